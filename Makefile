@@ -1,0 +1,36 @@
+# Bootstraps the environment and hands over to Snakemake or pytest.
+PYTHON ?= python3
+UV := .tools/bin/uv
+READY := .venv/.ready
+
+.PHONY: results environment test lint benchmarks clean
+
+results: $(READY)
+	.venv/bin/snakemake
+
+environment: $(READY)
+
+test: $(READY)
+	.venv/bin/pytest -n auto --maxprocesses 4
+
+lint: $(READY)
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/snakefmt --check Snakefile workflow
+
+benchmarks: $(READY)
+	.venv/bin/python -m benchmarks
+
+clean:
+	rm -rf .snakemake
+	find results -mindepth 1 -maxdepth 1 ! -name README.md -exec rm -rf {} +
+
+# --target needs neither the venv module nor the right to install system-wide.
+$(UV):
+	$(PYTHON) -m pip install --quiet --upgrade --target .tools "uv>=0.9"
+
+$(READY): pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --inexact --compile-bytecode \
+		--python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+	touch $@
