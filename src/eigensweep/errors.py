@@ -1,0 +1,15 @@
+"""The error that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the place, the cause and the remedy."""
+
+
+def suggest(given: object, known: Iterable[str]) -> str:
+    """The remedy for a name that is not among the known ones."""
+    names = list(known)
+    close = get_close_matches(str(given).lower(), names, n=1)
+    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(names)}."

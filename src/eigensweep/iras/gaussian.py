@@ -1,0 +1,155 @@
+"""IRAS on Gaussian data with a Gaussian surrogate, where both steps are exact.
+
+Σ is the data's covariance and Σ̄ the surrogate's. Both may be stacks, which broadcast.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from eigensweep.arrays import Floats, as_floats
+from eigensweep.errors import InputError
+from eigensweep.iras.limits import ITERATIONS, SIGMA, TOLERANCE, Step
+from eigensweep.iras.outcome import Outcome
+from eigensweep.iras.steps import (
+    angle_between,
+    check_step,
+    paper_step,
+    power_step,
+    start_vector,
+    times,
+    unit,
+    whitener,
+)
+
+
+def model_covariance(sigma: float, invariant: ArrayLike) -> Floats:
+    """Σ of the model (10): variance σ² along the invariant v¹, and 1 across it."""
+    SIGMA.check(sigma, "sigma")
+    v1 = unit(as_floats(invariant, "invariant"))
+    return np.eye(v1.size) - (1 - sigma**2) * np.outer(v1, v1)
+
+
+def sample_model(
+    sigma: float, invariant: ArrayLike, size: int, *, rng: np.random.Generator
+) -> Floats:
+    """`size` rows drawn from the model (10)."""
+    covariance = model_covariance(sigma, invariant)
+    return rng.multivariate_normal(np.zeros(len(covariance)), covariance, size)
+
+
+def reweighted_covariance(covariance: Floats, surrogate: Floats, theta: Floats) -> Floats:
+    """Σ̃(θ) of eq. (13): the surrogate once its projection on θ matches the data's."""
+    image = times(surrogate, theta)
+    variance = np.vecdot(theta, times(covariance, theta))
+    surrogate_variance = np.vecdot(theta, image)
+    change = (variance / surrogate_variance - 1) / surrogate_variance
+    return surrogate + change[..., None, None] * image[..., :, None] * image[..., None, :]
+
+
+def gaussian_step(
+    covariance: ArrayLike, surrogate: ArrayLike, theta: ArrayLike, *, step: Step = "paper"
+) -> Floats:
+    """The next θ, at length 1: by the paper's step (14)-(15), or by the power step."""
+    return gaussian_iterates(covariance, surrogate, theta, iterations=1, step=step)[1]
+
+
+def gaussian_iterates(
+    covariance: ArrayLike,
+    surrogate: ArrayLike,
+    start: ArrayLike,
+    *,
+    iterations: int,
+    step: Step = "paper",
+) -> Floats:
+    """θ⁰ to θ^iterations, along a new first axis."""
+    ITERATIONS.check(iterations, "iterations")
+    check_step(step)
+    data, noise, theta = _checked(covariance, surrogate, start)
+    white = whitener(data)
+    path = [theta]
+    for _ in range(iterations):
+        path.append(_advance(data, white, noise, path[-1], step))
+    return np.stack(path)
+
+
+def gaussian_outcomes(
+    covariance: ArrayLike,
+    surrogate: ArrayLike,
+    start: ArrayLike,
+    *,
+    max_iterations: int = 500,
+    tolerance: float = 1e-8,
+    step: Step = "paper",
+) -> tuple[NDArray[np.int8], NDArray[np.int32], Floats]:
+    """Outcome, iterations and final angle to v¹, the direction of least variance, for a stack.
+
+    This takes an eigenproblem per step. For the model (10), `stability_map` is far faster.
+    """
+    ITERATIONS.check(max_iterations, "max_iterations")
+    TOLERANCE.check(tolerance, "tolerance")
+    check_step(step)
+    data, noise, theta = _checked(covariance, surrogate, start)
+    shape, size = theta.shape[:-1], theta.shape[-1]
+    data, noise = data.reshape(-1, size, size), noise.reshape(-1, size, size)
+    white, v1 = whitener(data), np.linalg.eigh(data)[1][..., 0]
+    outcome = np.full(len(data), Outcome.UNDECIDED, dtype=np.int8)
+    iterations, angle = np.zeros(len(data), dtype=np.int32), np.zeros(len(data))
+    active = np.arange(len(data))
+    before = theta = theta.reshape(-1, size)
+    for iteration in range(1, max_iterations + 1):
+        after = _advance(data[active], white[active], noise[active], theta, step)
+        error, move = angle_between(theta, v1[active]), angle_between(after, theta)
+        iterations[active], angle[active] = iteration, angle_between(after, v1[active])
+        # Both tests are relative, lest a slow approach to v¹ pass for a fixed point or a cycle.
+        outcome[active] = np.select(
+            [
+                np.maximum(error, angle[active]) <= tolerance,
+                move <= 1e-10 * error,
+                (angle_between(after, before) <= tolerance * move**2) & (iteration > 1),
+            ],
+            [Outcome.CONVERGED, Outcome.OTHER_FIXED_POINT, Outcome.TWO_CYCLE],
+            Outcome.UNDECIDED,
+        )
+        going = outcome[active] == Outcome.UNDECIDED
+        active, before, theta = active[going], theta[going], after[going]
+        if active.size == 0:
+            break
+    # The last step of a converged cell only confirmed that it stays.
+    iterations -= outcome == Outcome.CONVERGED
+    return outcome.reshape(shape), iterations.reshape(shape), angle.reshape(shape)
+
+
+def _advance(data: Floats, white: Floats, surrogate: Floats, theta: Floats, step: Step) -> Floats:
+    if step == "power":
+        # Σ̃θ is parallel to Σ̄θ. Forming Σ̃ first would lose digits where s(θ) is tiny.
+        return unit(power_step(white, times(surrogate, theta)), like=theta)
+    return unit(paper_step(white, reweighted_covariance(data, surrogate, theta)), like=theta)
+
+
+def _checked(
+    covariance: ArrayLike, surrogate: ArrayLike, start: ArrayLike
+) -> tuple[Floats, Floats, Floats]:
+    data, noise = _covariance(covariance, "covariance"), _covariance(surrogate, "surrogate")
+    size = data.shape[-1]
+    if noise.shape[-1] != size:
+        raise InputError(f"surrogate: has shape {noise.shape}: give a {size} × {size} matrix.")
+    theta = start_vector(start, size)
+    stack = np.broadcast_shapes(data.shape[:-2], noise.shape[:-2], theta.shape[:-1])
+    return (
+        np.broadcast_to(data, (*stack, size, size)),
+        np.broadcast_to(noise, (*stack, size, size)),
+        np.broadcast_to(theta, (*stack, size)),
+    )
+
+
+def _covariance(values: ArrayLike, name: str) -> Floats:
+    matrix = as_floats(values, name)
+    if matrix.ndim < 2 or matrix.shape[-1] != matrix.shape[-2]:
+        raise InputError(f"{name}: has shape {matrix.shape}: give a square matrix.")
+    if np.abs(matrix - matrix.mT).max() > 1e-10 * np.abs(matrix).max():
+        raise InputError(f"{name}: is not symmetric: give a covariance matrix.")
+    try:
+        np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        raise InputError(f"{name}: is not positive definite: add the noise's variance.") from None
+    return matrix

@@ -1,0 +1,159 @@
+"""IRAS on samples, as in section II of the paper, for g = θ′φ(z) with any features φ."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from eigensweep.arrays import Floats
+from eigensweep.errors import InputError
+from eigensweep.iras.limits import ITERATIONS, TOLERANCE, Step
+from eigensweep.iras.steps import (
+    angle_between,
+    check_step,
+    paper_step,
+    power_step,
+    start_vector,
+    unit,
+    whitener,
+)
+from eigensweep.iras.surrogates import as_rows
+from eigensweep.iras.weights import overwrite_with_ratio
+from eigensweep.jit import kernel
+
+BLOCK = 512
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The iterates θ⁰, θ¹, ... as rows of length 1, and why the iteration stopped.
+
+    "no_overlap" means that hardly any surrogate lay among the data, so step 1 could not be made.
+    """
+
+    iterates: Floats
+    status: Literal["converged", "max_iterations", "no_overlap"]
+
+    @property
+    def theta(self) -> Floats:
+        return self.iterates[-1]
+
+
+class SampledIras:
+    """The data and the surrogates, each as rows of features. For a linear g, φ(z) = z.
+
+    Where trajectories have constants of their own, first subtract each trajectory's mean
+    features from its rows in both arrays.
+    """
+
+    def __init__(self, data: ArrayLike, surrogates: ArrayLike) -> None:
+        rows, surrogate_rows = as_rows(data, "data"), as_rows(surrogates, "surrogates")
+        if rows.shape[1] != surrogate_rows.shape[1]:
+            raise InputError(
+                f"surrogates: have {surrogate_rows.shape[1]} columns, and the data "
+                f"{rows.shape[1]}: give the same features for both."
+            )
+        centre = rows.mean(axis=0)[:, None]
+        self._data = np.subtract(rows.T, centre, order="C")
+        self._surrogates = np.subtract(surrogate_rows.T, centre, order="C")
+        self.covariance: Floats = self._data @ self._data.T / len(rows)
+        self._spread = np.sqrt(np.diag(self.covariance))
+        if not self._spread.all():
+            column = int(self._spread.argmin())
+            raise InputError(f"data: column {column} is constant, a trivial law: leave it out.")
+        self._white = whitener(self.covariance)
+
+    def weights(self, theta: Floats) -> Floats:
+        """Step 1: ζ at each surrogate."""
+        return overwrite_with_ratio(theta @ self._data, theta @ self._surrogates)
+
+    def advance(self, theta: Floats, step: Step = "paper") -> Floats | None:
+        """Steps 1 and 2: the next θ, or None if too few surrogates lie among the data."""
+        weights = self.weights(theta)
+        total = weights.sum()
+        if total**2 <= len(theta) * (weights @ weights):  # the effective sample size
+            return None
+        if step == "paper":
+            sums, products = _weighted_products(self._surrogates, weights)
+            after = paper_step(self._white, products - np.outer(sums, sums) / total)
+        else:
+            sums, products = _weighted_image(self._surrogates, weights, theta)
+            after = power_step(self._white, products - sums * (sums @ theta) / total)
+        return unit(after, like=theta)
+
+    def fit(
+        self,
+        start: ArrayLike,
+        *,
+        step: Step = "paper",
+        max_iterations: int = 100,
+        tolerance: float = 1e-6,
+    ) -> Fit:
+        """Iterate until a step turns θ by less than `tolerance`, in standardised features."""
+        check_step(step)
+        ITERATIONS.check(max_iterations, "max_iterations")
+        TOLERANCE.check(tolerance, "tolerance")
+        path = [start_vector(start, len(self.covariance))]
+        for _ in range(max_iterations):
+            after = None if self._is_exact(path[-1]) else self.advance(path[-1], step)
+            if after is None:
+                exact = self._is_exact(path[-1])
+                return Fit(np.stack(path), "converged" if exact else "no_overlap")
+            path.append(after)
+            if angle_between(after * self._spread, path[-2] * self._spread) <= tolerance:
+                return Fit(np.stack(path), "converged")
+        return Fit(np.stack(path), "max_iterations")
+
+    def _is_exact(self, theta: Floats) -> bool:
+        """Whether g is constant on the data to rounding, which leaves nothing to minimise."""
+        return bool(np.std(theta @ self._data) <= 1e-10 * np.linalg.norm(theta * self._spread))
+
+
+@kernel(fastmath={"reassoc", "contract"}, inline="always")
+def _dot(first: Floats, second: Floats) -> float:
+    total = 0.0
+    for index in range(first.size):
+        total += first[index] * second[index]
+    return total
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _weighted_products(features: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Σwφ and Σwφφ′ in one pass over memory, by blocks that stay in the cache."""
+    width, count = features.shape
+    sums, products = np.zeros(width), np.zeros((width, width))
+    weighted = np.empty(BLOCK)
+    for low in range(0, count, BLOCK):
+        block = weights[low : low + BLOCK]
+        for i in range(width):
+            row = features[i, low : low + BLOCK]
+            total = 0.0
+            for index in range(row.size):
+                weighted[index] = row[index] * block[index]
+                total += weighted[index]
+            sums[i] += total
+            for j in range(i + 1):
+                products[i, j] += _dot(features[j, low : low + BLOCK], weighted)
+                products[j, i] = products[i, j]
+    return sums, products
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _weighted_image(features: Floats, weights: Floats, theta: Floats) -> tuple[Floats, Floats]:
+    """Σwφ and Σwφ(φ′θ), likewise."""
+    width, count = features.shape
+    sums, products = np.zeros(width), np.zeros(width)
+    weighted = np.empty(BLOCK)
+    for low in range(0, count, BLOCK):
+        block = weights[low : low + BLOCK]
+        weighted[:] = 0.0
+        for i in range(width):
+            row = features[i, low : low + BLOCK]
+            for index in range(row.size):
+                weighted[index] += theta[i] * row[index] * block[index]
+        for i in range(width):
+            row = features[i, low : low + BLOCK]
+            sums[i] += _dot(row, block)
+            products[i] += _dot(row, weighted)
+    return sums, products

@@ -1,0 +1,109 @@
+"""Where IRAS converges in the model (10), over noise σ, surrogate spread σ̄ and start ε."""
+
+import math
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from eigensweep.arrays import as_vector, flags, labelled
+from eigensweep.errors import InputError
+from eigensweep.intervals import Interval
+from eigensweep.iras.limits import ITERATIONS, SIGMA, SIGMA_BAR, SIGMA_RESOLVED, TOLERANCE, Step
+from eigensweep.iras.outcome import Outcome
+from eigensweep.iras.plane_map import measure_multipliers, settle
+from eigensweep.iras.steps import check_step
+from eigensweep.iras.theory import local_multipliers, model_spectrum
+from eigensweep.jit import map_threads
+
+MAX_CELLS = 2 * 10**8
+CELLS_PER_TASK = 2**15
+DIMS = "sigma sigma_bar epsilon"
+ANY_START = Interval(-math.inf, math.inf, "[]", "give a number")
+
+
+def stability_map(
+    sigma: ArrayLike,
+    sigma_bar: ArrayLike,
+    epsilon: ArrayLike,
+    max_iterations: int = 500,
+    tolerance: float = 1e-10,
+    *,
+    step: Step = "paper",
+) -> xr.Dataset:
+    """Iterate from θ⁰ ∝ v¹ + εv² in every cell of the grid. The dimension n does not matter.
+
+    A cell has converged once its angle to v¹ is within `tolerance` and the next step does not
+    raise it. ε = inf is a start orthogonal to v¹. It runs on as many threads as numba is set to.
+    """
+    spread = as_vector(as_vector(sigma, "sigma", SIGMA), "sigma", SIGMA_RESOLVED)
+    surrogate_spread = as_vector(sigma_bar, "sigma_bar", SIGMA_BAR)
+    starts = as_vector(epsilon, "epsilon", ANY_START)
+    ITERATIONS.check(max_iterations, "max_iterations")
+    TOLERANCE.check(tolerance, "tolerance")
+    check_step(step)
+    shape = (spread.size, surrogate_spread.size, starts.size)
+    cells = math.prod(shape)
+    if cells > MAX_CELLS:
+        raise InputError(
+            f"a grid of {cells:,} cells is past the {MAX_CELLS:,} that are held in memory: "
+            "run it as an iras_stability study, which works in chunks."
+        )
+
+    noise, surrogate = spread**2, surrogate_spread**2
+    outputs = [np.empty(cells, dtype) for dtype in (np.int8, np.int32, float, float)]
+
+    def fill(first: int) -> None:
+        parts = [output[first : first + CELLS_PER_TASK] for output in outputs]
+        settings = (step == "power", int(max_iterations), math.tan(tolerance))
+        settle(noise, surrogate, starts, first, *settings, *parts)
+
+    map_threads(fill, range(0, cells, CELLS_PER_TASK), f"{step} step")
+    outcome, iterations, angle, nearest = (output.reshape(shape) for output in outputs)
+
+    if step == "power":
+        measured = predicted = noise[:, None, None]
+    else:
+        measured = measure_multipliers(noise, surrogate)[..., None]
+        predicted = local_multipliers(model_spectrum(spread[:, None]), surrogate_variance=surrogate)
+    return xr.Dataset(
+        {
+            "outcome": flags(DIMS, outcome, "where the iteration ends", Outcome),
+            "iterations": labelled(DIMS, iterations, "steps until the outcome was reached"),
+            "angle": labelled(DIMS, angle, "final angle to v1; of a 2-cycle, the larger", "rad"),
+            "nearest_angle": labelled(
+                DIMS, nearest, "final angle to v1; of a 2-cycle, the smaller", "rad"
+            ),
+            "multiplier": labelled(
+                DIMS, np.broadcast_to(measured, shape), "factor on a small angle per step"
+            ),
+            "predicted_multiplier": labelled(
+                DIMS, np.broadcast_to(predicted, shape), "multiplier by the closed form"
+            ),
+        },
+        {
+            "sigma": labelled("sigma", spread, "standard deviation of the noise"),
+            "sigma_bar": labelled(
+                "sigma_bar", surrogate_spread, "standard deviation of the surrogate"
+            ),
+            "epsilon": labelled("epsilon", starts, "tangent of the starting angle to v1"),
+        },
+    )
+
+
+def compare_steps(
+    sigma: ArrayLike,
+    sigma_bar: ArrayLike,
+    epsilon: ArrayLike,
+    max_iterations: int,
+    tolerance: float,
+) -> xr.Dataset:
+    """The map of the paper's step, with the power step's outcome and iterations beside it."""
+    result = stability_map(sigma, sigma_bar, epsilon, max_iterations, tolerance)
+    # The power step does not depend on σ̄, so one value serves for all.
+    power = stability_map(sigma, 1.0, epsilon, max_iterations, tolerance, step="power")
+    for name in ("outcome", "iterations"):
+        values = power[name].squeeze("sigma_bar", drop=True)
+        long_name = f"{values.long_name}, with the power step"
+        result[f"power_{name}"] = values.assign_attrs(long_name=long_name)
+    return result

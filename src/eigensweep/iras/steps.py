@@ -1,0 +1,74 @@
+"""Step 2 of IRAS: the next θ, from the data's covariance and the reweighted surrogate's.
+
+All functions work on stacks, with vectors and matrices in the last axes.
+"""
+
+from typing import get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from eigensweep.arrays import Floats
+from eigensweep.errors import InputError, suggest
+from eigensweep.iras.limits import Step
+
+
+def check_step(step: str) -> None:
+    if step not in get_args(Step):
+        raise InputError(f"step: {step!r} is not known: {suggest(step, get_args(Step))}")
+
+
+def whitener(covariance: Floats) -> Floats:
+    """A matrix A with A′ΣA = I. Variances that are lost in rounding count as that rounding.
+
+    So an exactly conserved direction, which makes Σ singular, wins every step, as it should.
+    """
+    spread = np.sqrt(np.diagonal(covariance, axis1=-2, axis2=-1))
+    spread = np.where(spread > 0, spread, 1.0)
+    correlation = covariance / (spread[..., :, None] * spread[..., None, :])
+    variances, directions = np.linalg.eigh(correlation)
+    floor = np.finfo(float).eps * np.maximum(variances[..., -1:], 1.0)
+    return directions / (spread[..., :, None] * np.sqrt(np.maximum(variances, floor))[..., None, :])
+
+
+def paper_step(white: Floats, reweighted: Floats) -> Floats:
+    """Eqs. (14)-(15): the dominant eigenvector of Σ⁻¹Σ̃, given Σ's whitener and Σ̃."""
+    _, vectors = np.linalg.eigh(white.mT @ reweighted @ white)
+    return times(white, vectors[..., -1])
+
+
+def power_step(white: Floats, pushed: Floats) -> Floats:
+    """Σ⁻¹Σ̃θ, given Σ's whitener and the product Σ̃θ.
+
+    With an isotropic Gaussian surrogate this is inverse iteration (Lemma 2), so it converges at
+    the rate s₁/s₂ whatever the surrogate's variance. It is slow when s₁ is close to s₂.
+    """
+    return times(white, times(white.mT, pushed))
+
+
+def times(matrix: Floats, vector: Floats) -> Floats:
+    return (matrix @ vector[..., None])[..., 0]
+
+
+def unit(vector: Floats, like: Floats | None = None) -> Floats:
+    """The vector at length 1, with the sign that is closer to `like`."""
+    length = np.linalg.norm(vector, axis=-1, keepdims=True)
+    if like is None:
+        return vector / length
+    return vector / np.where(np.vecdot(vector, like)[..., None] < 0, -length, length)
+
+
+def angle_between(first: ArrayLike, second: ArrayLike) -> Floats:
+    """The angle in [0, π/2] between two lines. Unlike arccos, it resolves tiny angles."""
+    a = unit(np.asarray(first, dtype=float))
+    b = unit(np.asarray(second, dtype=float))
+    cosine = np.vecdot(a, b)
+    return np.arctan2(np.linalg.norm(a - cosine[..., None] * b, axis=-1), np.abs(cosine))
+
+
+def start_vector(start: ArrayLike, size: int) -> Floats:
+    """θ⁰ at length 1."""
+    theta = np.asarray(start, dtype=float)
+    if theta.shape[-1:] != (size,) or not np.isfinite(theta).all() or not theta.any(axis=-1).all():
+        raise InputError(f"start: is no direction: give {size} finite numbers, not all zero.")
+    return unit(theta)

@@ -1,0 +1,65 @@
+"""Surrogate data, which look like the data and conserve nothing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from eigensweep.arrays import Floats, as_floats
+from eigensweep.errors import InputError
+from eigensweep.intervals import POSITIVE
+
+
+def gaussian_surrogates(
+    data: ArrayLike, size: int, *, covariance: ArrayLike | None = None, rng: np.random.Generator
+) -> Floats:
+    """`size` Gaussian rows about the data's mean.
+
+    `covariance` is Σ̄: one variance, one per column, or a matrix. By default each column has the
+    data's own variance.
+    """
+    rows = as_rows(data, "data")
+    spread = rows.var(axis=0) if covariance is None else as_floats(covariance, "covariance")
+    # Drawn by column, which is the layout that the iteration reads.
+    draws = rng.standard_normal((rows.shape[1], size))
+    if spread.ndim == 2:
+        draws = np.linalg.cholesky(spread) @ draws
+    else:
+        draws *= np.sqrt(as_floats(spread, "variance", POSITIVE)).reshape(-1, 1)
+    draws += rows.mean(axis=0)[:, None]
+    return draws.T
+
+
+def shuffled_surrogates(
+    data: ArrayLike,
+    *,
+    copies: int = 1,
+    trajectory: ArrayLike | None = None,
+    groups: Sequence[Sequence[int]] = (),
+    rng: np.random.Generator,
+) -> Floats:
+    """Copies of the data, one below the other, with each column shuffled in time.
+
+    Values stay within their `trajectory`, a label per row. The columns of a group move together.
+    """
+    rows = as_rows(data, "data")
+    count, width = rows.shape
+    labels = (
+        np.zeros(count) if trajectory is None else np.unique(trajectory, return_inverse=True)[1]
+    )
+    places = np.argsort(labels, kind="stable")
+    grouped = {column for group in groups for column in group}
+    shuffled = np.empty((width, copies, count))
+    for group in [*groups, *([column] for column in range(width) if column not in grouped)]:
+        for copy in range(copies):
+            sources = np.argsort(labels + 0.5 * rng.random(count))
+            for column in group:
+                shuffled[column, copy, places] = rows[sources, column]
+    return shuffled.reshape(width, -1).T
+
+
+def as_rows(values: ArrayLike, name: str) -> Floats:
+    rows = as_floats(values, name)
+    if rows.ndim != 2 or len(rows) < 2:
+        raise InputError(f"{name}: has shape {rows.shape}: give two or more rows of columns.")
+    return rows

@@ -1,0 +1,89 @@
+"""Closed forms for Gaussian data and the surrogate Σ̄ = σ̄²I.
+
+A spectrum holds the data's variances s₁ < s₂ ≤ ... in its last axis. The paper's model (10) has
+the spectrum (σ², 1, ..., 1). Arguments broadcast.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from eigensweep.arrays import Floats, as_floats
+from eigensweep.iras.steps import unit
+
+
+def lemma2_images(
+    covariance: Floats, theta: Floats, across: Floats, *, surrogate_variance: float
+) -> tuple[Floats, Floats]:
+    """Eq. (16): the images under Σ⁻¹Σ̃(θ) of the unit vector θ and of a vector across it."""
+    theta = unit(theta)
+    return (
+        (theta @ covariance @ theta) * np.linalg.solve(covariance, theta),
+        surrogate_variance * np.linalg.solve(covariance, across),
+    )
+
+
+def is_steady_state(spectrum: ArrayLike, *, surrogate_variance: ArrayLike) -> NDArray[np.bool_]:
+    """Theorem 3, for any spectrum: v¹ is a steady state exactly when σ̄² < s₂."""
+    return np.asarray(surrogate_variance) < _sorted(spectrum)[..., 1]
+
+
+def local_multipliers(spectrum: ArrayLike, *, surrogate_variance: ArrayLike) -> Floats:
+    """Factor by which one step scales a small error along each other eigenvector.
+
+    Along eigenvector k it is (σ̄² - s₁) / (σ̄² - s_k). It is NaN where v¹ is no steady state.
+    """
+    variances = _sorted(spectrum)
+    steady = is_steady_state(variances, surrogate_variance=surrogate_variance)[..., None]
+    surrogate = np.where(steady, np.asarray(surrogate_variance)[..., None], np.nan)
+    return (surrogate - variances[..., :1]) / (surrogate - variances[..., 1:])
+
+
+def critical_surrogate_variance(spectrum: ArrayLike) -> Floats:
+    """(s₁ + s₂)/2, at which the first multiplier passes -1. For the paper's model, eq. (18)."""
+    return _sorted(spectrum)[..., :2].mean(axis=-1)
+
+
+def attracts(spectrum: ArrayLike, *, surrogate_variance: ArrayLike) -> NDArray[np.bool_]:
+    """Whether v¹ attracts every nearby start. This is sharp, and needs no σ < σ̄."""
+    return np.asarray(surrogate_variance) < critical_surrogate_variance(spectrum)
+
+
+def converges_in_one_step(sigma: ArrayLike, sigma_bar: ArrayLike) -> NDArray[np.bool_]:
+    """Proposition 4, eq. (17): a start orthogonal to v¹ lands on it if σ < σ̄ < 1."""
+    return np.less(sigma, sigma_bar) & np.less(sigma_bar, 1)
+
+
+def meets_proposition5(sigma: ArrayLike, sigma_bar: ArrayLike) -> NDArray[np.bool_]:
+    """The paper's sufficient condition for local convergence: (17) and (18) together."""
+    stable = attracts(model_spectrum(sigma), surrogate_variance=np.square(sigma_bar))
+    return converges_in_one_step(sigma, sigma_bar) & stable
+
+
+def model_spectrum(sigma: ArrayLike) -> Floats:
+    """The distinct variances of the model (10)."""
+    noise = np.square(np.asarray(sigma, dtype=float))
+    return np.stack([noise, np.ones_like(noise)], axis=-1)
+
+
+def plane_eigenvalues(sigma: ArrayLike, sigma_bar: ArrayLike, epsilon: ArrayLike) -> Floats:
+    """Eq. (25): both eigenvalues of Σ⁻¹Σ̃(θ) in the plane of θ ∝ v¹ + εv², the larger first."""
+    a, b, e = np.square(sigma), np.square(sigma_bar), np.square(epsilon)
+    trace = (a + e) * (e + 1 / a + (1 + e) * b / a) / (1 + e) ** 2
+    determinant = (a + e) * b / (a * (1 + e))
+    larger = trace / 2 + np.sqrt(np.maximum(trace**2 / 4 - determinant, 0))
+    return np.stack([larger, determinant / larger], axis=-1)
+
+
+def cycle_angle(sigma: ArrayLike, sigma_bar: ArrayLike) -> Floats:
+    """The angle φ of the 2-cycle ±φ about v¹ in the model (10), and 0 where v¹ attracts.
+
+    c = cos 2φ is the positive root of (1 - σ⁴)c² + (1 + σ²)(2σ̄² - 1 - σ²)c - 2σ̄²(1 - σ²).
+    """
+    a, b = np.square(sigma), np.square(sigma_bar)
+    linear, constant = (1 + a) * (2 * b - 1 - a), 2 * b * (1 - a)
+    cosine = 2 * constant / (linear + np.sqrt(linear**2 + 4 * (1 - a**2) * constant))
+    return np.where(linear > 0, np.arccos(np.minimum(cosine, 1)) / 2, 0.0)
+
+
+def _sorted(spectrum: ArrayLike) -> Floats:
+    return np.sort(as_floats(spectrum, "spectrum"), axis=-1)

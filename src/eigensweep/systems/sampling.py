@@ -1,0 +1,32 @@
+"""From a differential equation to noisy measurements."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.integrate import solve_ivp
+
+from eigensweep.arrays import Floats
+from eigensweep.errors import InputError
+from eigensweep.streams import stream
+
+
+def integrate(velocity: Callable[[Floats], Floats], start: Floats, times: Floats) -> Floats:
+    """States (time, variable) of dx/dt = velocity(x) with x(0) = start, to about 1e-10."""
+    solution = solve_ivp(
+        lambda _, state: velocity(state),
+        (0, times[-1]),
+        start,
+        method="LSODA",  # switches to an implicit method when rates differ widely
+        t_eval=times,
+        rtol=1e-12,
+        atol=1e-14,
+    )
+    if not solution.success:
+        raise InputError(f"the integration failed ({solution.message}): shorten the time span.")
+    return solution.y.T
+
+
+def add_noise(states: Floats, variance: float, *, seed: int, replicate: int = 0) -> Floats:
+    """One draw of independent Gaussian measurement noise on top of the states."""
+    noise = stream(seed, "measurement noise", replicate).standard_normal(states.shape)
+    return states + np.sqrt(variance) * noise
