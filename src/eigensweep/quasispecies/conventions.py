@@ -1,0 +1,48 @@
+"""The three ways to build the matrix of Eigen's model from fitness P, mortality D and mutation.
+
+With M the mutation matrix and Q the chance of an exact copy:
+
+- "eigen": M diag(P) - diag(D)
+- "kozyrev", eq. (2) as written: M + diag((P - 1)Q - D), so mutants arise without the factor P
+- "crow-kimura": diag(P - D), with mutation at rate μ per site in parallel to reproduction
+"""
+
+from typing import get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from eigensweep.arrays import Floats, as_floats, as_vector
+from eigensweep.errors import InputError, suggest
+from eigensweep.intervals import NON_NEGATIVE
+from eigensweep.quasispecies.limits import FITNESS, MUTATION_PROBABILITY, Convention
+
+
+def check_convention(convention: str) -> None:
+    if convention not in get_args(Convention):
+        remedy = suggest(convention, get_args(Convention))
+        raise InputError(f"convention: {convention!r} is not known: {remedy}")
+
+
+def check_model(fitness: Floats, mutation_rate: ArrayLike, convention: Convention) -> Floats:
+    """The mutation rates as a vector, if they and the fitness make sense in the convention."""
+    check_convention(convention)
+    if convention == "crow-kimura":
+        return as_vector(mutation_rate, "mutation_rate", NON_NEGATIVE)
+    as_floats(fitness, "fitness", FITNESS)
+    if convention == "eigen" and not np.any(fitness):
+        raise InputError("fitness: is zero everywhere: at least one type has to reproduce.")
+    return as_vector(mutation_rate, "mutation_rate", MUTATION_PROBABILITY)
+
+
+def split_matrix(
+    fitness: Floats, mortality: Floats, exact_copy: float, convention: Convention
+) -> tuple[Floats, Floats]:
+    """(f, d) such that the model's matrix is M diag(f) + diag(d).
+
+    For "crow-kimura", M is the generator of mutation, whose columns sum to zero.
+    """
+    if convention == "eigen":
+        return fitness, -mortality
+    growth = (fitness - 1) * exact_copy if convention == "kozyrev" else fitness
+    return np.ones_like(fitness), growth - mortality

@@ -1,0 +1,46 @@
+"""What the quasispecies models accept."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+from eigensweep.errors import InputError
+from eigensweep.intervals import Interval
+
+Convention = Literal["eigen", "kozyrev", "crow-kimura"]
+
+MUTATION_PROBABILITY = Interval(0, 1, "[)", "it is the chance that one site is miscopied")
+FITNESS = Interval(0, math.inf, "[)", "a rate of reproduction cannot be negative")
+ALPHABET_SIZE = Interval(2, 10**6, "[]", "a site has that many letters")
+CLASS_LENGTH = Interval(1, 10**5, "[]", "the class solver takes sequences of that length")
+
+SMALLEST_RATE = 1e-100
+MAX_BAND_ENTRIES = 2e7
+MAX_BAND_OPERATIONS = 3e10
+
+
+def check_class_rates(length: int, rates: Sequence[float], convention: Convention) -> None:
+    """Refuse rates that the class solver cannot take, before it tries any."""
+    if any(0 < rate < SMALLEST_RATE for rate in rates):
+        raise InputError(f"mutation_rate: is lost in rounding below {SMALLEST_RATE}: give 0.")
+    if convention != "crow-kimura":
+        reach = usual_reach(length, max(rates))
+        check_band(length + 1, reach, reach, max(rates))
+
+
+def usual_reach(length: int, rate: float) -> int:
+    """A number of mutations that a copy exceeds with a chance below 1e-30, by Chernoff's bound."""
+    mean = length * rate
+    jump = math.ceil(mean)
+    while jump and jump * (1 + math.log(mean / jump)) - mean > math.log(1e-30):
+        jump += 1
+    return min(jump + 2, length)
+
+
+def check_band(size: int, lower: int, upper: int, rate: float) -> None:
+    operations = size * min(lower, size) * min(upper, size)
+    if size * (lower + upper) > MAX_BAND_ENTRIES or operations > MAX_BAND_OPERATIONS:
+        raise InputError(
+            f"mutation_rate: at {rate:g}, jumps of {max(lower, upper)} among {size} classes "
+            "matter, which is past the solver's limit: lower the rate or shorten the sequence."
+        )
