@@ -1,0 +1,24 @@
+# config -> datasets -> chunks -> results -> figures. See docs/workflow.md.
+
+from snakemake.utils import min_version
+
+from eigensweep.pipeline.rules import start
+
+min_version("9.20")
+
+# Reads --configfile, or config/config.yaml without one, and checks every study.
+plan = start(workflow, config)
+RESULTS = plan.folder
+LOGS = f"{RESULTS}/logs"
+WORKER = plan.worker + " {params.job:q} {threads} 2>&1 | tee {log:q}"
+
+
+rule all:
+    default_target: True
+    input:
+        plan.targets,
+
+
+include: "workflow/rules/datasets.smk"
+include: "workflow/rules/studies.smk"
+include: "workflow/rules/figures.smk"

@@ -1,0 +1,30 @@
+# yaml-language-server: $schema=schema.json
+# The default studies. Each writes results/<name>.nc and results/figures/<name>_*.pdf and .png.
+# docs/configuration.md lists every kind of study, with its keys and their defaults.
+seed: 0
+
+studies:
+  # Section IV of Teichner, Meir and Margaliot, with their parameters.
+  rfmr:
+    kind: rfmr
+    rates: [2, 5, 5, 0, 1]
+    start: [0.71, 0.9, 0.28, 0.8, 0.76]
+    time_step: 0.001
+    samples: 2000
+    noise_variance: 1e-5
+    surrogate_variance: 2e-5
+    theta0: [-0.12, 0.20, 0.41, 0.76, 0.45]
+    replicates: 100
+
+  stability:
+    kind: iras_stability
+    sigma: {start: 0.005, stop: 0.995, num: 199}
+    sigma_bar: {start: 0.005, stop: 1.6, num: 320}
+    epsilon: {start: 1e-3, stop: 100, num: 21, scale: log}
+    max_iterations: 5000
+
+  error_threshold:
+    kind: error_threshold
+    length: 50
+    peak: 10
+    lengths: [10, 30, 100, 1000, 10000]

@@ -1,0 +1,3 @@
+from eigensweep.cli import main
+
+main()

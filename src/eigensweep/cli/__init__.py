@@ -1,0 +1,33 @@
+"""The `eigensweep` command. Each subcommand imports its numerics only when it runs."""
+
+import sys
+
+import typer
+
+from eigensweep.cli.run import run
+from eigensweep.errors import InputError
+
+app = typer.Typer(
+    help="Find what a system conserves, and compute quasispecies and their phase transitions.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command(context_settings={"ignore_unknown_options": True})(run)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("eigensweep"))
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        sys.exit(str(error))

@@ -1,0 +1,76 @@
+"""Drawing slices of grids that may be unsorted, one cell wide, or larger than memory."""
+
+import math
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+
+from eigensweep.arrays import Floats
+from eigensweep.figures.style import ORANGE, PURPLE, SKY
+
+MAX_POINTS = 700
+OUTCOMES = {
+    "converged": (SKY, "converged"),
+    "two_cycle": (ORANGE, "2-cycle"),
+    "other_fixed_point": (PURPLE, "other fixed point"),
+    "undecided": ("#EBEBEB", "undecided"),
+}
+
+
+def thinned(array: xr.DataArray, most: int = MAX_POINTS) -> xr.DataArray:
+    """At most `most` values along each dimension, read from disk and sorted."""
+    steps = {dim: slice(None, None, math.ceil(size / most)) for dim, size in array.sizes.items()}
+    return array.isel(steps).load().sortby(list(array.dims))
+
+
+def nearest(coordinate: xr.DataArray, *targets: float) -> list[float]:
+    """The grid's values closest to the targets, each once."""
+    values = coordinate.to_numpy()
+    return list(dict.fromkeys(float(values[np.abs(values - t).argmin()]) for t in targets))
+
+
+def has_flag(array: xr.DataArray, meaning: str) -> xr.DataArray:
+    codes = dict(zip(array.flag_meanings.split(), array.flag_values, strict=True))
+    return array == codes[meaning]
+
+
+def suits_log_scale(values: Any) -> bool:
+    return bool(np.min(values) > 0 and np.max(values) / np.min(values) >= 30)
+
+
+def heatmap(
+    axes: Axes, array: xr.DataArray, x: str, y: str, *, log: str = "", **options: Any
+) -> QuadMesh:
+    """A sorted two-dimensional array as cells. `log` names the logarithmic axes, as in "xy"."""
+    across, up = _edges(array[x].to_numpy(), "x" in log), _edges(array[y].to_numpy(), "y" in log)
+    mesh = axes.pcolormesh(across, up, array.transpose(y, x), rasterized=True, **options)
+    axes.set_xscale("log" if "x" in log else "linear")
+    axes.set_yscale("log" if "y" in log else "linear")
+    axes.set(xlim=across[[0, -1]], ylim=up[[0, -1]])
+    return mesh
+
+
+def outcome_map(axes: Axes, outcome: xr.DataArray, x: str, y: str, *, log: str = "") -> list[Patch]:
+    """Colour cells by outcome, and return legend entries for the outcomes that occur."""
+    meanings = outcome.flag_meanings.split()
+    colours = ListedColormap([OUTCOMES[meaning][0] for meaning in meanings])
+    heatmap(axes, outcome, x, y, log=log, cmap=colours, vmin=-0.5, vmax=len(meanings) - 0.5)
+    return [
+        Patch(facecolor=OUTCOMES[meaning][0], edgecolor="grey", lw=0.4, label=OUTCOMES[meaning][1])
+        for meaning in meanings
+        if has_flag(outcome, meaning).any()
+    ]
+
+
+def _edges(centres: Floats, log: bool) -> Floats:
+    if log:
+        return np.exp(_edges(np.log(centres), log=False))
+    if centres.size == 1:
+        return centres + np.array([-0.02, 0.02]) * (abs(centres[0]) or 1)
+    middles = (centres[1:] + centres[:-1]) / 2
+    return np.concatenate([[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]])

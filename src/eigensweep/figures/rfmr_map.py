@@ -1,0 +1,24 @@
+"""Where the paper's step converges on the RFMR, with the predicted boundary σ̄² = (s₁ + s₂)/2."""
+
+import xarray as xr
+from matplotlib.figure import Figure
+
+from eigensweep.figures.grids import outcome_map, thinned
+from eigensweep.figures.style import THEORY, legend_below, panels
+
+NOISE, SURROGATE = "map_noise_variance", "map_surrogate_variance"
+
+
+def draw(result: xr.Dataset) -> Figure:
+    figure, (axes,) = panels(height=3.3)
+    outcomes = outcome_map(axes, thinned(result.map_outcome), NOISE, SURROGATE, log="xy")
+    boundary = thinned(result.map_boundary)
+    curves = [
+        *axes.plot(boundary[NOISE], boundary, label=r"$\bar\sigma^2 = (s_1 + s_2)/2$", **THEORY),
+        *axes.plot(
+            result.noise_variance, result.surrogate_variance, "k*", ms=7, label="the example"
+        ),
+    ]
+    axes.set(xlabel=r"noise variance $\sigma^2$", ylabel=r"surrogate variance $\bar\sigma^2$")
+    legend_below(figure, [*outcomes, *curves], 2)
+    return figure

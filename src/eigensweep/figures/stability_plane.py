@@ -1,0 +1,37 @@
+"""What the figures of the (σ, σ̄) plane share."""
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from eigensweep.figures.grids import nearest, thinned
+from eigensweep.figures.style import THEORY
+from eigensweep.iras.theory import critical_surrogate_variance, model_spectrum
+
+SIGMA = r"noise $\sigma$"
+SIGMA_BAR = r"surrogate spread $\bar\sigma$"
+
+
+def plane(result: xr.Dataset, name: str, epsilon: float = 1.0) -> xr.DataArray:
+    """A variable at the grid's start that is closest to `epsilon`."""
+    return thinned(result[name].sel(epsilon=nearest(result.epsilon, epsilon)[0]))
+
+
+def start_label(array: xr.DataArray) -> str:
+    return rf"$\varepsilon$ = {array.epsilon.item():.3g}"
+
+
+def boundary(sigma: float | np.ndarray) -> np.ndarray:
+    return np.sqrt(critical_surrogate_variance(model_spectrum(sigma)))
+
+
+def draw_theory(axes: Axes) -> list[Line2D]:
+    """The curves of Theorem 3, (17) and (18), with the plane's labels."""
+    sigma = np.linspace(0, 1, 200)
+    axes.set(xlabel=SIGMA, ylabel=SIGMA_BAR)
+    return [
+        *axes.plot(sigma, boundary(sigma), label=r"(18): $2\bar\sigma^2 = 1 + \sigma^2$", **THEORY),
+        *axes.plot([0, 1], [0, 1], ":", label=r"(17): $\bar\sigma = \sigma$", **THEORY),
+        *axes.plot([0, 1], [1, 1], "--", label=r"Theorem 3: $\bar\sigma = 1$", **THEORY),
+    ]

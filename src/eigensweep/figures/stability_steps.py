@@ -1,0 +1,31 @@
+"""The paper's step beside the power step, which converges for every σ̄ at the rate σ².
+
+White cells did not converge within the allowed steps.
+"""
+
+import xarray as xr
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+
+from eigensweep.figures.grids import has_flag, heatmap
+from eigensweep.figures.stability_plane import SIGMA, draw_theory, plane, start_label
+from eigensweep.figures.style import legend_below, panels
+
+
+def draw(result: xr.Dataset) -> Figure:
+    figure, row = panels(1, 2, height=3.1, sharey=True)
+    paper, power = xr.broadcast(
+        *(
+            plane(result, f"{step}iterations").where(
+                has_flag(plane(result, f"{step}outcome"), "converged")
+            )
+            for step in ("", "power_")
+        )
+    )
+    scale = LogNorm(1, max(float(steps.fillna(10).max().clip(10)) for steps in (paper, power)))
+    for axes, steps, name in zip(row, (paper, power), ("the paper's", "power"), strict=True):
+        mesh = heatmap(axes, steps.clip(1), "sigma", "sigma_bar", norm=scale, cmap="YlGnBu")
+        axes.set(title=f"{name} step, {start_label(paper)}", xlabel=SIGMA)
+    figure.colorbar(mesh, ax=row, label="steps to converge (white: it does not)")
+    legend_below(figure, draw_theory(row[0]), 3)
+    return figure

@@ -1,0 +1,1 @@
+"""From a config to jobs, and from jobs to files. Snakemake schedules what is planned here."""

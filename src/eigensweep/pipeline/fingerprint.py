@@ -1,0 +1,155 @@
+"""Digests of values, files and code: what changes when, and only when, a result may change."""
+
+import ast
+import hashlib
+import json
+import site
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import Any
+
+from eigensweep.errors import InputError
+
+
+def digest(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Code:
+    digest: str
+    libraries: tuple[str, ...]
+
+
+@cache
+def code_of(*modules: str) -> Code:
+    """The modules and all that they import, without comments, docstrings or layout.
+
+    Imports are followed within the modules' own packages and into any code that is not
+    installed. An installed library counts by its version.
+    """
+    own = {_top_level(module) for module in modules}
+    for module in modules:
+        if _source(module) is None:
+            raise InputError(f"{module}: there is no such Python module: check the study's code.")
+    trees: dict[str, str] = {}
+    libraries: dict[str, str] = {}
+    pending = list(modules)
+    while pending:
+        module = pending.pop()
+        package = _top_level(module)
+        if module in trees or package in sys.stdlib_module_names:
+            continue
+        if package in own or not _installed(package):
+            trees[module], imported = _read(module)
+            pending += imported
+        elif release := _release(package):
+            libraries[package] = release
+    return Code(digest(trees, libraries), tuple(sorted(libraries)))
+
+
+def _top_level(module: str) -> str:
+    return module.partition(".")[0]
+
+
+@cache
+def _release(package: str) -> str | None:
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return None
+
+
+@cache
+def _installed(package: str) -> bool:
+    source = _source(package)
+    folders = [*site.getsitepackages(), site.getusersitepackages()]
+    return source is None or any(source.is_relative_to(folder) for folder in folders)
+
+
+@cache
+def _source(module: str) -> Path | None:
+    """The module's file, found without importing anything."""
+    package, *inner = module.split(".")
+    spec = find_spec(package)
+    if spec is None:
+        return None
+    if spec.submodule_search_locations is None:
+        return (
+            Path(spec.origin) if not inner and spec.origin and spec.origin.endswith(".py") else None
+        )
+    stems = [Path(folder, *inner) for folder in spec.submodule_search_locations]
+    files = [file for stem in stems for file in (stem / "__init__.py", stem.with_suffix(".py"))]
+    return next((file for file in files if file.is_file()), None)
+
+
+@cache
+def _read(module: str) -> tuple[str, list[str]]:
+    """The digest of the module's syntax tree, and the modules that it imports."""
+    source = _source(module)
+    if source is None:
+        return "", []
+    try:
+        tree = ast.parse(source.read_bytes())
+    except SyntaxError as error:
+        raise InputError(f"{source}: line {error.lineno}: {error.msg}: correct the code.") from None
+    package = module if source.name == "__init__.py" else module.rpartition(".")[0]
+    imported = [*_lazy_exports(module).values()]
+    for node in _statements(tree):
+        if isinstance(node, ast.Import):
+            imported += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            imported += [_defining_module(node, alias.name, package) for alias in node.names]
+    return digest(ast.unparse(tree)), imported
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Every statement that runs. Docstrings and imports for type checkers are cut out."""
+    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+        block = getattr(node, field, [])
+        block[:] = filter(_runs, block)
+        for child in block:
+            yield child
+            yield from _statements(child)
+
+
+def _runs(node: ast.AST) -> bool:
+    match node:
+        case ast.Expr(value=ast.Constant()) | ast.If(test=ast.Name("TYPE_CHECKING"), orelse=[]):
+            return False
+    return True
+
+
+def _defining_module(node: ast.ImportFrom, name: str, package: str) -> str:
+    parent = resolve_name("." * node.level + (node.module or ""), package)
+    if _top_level(parent) in sys.stdlib_module_names:
+        return parent
+    if _source(f"{parent}.{name}"):
+        return f"{parent}.{name}"
+    if _top_level(parent) != _top_level(package) and _installed(_top_level(parent)):
+        return parent
+    return _lazy_exports(parent).get(name, parent)
+
+
+@cache
+def _lazy_exports(package: str) -> dict[str, str]:
+    """For a package that loads its names lazily from a stub: the module behind each name."""
+    source = _source(package)
+    if source is None or source.name != "__init__.py" or not source.with_suffix(".pyi").is_file():
+        return {}
+    return {
+        alias.name: resolve_name("." * node.level + (node.module or alias.name), package)
+        for node in ast.parse(source.with_suffix(".pyi").read_bytes()).body
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+    }

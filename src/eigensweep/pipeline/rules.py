@@ -1,0 +1,142 @@
+"""The plan, in the forms that Snakemake's rules ask for.
+
+Snakemake judges outputs by modification times and by its own metadata, and both can mislead.
+Here receipts decide. Every real input is marked ancient, and a stale job gets one input that is
+newer than its outputs: the trigger file.
+"""
+
+import math
+import os
+import re
+import secrets
+import shlex
+import sys
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+
+from eigensweep.config import Config, load_config, parse_config
+from eigensweep.errors import InputError
+from eigensweep.io.atomic import write_text
+from eigensweep.pipeline.jobs import WORK, Job, Stage, StudyPlan
+from eigensweep.pipeline.planner import plan_studies
+from eigensweep.pipeline.store import Store
+
+# Requests allow for nodes slower than the one that the estimates come from.
+TIME_MARGIN = 4
+MEMORY_MARGIN = 1.5
+
+
+def start(workflow: Any, config: dict[str, Any]) -> "Rules":
+    """Validate, plan and lock. Bad input ends the run here, before any job starts."""
+    try:
+        checked = _read_config(workflow, config)
+        store = Store(checked.settings.results)
+        if not workflow.is_main_process:
+            stored = [store.load_plan(study.name) for study in checked.studies]
+            return Rules(store, [plan for plan in stored if plan], judge=False)
+        plans = plan_studies(checked)
+        rules = Rules(store, plans, judge=True)
+        if not workflow.output_settings.dryrun:
+            store.lock()
+            store.drop_partial_files()
+            for plan in plans:
+                store.save_plan(plan)
+        rules.pull_trigger()
+    except InputError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error}: check that the results folder can be written and the disk has room.")
+    return rules
+
+
+def _read_config(workflow: Any, config: dict[str, Any]) -> Config:
+    if workflow.modifier.parent_modifier is not None:  # imported as a module
+        return parse_config(config) if "studies" in config else load_config(overrides=config)
+    # Snakemake's own reading loses repeated keys and takes 010 for 8, so read the files again.
+    files = [Path(os.path.relpath(path)) for path in workflow.config_settings.configfiles]
+    return load_config(files, workflow.config_settings.config)
+
+
+class Rules:
+    """Each method gives a rule's directive for the jobs of one stage, by the wildcard `name`."""
+
+    def __init__(self, store: Store, plans: list[StudyPlan], *, judge: bool) -> None:
+        self.store = store
+        self.plans = {plan.name: plan for plan in plans}
+        self.jobs = {(job.stage, job.name): job for plan in plans for job in plan.jobs}
+        self.judge = judge
+        self.folder = str(store.folder)
+        self.trigger = store.folder / WORK / "trigger"
+        self.worker = f"{shlex.quote(sys.executable)} -P -m eigensweep.pipeline.worker"
+
+    @property
+    def targets(self) -> list[str]:
+        return [
+            path for job in self.jobs.values() if job.stage != "chunk" for path in self._paths(job)
+        ]
+
+    @cached_property
+    def stale(self) -> set[tuple[Stage, str]]:
+        if not self.judge:
+            return set()
+        final = [job for job in self.jobs.values() if job.stage != "chunk"]
+        stale = [job for job in final if not self.store.is_fresh(job)]
+        # Chunks matter only to a result that has to be gathered again.
+        chunks = [chunk for job in stale if job.stage == "result" for chunk in job.needs]
+        stale += [chunk for chunk in chunks if not self.store.is_fresh(chunk)]
+        return {(job.stage, job.name) for job in stale}
+
+    def pull_trigger(self) -> None:
+        # New content each time, as Snakemake passes over an input whose checksum it knows.
+        write_text(self.trigger, secrets.token_hex())
+        now = self.trigger.stat().st_mtime
+        for key in self.stale:
+            for path in map(Path, self._paths(self.jobs[key])):
+                if path.exists() and path.stat().st_mtime >= now:
+                    os.utime(path, (now - 2, now - 2))
+
+    def names(self, stage: Stage) -> str:
+        """The wildcard's constraint."""
+        if stage == "chunk":
+            return r"[^/]+/[0-9a-f]+"
+        return "|".join(re.escape(name) for s, name in self.jobs if s == stage) or "(?!)"
+
+    def inputs(self, stage: Stage) -> Callable[[Any], list[str]]:
+        def paths(wildcards: Any) -> list[str]:
+            job = self.jobs[stage, wildcards.name]
+            trigger = str(self.trigger)
+            return [
+                trigger if (stage, job.name) in self.stale else ancient(trigger),
+                *(ancient(path) for needed in job.needs for path in self._paths(needed)),
+            ]
+
+        return paths
+
+    def command(self, stage: Stage) -> Callable[[Any], list[str]]:
+        """The worker's arguments, apart from the thread count."""
+        return self._each(stage, lambda job: [self.folder, stage, job.study, job.digest])
+
+    def threads(self, stage: Stage) -> Callable[[Any], int]:
+        return self._each(stage, lambda job: job.threads)
+
+    def resources(self, stage: Stage) -> dict[str, Callable[[Any, int], int]]:
+        """Memory and minutes, doubled with each attempt."""
+
+        def request(amount: Callable[[Job], float]) -> Callable[[Any, int], int]:
+            of_job = self._each(stage, amount)
+            return lambda wildcards, attempt: math.ceil(of_job(wildcards)) * 2 ** (attempt - 1)
+
+        return {
+            "mem_mb": request(lambda job: MEMORY_MARGIN * job.memory_bytes / 1e6),
+            "runtime": request(lambda job: 2 + TIME_MARGIN * job.seconds / 60),
+        }
+
+    def _each(self, stage: Stage, value: Callable[[Job], Any]) -> Callable[[Any], Any]:
+        return lambda wildcards: value(self.jobs[stage, wildcards.name])
+
+    def _paths(self, job: Job) -> list[str]:
+        return [str(self.store.folder / output) for output in job.outputs]

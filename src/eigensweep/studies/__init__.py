@@ -1,0 +1,23 @@
+"""The kinds of study. Each is imported only when a config names it."""
+
+from importlib.metadata import entry_points
+from pkgutil import resolve_name
+
+from eigensweep.errors import InputError, suggest
+from eigensweep.studies.base import Study
+
+BUILT_IN = {
+    "rfmr": "eigensweep.studies.rfmr:Rfmr",
+    "iras_stability": "eigensweep.studies.stability:IrasStability",
+    "error_threshold": "eigensweep.studies.error_threshold:ErrorThreshold",
+}
+
+
+def study_class(kind: str) -> type[Study]:
+    """A built-in kind, or one that a package offers as an `eigensweep.studies` entry point."""
+    if kind in BUILT_IN:
+        return resolve_name(BUILT_IN[kind])
+    offered = entry_points(group="eigensweep.studies")
+    if kind in offered.names:
+        return offered[kind].load()
+    raise InputError(f"{kind!r} is no kind of study: {suggest(kind, [*BUILT_IN, *offered.names])}")

@@ -1,0 +1,119 @@
+"""What a kind of study declares: its parameters, its computations and its figures.
+
+Snakemake imports the specs at every start, so they import no numerics. They name the functions
+that do the work as "module:function", and a result depends on the code of those modules alone.
+"""
+
+import math
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from eigensweep.errors import InputError
+from eigensweep.studies.fields import Spec
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+MAX_RESULT_BYTES = 100e9
+MAX_CELL_BYTES = 4e9
+
+Axes = dict[str, tuple[Any, ...]]
+
+
+class Cost(BaseModel):
+    """Estimates for one cell of a sweep, which size the chunks and the cluster's requests."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    seconds: float = 1.0
+    stored_bytes: float = 1e4
+    """Before compression."""
+    working_bytes: float = 0.0
+    """Memory in use while the cell is computed, and freed before the next."""
+    threads: int = 1
+    weights: dict[str, tuple[float, ...]] = {}
+    """For an axis whose cells differ in cost, a factor on `seconds` for each value."""
+
+
+class Sweep(BaseModel):
+    """A call `function(**axes, **arguments, **files)` that returns an xarray Dataset.
+
+    Each axis is a dimension of that Dataset. The workflow calls the function on parts of the
+    axes, so a cell must not depend on the other cells, nor the attributes and the other
+    dimensions on the axes. Axes and arguments are JSON values.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    function: str
+    axes: Axes = {}
+    arguments: dict[str, Any] = {}
+    files: dict[str, Path] = {}
+    uses_dataset: bool = False
+    """Whether the function also takes the study's stored dataset, as `dataset`."""
+    cost: Cost = Cost()
+
+    @property
+    def module(self) -> str:
+        return self.function.partition(":")[0]
+
+    @property
+    def cells(self) -> int:
+        return math.prod(map(len, self.axes.values()))
+
+    def compute(self, dataset: "xr.Dataset | None" = None) -> "xr.Dataset":
+        extra = {"dataset": dataset} if self.uses_dataset else {}
+        return resolve_name(self.function)(**self.axes, **self.arguments, **self.files, **extra)
+
+
+class Study(Spec):
+    """The parameters of a study. A subclass adds the fields and says what to compute."""
+
+    def dataset(self, seed: int) -> Sweep | None:
+        """Data to generate first, stored as `datasets/<study>.nc`."""
+        return None
+
+    def sweeps(self, seed: int) -> list[Sweep]:
+        """The computations whose variables together make up `<study>.nc`."""
+        raise NotImplementedError
+
+    def figures(self) -> dict[str, str]:
+        """Modules with `draw(result)`, by name, for `figures/<study>_<name>.pdf` and `.png`."""
+        return {}
+
+    def table(self) -> str | None:
+        """A module with `write(result)`, whose Markdown becomes `<study>.md`."""
+        return None
+
+    def run(self, seed: int = 0) -> "xr.Dataset":
+        """Compute the whole study in memory, without the workflow."""
+        import xarray as xr
+
+        source = self.dataset(seed)
+        dataset = source.compute() if source else None
+        parts = [sweep.compute(dataset) for sweep in self.sweeps(seed)]
+        return xr.merge(parts, join="exact", compat="equals", combine_attrs="drop_conflicts")
+
+    def check(self) -> None:
+        """Raise InputError("key: cause: remedy.") if the fields do not fit together."""
+
+    @model_validator(mode="after")
+    def _can_be_run(self) -> Self:
+        self.check()
+        for sweep in filter(None, [self.dataset(0), *self.sweeps(0)]):
+            size = sweep.cells * sweep.cost.stored_bytes
+            if size > MAX_RESULT_BYTES:
+                shape = " × ".join(f"{len(values)} {name}" for name, values in sweep.axes.items())
+                raise InputError(
+                    f"a grid of {shape} values takes {size / 1e9:,.0f} GB, and a study may store "
+                    f"{MAX_RESULT_BYTES / 1e9:.0f} GB: shorten an axis or split the study."
+                )
+            if sweep.cost.stored_bytes > MAX_CELL_BYTES:
+                raise InputError(
+                    f"a part that cannot be split takes {sweep.cost.stored_bytes / 1e9:,.0f} GB, "
+                    f"and the limit is {MAX_CELL_BYTES / 1e9:.0f} GB: ask for fewer values."
+                )
+        return self

@@ -1,0 +1,140 @@
+"""What specs are made of: strict models, axes, bounds and input files."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from eigensweep.errors import InputError, suggest
+from eigensweep.intervals import Interval
+
+AXIS_LENGTH = Interval(1, 100_000, "[]", "an axis holds that many values")
+
+
+class Spec(BaseModel):
+    """A part of the config: immutable, and closed to unknown keys."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        validate_default=True,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                context = {"key": str(key), "remedy": suggest(key, cls.model_fields)}
+                raise PydanticCustomError("unknown_key", "unknown key: {remedy}", context)
+        return given
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_stray_booleans(cls, given: Any, info: ValidationInfo) -> Any:
+        expected = cls.model_fields[str(info.field_name)].annotation
+        values = given if isinstance(given, list) else [given]
+        if bool not in (expected, *get_args(expected)) and any(type(v) is bool for v in values):
+            raise InputError("true and false have no meaning here: give a number or a name.")
+        return given
+
+
+def within(interval: Interval) -> AfterValidator:
+    """Keep a number, or every number of a list, inside the interval."""
+
+    def check(given: Any) -> Any:
+        for value in given if isinstance(given, tuple) else (given,):
+            interval.check(value)
+        return given
+
+    return AfterValidator(check)
+
+
+class Span(Spec):
+    """Evenly spaced values, with both ends included."""
+
+    start: float
+    stop: float
+    num: Annotated[int, within(AXIS_LENGTH)]
+    scale: Literal["linear", "log"] = "linear"
+
+    @model_validator(mode="after")
+    def _positive_on_log_scale(self) -> Self:
+        if self.scale == "log" and min(self.start, self.stop) <= 0:
+            raise InputError("a log scale cannot reach zero: make start and stop positive.")
+        return self
+
+    def values(self) -> list[float]:
+        # Rounding makes 0.3 come out as 0.3, whatever the span. `sel` finds it, and a longer
+        # span with the same spacing meets the cells that are already computed.
+        shares = [index / (self.num - 1) for index in range(1, self.num - 1)]
+        if self.scale == "log":
+            inner = [float(f"{self.start ** (1 - s) * self.stop**s:.13g}") for s in shares]
+        else:
+            digits = 13 - math.floor(math.log10(max(abs(self.start), abs(self.stop)) or 1))
+            inner = [round(self.start * (1 - s) + self.stop * s, digits) + 0.0 for s in shares]
+        return [self.start, *inner, self.stop][: self.num]
+
+
+def span(start: float, stop: float, num: int, scale: str = "linear") -> Any:
+    """A default for an axis, as a config would give it."""
+    return {"start": start, "stop": stop, "num": num, "scale": scale}
+
+
+def _expand(given: Any) -> Any:
+    if isinstance(given, dict):
+        return Span.model_validate(given).values()
+    if isinstance(given, list | tuple):
+        return given
+    if hasattr(given, "tolist"):
+        return _expand(given.tolist())
+    return [] if given is None else [given]
+
+
+def _expand_whole(given: Any) -> Any:
+    values = _expand(given)
+    return list(dict.fromkeys(map(round, values))) if isinstance(given, dict) else values
+
+
+def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    if not values:
+        raise InputError("the axis is empty: give a value, a list or {start, stop, num}.")
+    AXIS_LENGTH.check(len(values), "length")
+    seen = set()
+    for value in values:
+        if value in seen:
+            raise InputError(f"{value} occurs twice: give each value once.")
+        seen.add(value)
+    return values
+
+
+def _existing_file(path: Path, info: ValidationInfo) -> Path:
+    found = Path((info.context or {}).get("folder", ""), path.expanduser()).absolute()
+    if not found.is_file():
+        raise InputError(f"there is no file {found}: paths start from the config's folder.")
+    return found
+
+
+DISTINCT = AfterValidator(_distinct)
+Axis = Annotated[tuple[float, ...], BeforeValidator(_expand, float | list[float] | Span), DISTINCT]
+WholeAxis = Annotated[
+    tuple[int, ...], BeforeValidator(_expand_whole, int | list[int] | Span), DISTINCT
+]
+Replicates = Annotated[int, within(AXIS_LENGTH)]
+# Only the name is recorded, so a result does not depend on where its folder lies.
+InputFile = Annotated[
+    Path, AfterValidator(_existing_file), PlainSerializer(lambda path: path.name, when_used="json")
+]
