@@ -1,4 +1,9 @@
 from .classes import ClassLandscape as ClassLandscape
+from .dynamics import eigen_dynamics as eigen_dynamics
+from .perron import PerronPair as PerronPair
+from .perron import limit_projection as limit_projection
+from .perron import perron_pair as perron_pair
+from .perron import row_sum_bounds as row_sum_bounds
 from .scans import scan as scan
 from .status import Status as Status
 from .thresholds import single_peak_threshold as single_peak_threshold
