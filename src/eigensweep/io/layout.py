@@ -1,0 +1,200 @@
+"""Where the table stands in a text file: its separator, its header and its first row."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from eigensweep.errors import InputError
+from eigensweep.io.cells import GAPS, SHEET_ERRORS, is_value, tidy
+
+SPACES = " "
+SEPARATORS = ("\t", ";", "|", ",", SPACES)  # those that text and numbers rarely hold come first
+SAMPLE_LINES = 300
+MIN_SAMPLE_LINES = 30
+SAMPLE_CHARACTERS = 200_000
+
+_NOT_AN_ERROR = "".join(f"(?!{re.escape(error)})" for error in SHEET_ERRORS)
+_COMMENT = re.compile(rf'\n *(?:{_NOT_AN_ERROR}#|"# .*"[,;\t]*$|```|%[ %]|//).*', re.M)
+_TOTALS = re.compile(r"\W*(?:(?i:(?:grand )?totals?|sum|average)|[Mm]ean):?\"?(?:[,;|\t]| +[-\d])")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[-%1]|°.?|a\.?u\.?|(?:units?|sec|min|hr|hour|day|year|deg|count|cell)s?"
+    r"|(?:[kcmµμunp]?(?:[msglLMVAWJNK]|mol|Hz|Pa)|h|d)(?:\^?-?\d|[²³])?|\S+/\S+"
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`names` is empty without a header. `rows` are the first rows of data."""
+
+    separator: str
+    names: list[str]
+    rows: list[Row]
+    set_aside: list[Row]
+
+
+def without_comments(text: str) -> str:
+    """The text with its comment lines emptied, so that the others keep their numbers."""
+    if not any(sign in text for sign in "#`%/"):  # spares a large file the copies
+        return text
+    return _COMMENT.sub("\n", "\n" + text)[1:]
+
+
+def without_totals(text: str) -> tuple[str, list[int]]:
+    """The text up to any closing rows of totals or means, and the lines of those rows."""
+    end, lines = len(text), []
+    while end > 0:
+        start = text.rfind("\n", 0, end) + 1
+        if start and _TOTALS.match(text, start, end):
+            lines.append(text.count("\n", 0, start) + 1)
+        elif text[start:end].strip(' \t,;|"'):
+            break
+        end = start - 1
+    return (text[: max(end, 0)], lines[::-1]) if lines else (text, [])
+
+
+def first_lines(text: str) -> list[str]:
+    """Enough lines to see the table's shape in, however many empty ones come first."""
+    end = 0
+    for count, line in enumerate(islice(re.finditer(r"^.*\w.*", text, re.M), SAMPLE_LINES)):
+        if count >= MIN_SAMPLE_LINES and end > SAMPLE_CHARACTERS:
+            break
+        end = line.end()
+    return text[:end].split("\n")
+
+
+def find_layout(lines: list[str], original: list[str], separator: str | None = None) -> Layout:
+    """The layout of `lines`. A header may also stand in a comment among the `original` ones."""
+    readings = [_read_as(lines, candidate) for candidate in separator or SEPARATORS]
+    layout = next(filter(_header_fits, readings), None) or max(readings, key=_digits_read)
+    if not layout.rows:
+        raise InputError("has no rows of data: give a table with a header and rows below it.")
+    if layout.names:
+        return layout
+    above = [line for line in original[: layout.rows[0].line - 1] if line.strip()]
+    if above and above[-1].lstrip()[0] in "#%":
+        for candidate in (layout.separator, ",", SPACES):
+            names = [row.cells for row in _split([above[-1].lstrip("#% \t")], candidate)]
+            if names and len(names[0]) == _usual_width(layout.rows):
+                return Layout(layout.separator, names[0], layout.rows, layout.set_aside)
+    return layout
+
+
+def _split(lines: list[str], separator: str) -> list[Row]:
+    if separator == SPACES:
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
+    try:
+        for cells in reader:
+            rows.append(Row(line, [tidy(cell) for cell in cells]))
+            line = reader.line_num + 1
+    except csv.Error:  # a cell of absurd length: not this separator
+        return []
+    return [row for row in rows if row.filled]
+
+
+def _usual_width(rows: list[Row]) -> int:
+    return Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+
+
+def _header_fits(layout: Layout) -> bool:
+    if not layout.rows or len(layout.names) != _usual_width(layout.rows):
+        return False
+    return len(layout.names) > 1 or (layout.separator == SPACES and _digits_read(layout) > 0)
+
+
+def _digits_read(layout: Layout) -> int:
+    cells = (cell for row in layout.rows[-20:] for cell in row.cells if is_value(cell))
+    return sum(map(str.isalnum, "".join(cells)))
+
+
+def _read_as(lines: list[str], separator: str) -> Layout:
+    rows = _split(lines, separator)
+    header = _find_header(rows, separator) if rows else None
+    if header is None:
+        titles = 0
+        while len(rows) > titles + 1 and _is_title(rows[titles], rows):
+            titles += 1
+        return Layout(separator, [], rows[titles:], rows[:titles])
+    names, above, below = rows[header].cells, rows[:header], rows[header + 1 :]
+    if len(below) > 1 and _is_units(below[0]) and any(map(is_value, below[1].cells)):
+        above.append(below.pop(0))
+    quoted = below and all(lines[row.line - 1].startswith('"') for row in below)
+    if quoted and _usual_width(below) == len(names) + 1 and below[0].cells[-1]:
+        names = ["", *names]  # R gives its column of row names no header
+    return Layout(separator, names, below, above)
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in GAPS and not is_value(cell)
+
+
+def _is_title(row: Row, rows: list[Row]) -> bool:
+    return row.filled == row.cells[:1] and _is_word(row.cells[0]) and len(rows[-1].filled) > 1
+
+
+def _is_units(row: Row) -> bool:
+    units = all(_UNIT.fullmatch(cell) for cell in row.filled)
+    return units and sum(map(is_value, row.filled)) < sum(map(_is_word, row.filled))
+
+
+def _find_header(rows: list[Row], separator: str) -> int | None:
+    """The position of the fullest row of words above the data."""
+    width = _usual_width(rows)
+    lower = rows[len(rows) // 2 :][-20:]
+    numeric = [column for column in range(width) if _holds_values(lower, column)]
+    usual_filled = min(len(row.filled) for row in lower)
+
+    def has_words(row: Row) -> bool:
+        cells = [row.cells[column] for column in numeric if column < len(row.cells)]
+        return not numeric or any(map(_is_word, cells)) or len(row.cells) == width - 1
+
+    def is_data(row: Row) -> bool:
+        return 2 * len(row.filled) > usual_filled and not has_words(row)
+
+    start = next((at for at in range(len(rows)) if all(map(is_data, rows[at : at + 3]))), len(rows))
+    blocks = [0]
+    for upper, row in pairwise(rows[:start]):
+        blocks.append(blocks[-1] + (row.line > upper.line + 1))
+
+    def merit(at: int) -> tuple[int, ...]:
+        row = rows[at]
+        fits = separator != SPACES or len(row.cells) in (width, width - 1)
+        words = [cell for cell in row.filled if not is_value(cell) and not cell.endswith(":")]
+        follows_names = at > 0 and len(rows[at - 1].filled) > max(1, len(row.filled) - 2)
+        if not numeric:
+            return fits, len(row.cells) == width, len(row.filled), -at
+        units = follows_names and _is_units(row)
+        return fits, not units, len(words), len(set(words)), blocks[at], len(row.filled), -at
+
+    candidates = [
+        at
+        for at, row in enumerate(rows[:start])
+        if has_words(row) and any(map(_is_word, row.cells)) and not _is_title(row, rows)
+    ]
+    return max(candidates, key=merit) if candidates else _numbered_header(rows)
+
+
+def _holds_values(rows: list[Row], column: int) -> bool:
+    cells = [row.cells[column] for row in rows if column < len(row.cells)]
+    values = sum(map(is_value, cells))
+    return values > 0 and values >= sum(map(_is_word, cells))
+
+
+def _numbered_header(rows: list[Row]) -> int | None:
+    """pandas names the columns of an array 0, 1, 2 and so on."""
+    names = rows[0].filled
+    counts = len(rows) > 1 and len(names) > 1 and names == [str(n) for n in range(len(names))]
+    return 0 if counts and not any(map(str.isdigit, rows[1].cells[-len(names) :])) else None

@@ -1,0 +1,233 @@
+"""The one reader of users' tables: CSV, TSV, whitespace and Excel."""
+
+import io
+import re
+from collections.abc import Collection, Hashable, Iterable
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from eigensweep.errors import InputError
+from eigensweep.io import cells
+from eigensweep.io.columns import find_column, folded, unique_names
+from eigensweep.io.layout import (
+    SPACES,
+    Layout,
+    find_layout,
+    first_lines,
+    without_comments,
+    without_totals,
+)
+from eigensweep.io.sheets import sheet_text
+
+__all__ = ["find_column", "read_table"]
+
+MAX_BYTES = 1_000_000_000
+MAX_WORKBOOK_BYTES = 100_000_000
+MAX_COLUMNS = 20_000
+WORKBOOKS = (".xlsx", ".xlsm")
+OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
+
+
+def read_table(
+    path: str | Path,
+    *,
+    text_columns: Collection[str] | Literal[True] = (),
+    keep_digits: bool = False,
+    needed: Collection[str] | None = None,
+    sheet: str | None = None,
+) -> pd.DataFrame:
+    """Read a table into columns of numbers, dates, durations or text, with NaN for gaps.
+
+    The index holds each row's line in the file. `attrs["notes"]` says, in sentences, which lines
+    were set aside, and `attrs["has_header"]` whether the names are the file's own.
+
+    `text_columns` stay text (`True`: all do). With `keep_digits`, so does any column of digits
+    that a number would not give back, such as the genotype 0010. A cell that does not fit its
+    column is an error; if the caller names the columns that are `needed`, any other column with
+    such a cell stays text. Names match in any letter case, and those that are absent are ignored.
+    """
+    try:
+        body, layout, notes = _locate(Path(path), sheet)
+        names = _column_names(layout)
+        as_text = set(names) if text_columns is True else _among(names, text_columns)
+        strict = set(names) if needed is None else _among(names, needed)
+        frame = _read_columns(body, layout, names, as_text, strict, keep_digits)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}): check the path.") from None
+    frame.attrs = {"notes": notes, "has_header": bool(layout.names)}
+    return frame
+
+
+def _among(names: list[str], wanted: Iterable[str]) -> set[str]:
+    keys = {folded(name) for name in ([wanted] if isinstance(wanted, str) else wanted)}
+    return {name for name in names if folded(name) in keys}
+
+
+def _read_text(path: Path, sheet: str | None) -> tuple[str, str | None, list[str]]:
+    """The file's text, its separator if that is known, and notes."""
+    suffix = path.suffix.lower()
+    limit = MAX_WORKBOOK_BYTES if suffix in WORKBOOKS else MAX_BYTES
+    if path.stat().st_size > limit:
+        remedy = "save it as CSV" if suffix in WORKBOOKS else "keep fewer rows or columns"
+        raise InputError(f"is larger than {limit // 10**6:,} MB: {remedy}.")
+    if suffix in OTHER_SPREADSHEETS:
+        raise InputError(f"{suffix} files are not read: save it as .xlsx or CSV.")
+    if suffix in WORKBOOKS:
+        text, notes = sheet_text(path, sheet)
+        return text, ",", notes
+    try:
+        text = path.read_text(encoding="utf-8-sig").replace("\0", "")
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.start + 1].splitlines())
+        raise InputError(f"line {line}: is not UTF-8 text: save the file as CSV UTF-8.") from None
+    if declared := re.match(r'"?sep=(.)"?\n', text):
+        return text[declared.end() - 1 :], declared[1], []
+    return text, None, []
+
+
+def _locate(path: Path, sheet: str | None) -> tuple[bytes, Layout, list[str]]:
+    """The text from the first row of data on, its layout, and notes on what was left out."""
+    original, separator, notes = _read_text(path, sheet)
+    text, totals = without_totals(without_comments(original))
+    lines = first_lines(text)
+    layout = find_layout(lines, original.split("\n", len(lines))[:-1], separator)
+    notes += [
+        f"Line {row.line} is not data, and was set aside: {' '.join(row.filled)[:60]}"
+        for row in layout.set_aside
+    ]
+    notes += [f"Line {line} sums up the rows, and was set aside." for line in totals]
+    if not layout.names:
+        notes.append("There is no header, so the columns are named by position.")
+    start = sum(len(line) + 1 for line in lines[: layout.rows[0].line - 1])
+    del original
+    return text[start:].encode(), layout, notes
+
+
+def _column_names(layout: Layout) -> list[str]:
+    width = max(len(layout.names), *(len(row.cells) for row in layout.rows))
+    if width > MAX_COLUMNS:
+        raise InputError(f"has {width:,} columns: keep at most {MAX_COLUMNS:,}.")
+    return unique_names(layout.names + [""] * (width - len(layout.names)))
+
+
+def _read_columns(
+    body: bytes,
+    layout: Layout,
+    names: list[str],
+    as_text: set[str],
+    strict: set[str],
+    keep_digits: bool,
+) -> pd.DataFrame:
+    sample = {
+        name: [row.cells[at] for row in layout.rows if at < len(row.cells)]
+        for at, name in enumerate(names)
+    }
+    mark = cells.decimal_mark(
+        cell for name in names if name not in as_text for cell in sample[name]
+    )
+    usual_mark = "," if layout.separator == ";" else "."
+    textual = as_text | {name for name in names if _starts_as_text(sample[name], keep_digits)}
+    frame = _parse(body, layout, names, textual, mark or usual_mark)
+    _check_widths(frame, layout)
+    for name in names:
+        column = frame[name]
+        if column.dtype.kind in "if" or name in as_text or (keep_digits and _is_code(column)):
+            continue
+        try:
+            frame[name] = cells.interpret(column, mark, usual_mark)
+        except InputError:
+            if name in strict:
+                raise
+    named = layout.names + [""] * len(names)
+    return frame[[n for n, own in zip(names, named, strict=False) if own or frame[n].notna().any()]]
+
+
+def _starts_as_text(sample: list[str], keep_digits: bool) -> bool:
+    filled = [cell for cell in sample if cell not in cells.GAPS]
+    if keep_digits and all(map(str.isdigit, filled)):
+        return any(len(cell) > 1 for cell in filled)
+    return not all(map(cells.is_number, filled[:20]))
+
+
+def _is_code(column: pd.Series) -> bool:
+    spellings = [cell for cell in column.dropna().unique().tolist() if cell not in cells.GAPS]
+    return all(map(str.isdigit, spellings)) and any(
+        len(cell) > 15 or (len(cell) > 1 and cell[0] == "0") for cell in spellings
+    )
+
+
+def _parse(
+    body: bytes, layout: Layout, names: list[str], textual: set[str], mark: str
+) -> pd.DataFrame:
+    """The rows that are not empty: plain numbers as such, and every other column as tidy text."""
+    first_line = layout.rows[0].line
+    if mark == layout.separator:
+        mark = "."
+        textual = set(names)
+
+    def read(text: Collection[str]) -> pd.DataFrame:
+        gaps: dict[Hashable, Any] = {name: [""] if name in text else cells.GAPS for name in names}
+        try:
+            return pd.read_csv(
+                io.BytesIO(body),
+                sep=r"\s+" if layout.separator == SPACES else layout.separator,
+                header=None,
+                names=names,
+                dtype=dict.fromkeys(text, object),
+                decimal=mark,
+                na_values=gaps,
+                keep_default_na=False,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                low_memory=False,
+                float_precision="round_trip",
+            )
+        except pd.errors.ParserError as error:
+            raise _explained(error, first_line, layout) from None
+
+    frame = read(textual)
+    text = [name for name in names if name in textual or frame[name].dtype.kind not in "if"]
+    if any(
+        pd.api.types.infer_dtype(frame[name]) not in ("string", "empty")
+        for name in set(text) - textual
+    ):
+        frame = read(text)  # pandas made booleans or huge integers of them
+    lines = first_line + np.arange(len(frame))
+    if b'"' in body and body.count(b"\n", 0, -1) >= len(frame):
+        for name in text:
+            breaks = np.array([str(cell).count("\n") for cell in frame[name].tolist()])
+            lines += np.cumsum(breaks) - breaks
+    frame.index = pd.Index(lines, name="line")
+    for name in text:
+        frame[name] = cells.as_text(frame[name])
+    return frame.dropna(how="all")
+
+
+def _explained(error: Exception, first_line: int, layout: Layout) -> InputError:
+    if found := re.search(r"in line (\d+), saw (\d+)", str(error)):
+        return _too_wide(first_line + int(found[1]) - 1, int(found[2]), layout)
+    if found := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+        line = first_line + int(found[1])
+        return InputError(f"line {line}: a quotation mark is never closed: close or remove it.")
+    return InputError(f"is not a table ({str(error).strip()}): save it as CSV.")
+
+
+def _too_wide(line: int, width: int, layout: Layout) -> InputError:
+    expected = len(layout.names or layout.rows[0].cells)
+    return InputError(
+        f"line {line}: has {width} cells, but the table has {expected} columns: name every "
+        "column, and put quotes around any cell that holds the separator."
+    )
+
+
+def _check_widths(frame: pd.DataFrame, layout: Layout) -> None:
+    width = len(layout.names or layout.rows[0].cells)
+    beyond = frame.iloc[:, width:].notna().to_numpy()
+    if beyond.any():
+        row = int(beyond.any(axis=1).argmax())
+        raise _too_wide(frame.index[row], width + 1 + int(beyond[row].nonzero()[0][-1]), layout)

@@ -1,0 +1,1 @@
+"""One module per Markdown table, each with `write(result) -> str`."""
