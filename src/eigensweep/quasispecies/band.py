@@ -33,7 +33,7 @@ def _normal(mantissa: float, exponent: int) -> tuple[float, int]:
     return scaled, exponent + int(bits >> 52) - 1023
 
 
-@kernel(fastmath={"contract"})
+@kernel(fastmath={"contract"}, forceinline=True)
 def _add_multiple(
     into: Floats, into_exp: Integers, term: Floats, term_exp: Integers, factor: float, shift: int
 ) -> None:
@@ -60,8 +60,9 @@ def mutation_column(
     stay, both, neither = (1 - rate) * back, rate * back, (1 - rate) * (1 - back)
     grow = rate * (1 - back)
     last = first + out.size - 1
-    turn = ((length - parent) * both + parent * neither) / (both + neither)
-    meet = min(max(math.floor(turn) + 1, first), last)
+    # The recurrence's middle coefficient changes sign this far from the parent.
+    turn = (length - 2 * parent) * both / (both + neither)
+    meet = min(max(parent + math.floor(turn) + 1, first), last)
     # First the ratio of each entry to its neighbour on the side of `meet`.
     ratio = 0.0
     for i in range(first, meet):

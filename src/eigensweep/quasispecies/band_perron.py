@@ -6,7 +6,8 @@ positive terms only.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -62,9 +63,15 @@ class BandMatrix:
     diagonal: Floats
     log_weight: Floats
 
-    def full_diagonal(self) -> Floats:
+    @cached_property
+    def floor(self) -> float:
+        """The largest entry on the whole diagonal, which λ is never below."""
         middle = Wide(self.band[:, self.upper], self.band_exponent[:, self.upper])
-        return self.diagonal + middle.plain()
+        return float((self.diagonal + middle.plain()).max())
+
+    def scale(self, value: float) -> float:
+        """The size against which rounding in an eigenvalue is measured."""
+        return abs(value) + abs(value - self.floor) + 1e-290
 
 
 @dataclass(frozen=True)
@@ -103,58 +110,83 @@ class Resolvent:
         return image.normalised(), self.shift - distance
 
 
-def perron(matrix: BandMatrix, ceiling: float, guess: float | None = None) -> Perron:
-    """The Perron pair, given a `ceiling` that λ does not exceed."""
-    floor = float(matrix.full_diagonal().max())
-    size = matrix.diagonal.size
+def perron(matrix: BandMatrix, ceiling: float, near: Perron | None = None) -> Perron:
+    """The Perron pair, given a `ceiling` that λ does not exceed and perhaps a `near` answer.
 
-    def scale(value: float) -> float:
-        return abs(value) + abs(value - floor) + 1e-290
+    Pass the final answer through `check_gap`, as rounding may have decided the vector.
+    """
+    bracketed = _bracket(matrix, ceiling, near)
+    if bracketed is None:
+        return Perron(math.nan, Wide.from_log(np.zeros(matrix.diagonal.size)), Status.NOT_CONVERGED)
+    resolvent, vector = bracketed
+    # From the class that carries most weight alone, no rare class starts out too common. One
+    # that did would take hundreds of iterations to drain.
+    weight = matrix.log_weight + 2 * vector.log
+    start = Wide.from_log(np.where(np.arange(weight.size) == weight.argmax(), 0.0, -np.inf))
+    vector, value = resolvent.improve(start)
+    for _ in range(MAX_REFINEMENTS):
+        before = vector
+        vector, value = resolvent.improve(vector)
+        if np.abs(vector.log_ratio(before)).max() < 1e-11:
+            return Perron(max(value, matrix.floor), vector, Status.CONVERGED)
+    # So close to λ, only a second eigenvalue that is as close keeps the vector moving.
+    return Perron(max(value, matrix.floor), vector, Status.NOT_UNIQUE)
 
-    # Equal parts in the symmetric basis overlap with the Perron vector, wherever it lies.
-    vector = Wide.from_log(
-        np.where(np.isfinite(matrix.log_weight), -matrix.log_weight / 2, -np.inf)
-    )
-    low, high = floor, ceiling + 1e-6 * scale(ceiling)
-    trial = high if guess is None else guess + 1e-8 * scale(guess)
-    reach, best = 0.5, None
+
+def _bracket(
+    matrix: BandMatrix, ceiling: float, near: Perron | None
+) -> tuple[Resolvent, Wide] | None:
+    """A resolvent at a shift just above λ, and a rough vector."""
+    low, high = matrix.floor, ceiling + 1e-6 * matrix.scale(ceiling)
+    if near is None:
+        # Equal parts in the symmetric basis overlap with the Perron vector, wherever it lies.
+        weighted = np.isfinite(matrix.log_weight)
+        vector, trial = Wide.from_log(np.where(weighted, -matrix.log_weight / 2, -np.inf)), high
+    else:
+        vector, trial = near.vector, near.value + BRACKET * matrix.scale(near.value) / 2
+    best = None
     for _ in range(MAX_FACTORISATIONS):
         resolvent = Resolvent(matrix, trial)
         if resolvent.exists:
             best, high = resolvent, trial
-            for _ in range(2):
-                vector, quotient = best.improve(vector)
-            low = max(low, min(quotient, high))
-            reach = max(reach / 8 if reach > 1e-2 else reach**2, 1e-8)
+            vector, low, stride = _climb(best, vector, low)
         else:
-            low, reach = trial, 0.5
-        if best is not None and high - low <= BRACKET * scale(high):
-            break
-        trial = low + max(reach * (high - low), BRACKET * scale(high) / 2)
-    else:
-        return Perron(math.nan, vector, Status.NOT_CONVERGED)
-    del resolvent
-
-    # From the class that carries most weight alone, no rare class starts out too common. One
-    # that did would take hundreds of iterations to drain.
-    peak = np.argmax(matrix.log_weight + 2 * vector.log)
-    vector, value = best.improve(Wide.from_log(np.where(np.arange(size) == peak, 0.0, -np.inf)))
-    for _ in range(MAX_REFINEMENTS):
-        before = vector
-        vector, value = best.improve(vector)
-        if settled := np.abs(vector.log_ratio(before)).max() < 1e-11:
-            break
-    del best
-    value = max(value, floor)
-    if _has_rival(matrix, vector, value + SMALLEST_GAP * scale(value)):
-        return Perron(value, vector, Status.NOT_UNIQUE)
-    return Perron(value, vector, Status.CONVERGED if settled else Status.NOT_CONVERGED)
+            # A near answer that proves too low says nothing about how much is missing.
+            stride = 16 * (trial - low) if best else math.inf
+            low = trial
+        width = BRACKET * matrix.scale(high)
+        if best is not None and high - low <= width:
+            return best, vector
+        trial = low + max(min(stride, (high - low) / 2), width / 2) if best else high
+    return None
 
 
-def _has_rival(matrix: BandMatrix, vector: Wide, shift: float) -> bool:
-    """Whether a tilt of the vector survives inverse iteration at this shift."""
-    resolvent = Resolvent(matrix, shift)
+def _climb(resolvent: Resolvent, vector: Wide, low: float) -> tuple[Wide, float, float]:
+    """A better vector, a better lower bound, and a generous guess at how far above it λ lies."""
+    quotients = []
+    for _ in range(3):
+        vector, quotient = resolvent.improve(vector)
+        quotients.append(quotient)
+        distance = resolvent.shift - quotient
+        if distance < BRACKET * resolvent.matrix.scale(quotient) / 1.5:
+            return vector, max(low, quotient), 0.0
+    first, second = np.diff(quotients)
+    # The rest of a geometric series, if the gains are shrinking.
+    rest = second * (second / (first - second)) if first > second > 0 else abs(second) * 16
+    # Far above λ the quotient is a difference of nearly equal numbers: allow for that.
+    margin = 1e-8 * distance
+    stride = 4 * rest + 2 * margin if quotient + margin > low else math.inf
+    return vector, max(low, quotient - margin), stride
+
+
+def check_gap(matrix: BandMatrix, found: Perron) -> Perron:
+    """Mark the answer if a second eigenvalue is so close that a tilt survives inverse iteration."""
+    if found.status != Status.CONVERGED:
+        return found
+    vector = found.vector
+    resolvent = Resolvent(matrix, found.value + SMALLEST_GAP * matrix.scale(found.value))
     tilted = Wide(vector.mantissa * np.linspace(1, 2, vector.mantissa.size), vector.exponent)
     once = resolvent(tilted)
     spreads = [np.ptp(image.log_ratio(vector)) for image in (once, resolvent(once))]
-    return bool(spreads[1] > max(spreads[0] / 2, 1e-9))
+    tied = spreads[1] > max(spreads[0] / 2, 1e-9)
+    return replace(found, status=Status.NOT_UNIQUE) if tied else found

@@ -7,7 +7,14 @@ from scipy.special import gammaln
 
 from eigensweep.arrays import Floats
 from eigensweep.quasispecies import band as kernels
-from eigensweep.quasispecies.band_perron import SMALLEST_GAP, BandMatrix, Perron, Wide, perron
+from eigensweep.quasispecies.band_perron import (
+    SMALLEST_GAP,
+    BandMatrix,
+    Perron,
+    Wide,
+    check_gap,
+    perron,
+)
 from eigensweep.quasispecies.classes import ClassLandscape
 from eigensweep.quasispecies.conventions import split_matrix
 from eigensweep.quasispecies.limits import Convention, check_band, usual_reach
@@ -59,7 +66,7 @@ def _parallel_mutation(landscape: ClassLandscape, rate: float) -> Perron:
     exponent = np.where(band > 0, exponent.astype(np.int64), kernels.ZERO)
     growth = landscape.fitness - landscape.mortality
     matrix = BandMatrix(band, exponent, 1, growth - back - onward, -_log_class_sizes(landscape))
-    return perron(matrix, growth.max())
+    return check_gap(matrix, perron(matrix, growth.max()))
 
 
 def _copying_errors(
@@ -71,12 +78,12 @@ def _copying_errors(
         log_weight = np.log(weight)
     inner_product = log_weight - _log_class_sizes(landscape)[: weight.size]
     lower = upper = usual_reach(length, rate)
-    guess = None
+    found = None
     while True:
         check_band(weight.size, lower, upper, rate)
         band = kernels.mutation_band(length, letters, rate, weight, lower, upper)
         matrix = BandMatrix(*band, upper, diagonal, inner_product)
-        found = perron(matrix, (weight + diagonal).max(), guess)
+        found = perron(matrix, (weight + diagonal).max(), found)
         if found.status == Status.NOT_CONVERGED:
             return found
         turnover = np.maximum(found.value - diagonal, 1e-300)
@@ -91,11 +98,10 @@ def _copying_errors(
             births[::-1], allowed[::-1], distance[::-1], rate / (letters - 1), upper
         )
         if (onward, back) == (lower, upper):
-            return found
+            return check_gap(matrix, found)
         # A class that is short of inflow seems to need more distant sources than it does.
-        lower = min(onward + onward // 8, 4 * lower, length) if onward > lower else lower
-        upper = min(back + back // 8, 4 * upper, length) if back > upper else upper
-        guess = found.value
+        lower = min(onward + onward // 8, 10 * lower, length) if onward > lower else lower
+        upper = min(back + back // 8, 10 * upper, length) if back > upper else upper
 
 
 def _needed_reach(births: Floats, allowed: Floats, sites: Floats, rate: float, known: int) -> int:
