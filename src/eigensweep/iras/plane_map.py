@@ -24,39 +24,48 @@ PROBE = 1e-40
 
 
 @kernel(inline="always")
-def _paper_step(a: float, b: float, t: float) -> float:
-    """The dominant eigenvector of Σ⁻¹Σ̃, times a(1 + t²)², by the formula that does not cancel.
+def _paper_step(a: Floats, b: Floats, now: Floats, after: Floats, scratch: Floats) -> None:
+    """The dominant eigenvector of Σ⁻¹Σ̃, by the formula that does not cancel.
 
-    Eq. (26) as printed is 0/0 at v¹.
+    Eq. (26) as printed is 0/0 at v¹. The matrix is scaled by σ²(1 + t²)². Two short loops run
+    faster than one, whose long chain of dependent operations would stall the processor.
     """
-    square = t * t
-    excess = (b - a) + (b - 1.0) * square
-    coupling = -excess * t
-    # Half the difference of the diagonal entries, expanded so that it keeps its digits at t = 0.
-    half = 0.5 * (a * (1.0 - b) + square * ((1.0 - a * a) + b * (1.0 - a) + square * (b - a)))
-    wide = abs(half) + math.sqrt(half * half + a * coupling * coupling)
-    after = (a * coupling if half >= 0 else wide) / (wide if half >= 0 else coupling)
-    # NaN is a tie between eigenvalues, in which θ is an eigenvector already.
-    after = after if after == after else t
-    after = after if abs(after) < ORTHOGONAL else ORTHOGONAL
-    return after if abs(t) < ORTHOGONAL else (0.0 if b > a else ORTHOGONAL)
+    half, coupling = scratch[0], scratch[1]
+    for lane in range(now.size):
+        t, noise, surrogate = now[lane], a[lane], b[lane]
+        square, gap = t * t, surrogate - noise
+        coupling[lane] = t * ((1.0 - surrogate) * square - gap)
+        # Half the difference of the diagonal entries, expanded so as to keep its digits at t = 0.
+        middle = (1.0 - noise) * (1.0 + noise + surrogate)
+        half[lane] = 0.5 * (noise * (1.0 - surrogate) + square * (middle + square * gap))
+        after[lane] = math.sqrt(half[lane] ** 2 + noise * coupling[lane] ** 2)
+    for lane in range(now.size):
+        t, wide, near_v1 = now[lane], after[lane] + abs(half[lane]), half[lane] >= 0
+        new = (a[lane] * coupling[lane] if near_v1 else wide) / (
+            wide if near_v1 else coupling[lane]
+        )
+        # NaN is a tie between eigenvalues, in which θ is an eigenvector already.
+        new = new if new == new else t
+        new = new if abs(new) < ORTHOGONAL else ORTHOGONAL
+        after[lane] = new if abs(t) < ORTHOGONAL else (0.0 if b[lane] > a[lane] else ORTHOGONAL)
 
 
 @kernel(inline="always")
-def _power_step(a: float, t: float) -> float:
-    return a * t if abs(t) < ORTHOGONAL else t
+def _power_step(a: Floats, now: Floats, after: Floats) -> None:
+    for lane in range(now.size):
+        after[lane] = a[lane] * now[lane] if abs(now[lane]) < ORTHOGONAL else now[lane]
 
 
 @kernel(inline="always")
-def _verdict(t0: float, t1: float, t2: float, tolerance: float) -> int:
-    """What t0 is, given the two iterates after it."""
+def _verdict(t0: float, t1: float, tolerance: float) -> int:
+    """What t0 is, given the next iterate."""
     size = abs(t0)
     converged = (size <= tolerance) & (abs(t1) <= size)
     # The map is odd, so t1 = -t0 closes a cycle. The test is relative to the size cubed, lest
     # slow convergence with multiplier -1 pass for one. Lopsided orbits repeat almost as well, but
     # they drift. The only true one runs between the axes.
     mirrored = (abs(t1 + t0) <= CYCLE_TOLERANCE * size * min(1.0, size * size)) & (size > 1e-5)
-    moving = TWO_CYCLE if mirrored | ((t0 == 0) & (t2 == 0)) else UNDECIDED
+    moving = TWO_CYCLE if mirrored | (t0 == 0) else UNDECIDED
     return CONVERGED if converged else (OTHER_FIXED_POINT if t1 == t0 else moving)
 
 
@@ -69,10 +78,18 @@ def _angle(t: float) -> float:
 def measure_multipliers(noise: Floats, surrogate: Floats) -> Floats:
     """The factor by which one step scales a tiny angle, or NaN where the step leaves v¹."""
     factors = np.empty((noise.size, surrogate.size))
-    for i, a in enumerate(noise):
-        for j, b in enumerate(surrogate):
-            after = _paper_step(a, b, PROBE * a)
-            factors[i, j] = after / (PROBE * a) if abs(after) < 1e-15 else np.nan
+    a, probe, scratch = (
+        np.empty(surrogate.size),
+        np.empty(surrogate.size),
+        np.empty((2, surrogate.size)),
+    )
+    for i in range(noise.size):
+        after = factors[i]
+        for j in range(surrogate.size):
+            a[j], probe[j] = noise[i], PROBE * noise[i]
+        _paper_step(a, surrogate, probe, after, scratch)
+        for j in range(surrogate.size):
+            after[j] = after[j] / probe[j] if abs(after[j]) < 1e-15 else np.nan
     return factors
 
 
@@ -92,8 +109,9 @@ def settle(
 ) -> None:
     """Fill the outputs for the cells from `first` on of the flattened grid of the three axes."""
     a, b = np.full(LANES, 0.5), np.full(LANES, 0.5)
-    # Row k holds iterate `done + k` of each lane. Two rows more let each be judged.
-    path = np.zeros((ROUND + 2, LANES))
+    # Row k holds iterate `done + k` of each lane. One row more lets the last be judged.
+    path = np.zeros((ROUND + 1, LANES))
+    scratch = np.empty((2, LANES))
     cell = np.full(LANES, -1)
     done = np.zeros(LANES, np.int64)
     ready = np.ones(LANES, np.int64)
@@ -109,7 +127,7 @@ def settle(
                 last = min(ROUND - 1, max_iterations + ROUND - done[lane])
                 for row in range(last + 1):
                     t0, t1 = path[row, lane], path[row + 1, lane]
-                    verdict = _verdict(t0, t1, path[row + 2, lane], tolerance)
+                    verdict = _verdict(t0, t1, tolerance)
                     if verdict != UNDECIDED:
                         break
                 outcome[index] = verdict
@@ -135,20 +153,17 @@ def settle(
             return
         for lane in range(LANES):
             path[0, lane] = path[ROUND, lane]
-        for row in range(ROUND + 1):
-            now, after = path[row], path[row + 1]
+        for row in range(ROUND):
             if power:
-                for lane in range(LANES):
-                    after[lane] = _power_step(a[lane], now[lane])
+                _power_step(a, path[row], path[row + 1])
             else:
-                for lane in range(LANES):
-                    after[lane] = _paper_step(a[lane], b[lane], now[lane])
+                _paper_step(a, b, path[row], path[row + 1], scratch)
         # A cycle may show at one of its two points only, so the last two rows are judged.
-        w, x, y, z = path[ROUND - 2], path[ROUND - 1], path[ROUND], path[ROUND + 1]
+        w, x, y = path[ROUND - 2], path[ROUND - 1], path[ROUND]
         for lane in range(LANES):
             done[lane] += ROUND
             ready[lane] = (
-                (_verdict(w[lane], x[lane], y[lane], tolerance) != UNDECIDED)
-                | (_verdict(x[lane], y[lane], z[lane], tolerance) != UNDECIDED)
+                (_verdict(w[lane], x[lane], tolerance) != UNDECIDED)
+                | (_verdict(x[lane], y[lane], tolerance) != UNDECIDED)
                 | (done[lane] > max_iterations)
             )
