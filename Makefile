@@ -3,15 +3,18 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 READY := .venv/.ready
 
-.PHONY: results environment test lint benchmarks clean
+.PHONY: results report environment test lint benchmarks clean
 
 results: $(READY)
 	.venv/bin/snakemake
 
+report: $(READY)
+	.venv/bin/snakemake --report results/report.html --report-after-run
+
 environment: $(READY)
 
 test: $(READY)
-	.venv/bin/pytest -n auto --maxprocesses 4
+	.venv/bin/pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)
 	.venv/bin/ruff check .

@@ -22,3 +22,4 @@ rule all:
 include: "workflow/rules/datasets.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/report.smk"

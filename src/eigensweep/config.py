@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from eigensweep.bundle import DEFAULT_CONFIG
 from eigensweep.errors import InputError
 from eigensweep.intervals import POSITIVE, SEED
-from eigensweep.io.yaml import read_yaml
+from eigensweep.io.yaml import read_mapping
 from eigensweep.studies import study_class
 from eigensweep.studies.base import Study
 from eigensweep.studies.fields import Spec, within
@@ -56,9 +56,9 @@ def load_config(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None 
     """
     merged: dict[str, Any] = {}
     origins: dict[Any, Path] = {}
-    layers = [(path, _read_mapping(path)) for path in files]
+    layers = [(path, read_mapping(path)) for path in files]
     if not any("studies" in layer for _, layer in layers):
-        layers.insert(0, (DEFAULT_CONFIG, _read_mapping(DEFAULT_CONFIG)))
+        layers.insert(0, (DEFAULT_CONFIG, read_mapping(DEFAULT_CONFIG)))
     for path, layer in layers:
         merged = _merge(merged, layer)
         if isinstance(layer.get("studies"), dict):
@@ -106,15 +106,6 @@ def _parse_study(name: Any, fields: Any, folder: Path) -> NamedStudy:
     except ValidationError as error:
         raise InputError(_explain(error, (place,))) from None
     return NamedStudy(str(name), kind, spec)
-
-
-def _read_mapping(path: Path) -> dict[str, Any]:
-    content = read_yaml(path)
-    if not isinstance(content, dict):
-        raise InputError(
-            f"{path}: holds no keys: start with `studies:`, as `eigensweep init` does."
-        )
-    return content
 
 
 def _merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ rule render_figure:
         plan.inputs("figure"),
     output:
         pdf=f"{RESULTS}/figures/{{name}}.pdf",
-        png=f"{RESULTS}/figures/{{name}}.png",
+        png=report(f"{RESULTS}/figures/{{name}}.png", **plan.report("figure")),
     log:
         f"{LOGS}/figure/{{name}}.log",
     wildcard_constraints:
@@ -14,6 +14,7 @@ rule render_figure:
         **plan.resources("figure"),
     params:
         job=plan.command("figure"),
+        caption=plan.caption("figure"),
     shell:
         WORKER
 

@@ -4,7 +4,9 @@ import sys
 
 import typer
 
-from eigensweep.cli.run import run
+from eigensweep.cli.estimate import estimate
+from eigensweep.cli.init import init
+from eigensweep.cli.run import report, run
 from eigensweep.errors import InputError
 
 app = typer.Typer(
@@ -15,6 +17,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command(context_settings={"ignore_unknown_options": True})(run)
+app.command(context_settings={"ignore_unknown_options": True})(report)
+app.command()(init)
+app.command()(estimate)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,33 +1,49 @@
-"""`eigensweep run`: Snakemake on the bundled workflow, from any folder."""
+"""`eigensweep run` and `eigensweep report`: Snakemake on the bundled workflow, from any folder."""
 
 import os
 import sys
+from itertools import pairwise
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from eigensweep.bundle import PROFILES, SNAKEFILE
+from eigensweep.errors import InputError
+
+Arguments = Annotated[
+    list[str] | None, typer.Argument(metavar="[CONFIG.yaml] [SNAKEMAKE FLAGS]", show_default=False)
+]
 
 
-def run(
-    arguments: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[CONFIG.yaml] [SNAKEMAKE FLAGS]", show_default=False),
-    ] = None,
-) -> None:
+def run(arguments: Arguments = None) -> None:
     """Build the studies of a config, or the default ones, into ./results.
 
-    Further flags go to Snakemake: -n previews the run, and -c 4 limits it to four cores.
+    Further flags go to Snakemake: -n previews the run, -c 4 limits it to four cores, and
+    --profile slurm submits it to a cluster.
     """
-    flags = list(arguments or [])
+    _become_snakemake(list(arguments or []))
+
+
+def report(
+    arguments: Arguments = None,
+    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("results/report.html"),
+) -> None:
+    """Build the studies like `run`, then one self-contained HTML report of them."""
+    _become_snakemake([*(arguments or []), "--report", str(out), "--report-after-run"])
+
+
+def _become_snakemake(flags: list[str]) -> NoReturn:
     config = _take_config(flags)
+    for position, (option, value) in enumerate(pairwise(flags), start=1):
+        if option == "--profile" and value in ("slurm", "profiles/slurm"):
+            flags[position] = _slurm_profile(value)
     command = [sys.executable, "-P", "-m", "snakemake", *flags, "--snakefile", str(SNAKEFILE)]
     if config:
-        from eigensweep.io.yaml import read_yaml
+        from eigensweep.io.yaml import read_mapping
 
         # Snakemake reads the file before the workflow can, and explains less when that fails.
-        read_yaml(config)
+        read_mapping(config)
         command += ["--configfile", str(config)]
     if not any(flag.startswith("--workflow-profile") for flag in flags):
         command += ["--workflow-profile", str(PROFILES / "default")]
@@ -35,9 +51,26 @@ def run(
 
 
 def _take_config(flags: list[str]) -> Path | None:
-    """Remove the config from the arguments. After a flag, it is that flag's own value."""
-    for position, argument in enumerate(flags):
-        follows_option = position > 0 and flags[position - 1].startswith("--config")
-        if argument.lower().endswith((".yaml", ".yml", ".json")) and not follows_option:
+    """Remove the config from the arguments, unless it is the value of one of Snakemake's flags."""
+    for position, (before, argument) in enumerate(pairwise(["", *flags])):
+        is_value = before.startswith("--config") or before.endswith("profile")
+        if argument.lower().endswith((".yaml", ".yml", ".json")) and not is_value:
             return Path(flags.pop(position))
     return None
+
+
+def _slurm_profile(name: str) -> str:
+    """The bundled profile, unless the user has one of that name."""
+    from importlib.util import find_spec
+    from shutil import which
+
+    from snakemake.cli import get_profile_dir
+
+    if find_spec("snakemake_executor_plugin_slurm") is None:
+        raise InputError(
+            "--profile slurm: the executor is not installed: install eigensweep with its "
+            'extra, as in pip install ".[slurm]".'
+        )
+    if which("sbatch") is None:
+        raise InputError("--profile slurm: there is no sbatch here: run this on a login node.")
+    return name if get_profile_dir(name) else str(PROFILES / "slurm")

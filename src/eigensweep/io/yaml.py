@@ -12,7 +12,14 @@ from eigensweep.errors import InputError
 MAX_BYTES = 2_000_000
 
 
-def read_yaml(path: Path) -> Any:
+def read_mapping(path: Path) -> dict[str, Any]:
+    content = _read(path)
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: holds no keys: `eigensweep init` writes a config to start from.")
+    return content
+
+
+def _read(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(

@@ -58,6 +58,12 @@ def code_of(*modules: str) -> Code:
     return Code(digest(trees, libraries), tuple(sorted(libraries)))
 
 
+def docstring(module: str) -> str:
+    """Read without importing the module."""
+    source = _source(module)
+    return (ast.get_docstring(ast.parse(source.read_bytes())) if source else None) or ""
+
+
 def _top_level(module: str) -> str:
     return module.partition(".")[0]
 

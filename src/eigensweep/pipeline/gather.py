@@ -6,8 +6,8 @@ not depend on how the work was cut.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -43,24 +43,32 @@ def locate(
 
 def gather(sweeps: Sequence[Sequence[Piece]], attributes: Mapping[str, Any], path: Path) -> None:
     """Write the variables of all sweeps to `path`. Of two with one name, the first is kept."""
-    with netCDF4.Dataset(path, "w") as result:
+    with netCDF4.Dataset(path, "w") as result, closing(Reader()) as reader:
         result.setncatts(dict(attributes))
         for pieces in sweeps:
-            _append(result, pieces)
-    _open.cache_clear()
+            _append(result, pieces, reader)
 
 
-@lru_cache(maxsize=16)
-def _open(path: Path) -> netCDF4.Dataset:
-    chunk = netCDF4.Dataset(path)
-    chunk.set_auto_maskandscale(False)
-    for variable in chunk.variables.values():
-        variable.set_var_chunk_cache(size=2**22)
-    return chunk
+class Reader:
+    """Keeps the last chunk open. HDF5 can crash on a file with text that is open twice."""
+
+    def __init__(self) -> None:
+        self._open: dict[Path, netCDF4.Dataset] = {}
+
+    def __call__(self, path: Path) -> netCDF4.Dataset:
+        if path not in self._open:
+            self.close()
+            self._open[path] = netCDF4.Dataset(path)
+            self._open[path].set_auto_maskandscale(False)
+        return self._open[path]
+
+    def close(self) -> None:
+        if self._open:
+            self._open.popitem()[1].close()
 
 
-def _append(result: netCDF4.Dataset, pieces: Sequence[Piece]) -> None:
-    model = _open(pieces[0].path)
+def _append(result: netCDF4.Dataset, pieces: Sequence[Piece], reader: Reader) -> None:
+    model = reader(pieces[0].path)
     known = set(result.ncattrs())
     result.setncatts({key: value for key, value in model.__dict__.items() if key not in known})
     for name, dimension in model.dimensions.items():
@@ -73,7 +81,7 @@ def _append(result: netCDF4.Dataset, pieces: Sequence[Piece]) -> None:
     ]
     writes = [(target, block) for target in new for block in _blocks(target.shape)]
     for target, block in track(writes, "gathering"):
-        target[block or ...] = _assemble(target, block, pieces)
+        target[block or ...] = _assemble(target, block, pieces, reader)
 
 
 def _create(result: netCDF4.Dataset, model: Any) -> Any:
@@ -113,7 +121,9 @@ def _blocks(shape: Sequence[int]) -> Iterator[tuple[slice, ...]]:
     )
 
 
-def _assemble(target: Any, block: tuple[slice, ...], pieces: Sequence[Piece]) -> NDArray[Any]:
+def _assemble(
+    target: Any, block: tuple[slice, ...], pieces: Sequence[Piece], reader: Reader
+) -> NDArray[Any]:
     values = np.empty(
         [part.stop - part.start for part in block], object if target.dtype is str else target.dtype
     )
@@ -123,12 +133,12 @@ def _assemble(target: Any, block: tuple[slice, ...], pieces: Sequence[Piece]) ->
         corner = tuple(piece.positions[d][0] for d in target.dimensions if d in piece.positions)
         if corner not in seen:
             seen.add(corner)
-            _copy_overlap(piece, target, block, values)
+            _copy_overlap(piece, target, block, values, reader)
     return values
 
 
 def _copy_overlap(
-    piece: Piece, target: Any, block: tuple[slice, ...], values: NDArray[Any]
+    piece: Piece, target: Any, block: tuple[slice, ...], values: NDArray[Any], reader: Reader
 ) -> None:
     reads, picks, places = [], [], []
     for dimension, part in zip(target.dimensions, block, strict=True):
@@ -141,7 +151,7 @@ def _copy_overlap(
         reads.append(slice(inside[0], inside[-1] + 1))
         picks.append(inside - inside[0])
         places.append(positions[inside] - part.start)
-    stored = np.asarray(_open(piece.path)[target.name][tuple(reads) or ...])
+    stored = np.asarray(reader(piece.path)[target.name][tuple(reads) or ...])
     values[_selector(places)] = stored[_selector(picks)]
 
 

@@ -17,7 +17,7 @@ from eigensweep.pipeline.fingerprint import code_of, digest, file_digest
 from eigensweep.pipeline.tiling import Tiling, chunks
 from eigensweep.studies.base import Axes, Sweep
 
-Stage = Literal["dataset", "chunk", "result", "figure", "table"]
+Stage = Literal["dataset", "chunk", "result", "figure", "table", "page"]
 WORK = Path(".work")
 
 # Measured on the machine that docs/benchmarks.md names.
@@ -58,6 +58,7 @@ class StudyPlan(BaseModel):
 
     name: str
     spec: dict[str, Any]
+    topic: str
     seed: int
     dataset: Sweep | None
     sweeps: list[PlannedSweep]
@@ -125,7 +126,12 @@ class StudyPlan(BaseModel):
             views.append(
                 Job("table", self.name, self.name, key, outputs, (result,), module=self.table)
             )
-        return [*filter(None, [self.dataset_job]), *parts, result, *views]
+        shown = (result, *(job for job in views if job.stage == "table"))
+        key = digest([job.digest for job in shown], code_of("eigensweep.pipeline.page").digest)
+        page = Job(
+            "page", self.name, self.name, key, (WORK / "pages" / f"{self.name}.html",), shown, 0.5
+        )
+        return [*filter(None, [self.dataset_job]), *parts, result, *views, page]
 
     def _figure_job(self, figure: str, content: str, result: Job) -> Job:
         module = self.figures[figure]

@@ -20,6 +20,7 @@ def _plan_study(study: NamedStudy, settings: Settings, store: Store) -> StudyPla
     plan = StudyPlan(
         name=study.name,
         spec={"kind": study.kind, **study.spec.model_dump(mode="json")},
+        topic=study.spec.topic,
         seed=settings.seed,
         dataset=study.spec.dataset(settings.seed),
         sweeps=[],

@@ -1,8 +1,8 @@
 """The plan, in the forms that Snakemake's rules ask for.
 
 Snakemake judges outputs by modification times and by its own metadata, and both can mislead.
-Here receipts decide. Every real input is marked ancient, and a stale job gets one input that is
-newer than its outputs: the trigger file.
+Here receipts decide. Every job has the trigger file as an input, which is newer than any output,
+and the inputs of a fresh job are marked ancient.
 """
 
 import math
@@ -11,16 +11,18 @@ import re
 import secrets
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
 
+from eigensweep.bundle import ROOT
 from eigensweep.config import Config, load_config, parse_config
 from eigensweep.errors import InputError
 from eigensweep.io.atomic import write_text
+from eigensweep.pipeline.fingerprint import docstring
 from eigensweep.pipeline.jobs import WORK, Job, Stage, StudyPlan
 from eigensweep.pipeline.planner import plan_studies
 from eigensweep.pipeline.store import Store
@@ -37,9 +39,9 @@ def start(workflow: Any, config: dict[str, Any]) -> "Rules":
         store = Store(checked.settings.results)
         if not workflow.is_main_process:
             stored = [store.load_plan(study.name) for study in checked.studies]
-            return Rules(store, [plan for plan in stored if plan], judge=False)
+            return Rules(store, [plan for plan in stored if plan], workflow)
         plans = plan_studies(checked)
-        rules = Rules(store, plans, judge=True)
+        rules = Rules(store, plans, workflow)
         if not workflow.output_settings.dryrun:
             store.lock()
             store.drop_partial_files()
@@ -64,11 +66,11 @@ def _read_config(workflow: Any, config: dict[str, Any]) -> Config:
 class Rules:
     """Each method gives a rule's directive for the jobs of one stage, by the wildcard `name`."""
 
-    def __init__(self, store: Store, plans: list[StudyPlan], *, judge: bool) -> None:
+    def __init__(self, store: Store, plans: list[StudyPlan], workflow: Any) -> None:
         self.store = store
-        self.plans = {plan.name: plan for plan in plans}
+        self.plans = plans
         self.jobs = {(job.stage, job.name): job for plan in plans for job in plan.jobs}
-        self.judge = judge
+        self.workflow = workflow
         self.folder = str(store.folder)
         self.trigger = store.folder / WORK / "trigger"
         self.worker = f"{shlex.quote(sys.executable)} -P -m eigensweep.pipeline.worker"
@@ -81,14 +83,23 @@ class Rules:
 
     @cached_property
     def stale(self) -> set[tuple[Stage, str]]:
-        if not self.judge:
+        if not self.workflow.is_main_process:
             return set()
-        final = [job for job in self.jobs.values() if job.stage != "chunk"]
-        stale = [job for job in final if not self.store.is_fresh(job)]
-        # Chunks matter only to a result that has to be gathered again.
-        chunks = [chunk for job in stale if job.stage == "result" for chunk in job.needs]
-        stale += [chunk for chunk in chunks if not self.store.is_fresh(chunk)]
-        return {(job.stage, job.name) for job in stale}
+        return {(job.stage, job.name) for plan in self.plans for job in self._stale_jobs(plan)}
+
+    def _stale_jobs(self, plan: StudyPlan) -> Iterator[Job]:
+        # Snakemake does not look past a fresh job that follows a stale one, so all between a
+        # stale dataset and the result counts as stale.
+        new_data = plan.dataset_job is not None and not self.store.is_fresh(plan.dataset_job)
+        for job in plan.jobs:
+            if job.stage == "result" and (new_data or not self.store.is_fresh(job)):
+                yield job
+                # Chunks matter only to a result that has to be gathered again.
+                for chunk in job.needs:
+                    if (new_data and chunk.needs) or not self.store.is_fresh(chunk):
+                        yield chunk
+            elif job.stage not in ("result", "chunk") and not self.store.is_fresh(job):
+                yield job
 
     def pull_trigger(self) -> None:
         # New content each time, as Snakemake passes over an input whose checksum it knows.
@@ -108,11 +119,12 @@ class Rules:
     def inputs(self, stage: Stage) -> Callable[[Any], list[str]]:
         def paths(wildcards: Any) -> list[str]:
             job = self.jobs[stage, wildcards.name]
-            trigger = str(self.trigger)
-            return [
-                trigger if (stage, job.name) in self.stale else ancient(trigger),
-                *(ancient(path) for needed in job.needs for path in self._paths(needed)),
-            ]
+            needs = [path for needed in job.needs for path in self._paths(needed)]
+            if (stage, job.name) in self.stale:
+                return [str(self.trigger), *needs]
+            # --forcerun is meant to reach all that follows, and ancient inputs would stop it.
+            forced = self.workflow.dag_settings.forcerun
+            return [ancient(str(self.trigger)), *(needs if forced else map(ancient, needs))]
 
         return paths
 
@@ -133,6 +145,23 @@ class Rules:
         return {
             "mem_mb": request(lambda job: MEMORY_MARGIN * job.memory_bytes / 1e6),
             "runtime": request(lambda job: 2 + TIME_MARGIN * job.seconds / 60),
+        }
+
+    def caption(self, stage: Stage) -> Callable[[Any], str]:
+        return self._each(stage, lambda job: docstring(job.module))
+
+    def report(self, stage: Stage) -> dict[str, Any]:
+        """Where the report shows an output."""
+        topics = {plan.name: plan.topic for plan in self.plans}
+
+        def labels(job: Job) -> dict[str, str]:
+            item = job.name.removeprefix(f"{job.study}_") if stage == "figure" else "summary"
+            return {"study": job.study, "item": item.replace("_", " ")}
+
+        return {
+            "caption": str(ROOT / "workflow" / "report" / f"{stage}.rst"),
+            "category": self._each(stage, lambda job: topics[job.study]),
+            "labels": self._each(stage, labels),
         }
 
     def _each(self, stage: Stage, value: Callable[[Job], Any]) -> Callable[[Any], Any]:

@@ -63,6 +63,7 @@ def run_job(job: Job, plan: StudyPlan, store: Store) -> None:
         "result": _store_result,
         "figure": _render_figure,
         "table": _write_table,
+        "page": _write_page,
     }[job.stage](job, plan, store)
 
 
@@ -130,6 +131,14 @@ def _write_table(job: Job, plan: StudyPlan, store: Store) -> None:
         text = import_module(job.module).write(result)
     with store.writing(job, job.outputs[0]) as path:
         path.write_text(text, encoding="utf-8")
+
+
+def _write_page(job: Job, plan: StudyPlan, store: Store) -> None:
+    from eigensweep.pipeline.page import page
+
+    with store.writing(job, job.outputs[0]) as path:
+        sources = [store.folder / needed.outputs[0] for needed in job.needs]
+        path.write_text(page(*sources), encoding="utf-8")
 
 
 class ProgressLines:

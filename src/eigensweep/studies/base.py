@@ -7,7 +7,7 @@ that do the work as "module:function", and a result depends on the code of those
 import math
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -31,6 +31,7 @@ class Cost(BaseModel):
     seconds: float = 1.0
     stored_bytes: float = 1e4
     """Before compression."""
+    compressed_share: float = 0.8
     working_bytes: float = 0.0
     """Memory in use while the cell is computed, and freed before the next."""
     threads: int = 1
@@ -71,6 +72,9 @@ class Sweep(BaseModel):
 
 class Study(Spec):
     """The parameters of a study. A subclass adds the fields and says what to compute."""
+
+    topic: ClassVar[str] = "Other studies"
+    """The report's section for the study."""
 
     def dataset(self, seed: int) -> Sweep | None:
         """Data to generate first, stored as `datasets/<study>.nc`."""

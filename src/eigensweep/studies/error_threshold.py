@@ -26,6 +26,8 @@ PEAK = {"peak", "background", "peak_mortality", "background_mortality", "convent
 class ErrorThreshold(Study):
     """Class frequencies on a single peak against the mutation rate, and how the loss sharpens."""
 
+    topic = "Quasispecies"
+
     length: Annotated[int, within(CLASS_LENGTH)] = Field(
         50, description="ν: the length at which class frequencies are stored."
     )

@@ -23,6 +23,8 @@ PRINTED_KEYS = ("rates", "start", "time_step", "samples", "noise_variance", "sur
 class Rfmr(Study):
     """IRAS on the ribosome flow model on a ring. The defaults are the paper's parameters."""
 
+    topic = "IRAS: theory"
+
     rates: Annotated[tuple[float, ...], within(RATE)] = Field(
         (2, 5, 5, 0, 1), description="λ: the rate from each site to the next."
     )

@@ -12,6 +12,8 @@ from eigensweep.studies.fields import Axis, span, within
 class IrasStability(Study):
     """The outcome of IRAS in the Gaussian model (10), on a grid over (σ, σ̄, ε)."""
 
+    topic = "IRAS: theory"
+
     sigma: Annotated[Axis, within(SIGMA), within(SIGMA_RESOLVED)] = Field(
         span(0.005, 0.995, 199), description="σ: the noise's spread. The signal's is 1."
     )
@@ -34,9 +36,15 @@ class IrasStability(Study):
                 function="eigensweep.iras.stability:compare_steps",
                 axes=self.model_dump(include={"sigma", "sigma_bar", "epsilon"}),
                 arguments=self.model_dump(include={"max_iterations", "tolerance"}),
-                cost=Cost(seconds=1.5e-7 + 1e-10 * self.max_iterations, stored_bytes=37),
+                cost=Cost(seconds=self._cell_seconds(), stored_bytes=37, compressed_share=0.3),
             )
         ]
+
+    def _cell_seconds(self) -> float:
+        # Cells past σ̄ = 1 settle slowly, and about a third of them use every step.
+        slow = sum(spread > 1 for spread in self.sigma_bar) / len(self.sigma_bar)
+        steps = min(self.max_iterations, 50) + slow * self.max_iterations / 3
+        return 4e-8 + 3e-9 * steps
 
     def figures(self) -> dict[str, str]:
         names = ("regions", "rate", "bifurcation", "epsilon", "steps")

@@ -1,0 +1,24 @@
+"""The estimated cost of building studies from nothing."""
+
+from collections.abc import Sequence
+
+from eigensweep.pipeline.jobs import StudyPlan
+
+FIGURE_BYTES = 2e5
+
+
+def budget(plans: Sequence[StudyPlan]) -> dict[str, float]:
+    jobs = [job for plan in plans for job in plan.jobs]
+    # Each value is stored twice: in its chunk, and in the result.
+    stored = 2 * sum(
+        sweep.cells * sweep.cost.stored_bytes * sweep.cost.compressed_share
+        for plan in plans
+        for sweep in plan.all_sweeps
+    )
+    return {
+        "jobs": len(jobs),
+        "cpu_hours": sum(job.seconds * job.threads for job in jobs) / 3600,
+        "longest_job_minutes": max(job.seconds for job in jobs) / 60,
+        "memory_per_job_gb": max(job.memory_bytes for job in jobs) / 1e9,
+        "disk_gb": (stored + FIGURE_BYTES * sum(job.stage == "figure" for job in jobs)) / 1e9,
+    }

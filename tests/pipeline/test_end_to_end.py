@@ -1,0 +1,41 @@
+import xarray as xr
+from project import Project
+
+RFMR = {
+    "kind": "rfmr",
+    "replicates": 2,
+    "surrogates": 5000,
+    "iterations": 3,
+    "map_noise_variance": 1e-5,
+    "map_surrogate_variance": [1e-5, 3e-5],
+}
+STUDIES = {
+    "ring": RFMR,
+    "grid": {"kind": "iras_stability", "sigma": [0.3, 0.6], "sigma_bar": [0.5, 0.9], "epsilon": 1},
+    "peak": {"kind": "error_threshold", "length": 8, "lengths": [5, 9], "relative_rate": [0.5, 1]},
+}
+
+
+def test_results_are_labelled_and_depend_on_neither_chunks_cores_nor_other_studies(tmp_path):
+    whole, cut = Project(tmp_path / "whole"), Project(tmp_path / "cut")
+    whole.configure(**STUDIES)
+    figure = "results/figures/ring_map.png"
+    whole.run(figure, "results/grid.nc", "results/peak.nc")
+    cut.configure(ring=RFMR, chunk_seconds=4e-3)
+    cut.run(figure, "--cores", "1")
+    assert len(list(cut.results.glob(".work/chunks/ring/*"))) > 3
+    assert cut.outputs().items() <= whole.outputs().items()
+    assert len(cut.outputs()) == 4
+
+    (cut.results / "datasets" / "ring.nc").write_text("damaged")
+    (cut.folder / figure).write_text("damaged")
+    assert {"generate_dataset ring", "render_figure ring_map"} < cut.pending(figure)
+
+    for path in [*whole.results.glob("*.nc"), whole.results / "datasets" / "ring.nc"]:
+        result = xr.load_dataset(path)
+        assert {"format_version", "spec", "seed", "code_digest"} <= set(result.attrs)
+        assert all("long_name" in variable.attrs for variable in result.variables.values())
+        assert set(result.dims) <= set(result.coords)
+    outcome = xr.load_dataset(whole.results / "grid.nc").outcome
+    meanings = dict(zip(outcome.flag_values, outcome.flag_meanings.split(), strict=True))
+    assert [meanings[code] for code in outcome[0, :, 0].values] == ["converged", "two_cycle"]

@@ -1,0 +1,55 @@
+import subprocess
+import sys
+
+import pytest
+
+from eigensweep import InputError
+from eigensweep.pipeline.fingerprint import code_of
+
+PACKAGE = {
+    "__init__.py": "",
+    "__init__.pyi": "from .lazy import offered\nfrom .unrelated import other\n",
+    "study.py": (
+        '"""Docs."""\n'
+        "from typing import TYPE_CHECKING\n"
+        "from lab import offered\n"
+        "if TYPE_CHECKING:\n    from . import unrelated\n"
+        "def run():\n    from . import helper\n    import sibling\n    return helper.x + 1\n"
+    ),
+    "helper.py": "from lab.deep import y\nx = 1\n",
+    "deep.py": "import numpy\ny = 1\n",
+    "lazy.py": "offered = 1\n",
+    "unrelated.py": "other = 1\n",
+    "../sibling.py": "z = 1\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "matters"),
+    [
+        ("study.py", "+ 1", "+ 2", True),
+        ("deep.py", "1", "2", True),
+        ("lazy.py", "1", "2", True),
+        ("../sibling.py", "1", "2", True),
+        ("unrelated.py", "1", "2", False),
+        ("study.py", "Docs.", "Better docs.", False),
+        ("study.py", "def run():", '\n\n# why\ndef run( ):\n    """What."""', False),
+    ],
+)
+def test_digest_follows_the_code_that_is_used(tmp_path, file, old, new, matters):
+    def digest():
+        script = "from eigensweep.pipeline.fingerprint import *; print(code_of('lab.study'))"
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+
+    (tmp_path / "lab").mkdir()
+    for name, text in PACKAGE.items():
+        (tmp_path / "lab" / name).write_text(text)
+    before = digest()
+    assert "libraries=('numpy',)" in before
+    (tmp_path / "lab" / file).write_text(PACKAGE[file].replace(old, new))
+    assert (digest() != before) == matters
+
+
+def test_a_missing_module_is_named():
+    with pytest.raises(InputError, match=r"eigensweep\.nowhere: there is no such"):
+        code_of("eigensweep.nowhere")

@@ -1,0 +1,78 @@
+import itertools
+
+import numpy as np
+import pytest
+import xarray as xr
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from eigensweep.io.netcdf import save_result
+from eigensweep.pipeline import gather
+from eigensweep.pipeline.tiling import MAX_CHUNKS, chunks, tile
+from eigensweep.studies.base import Cost, Sweep
+
+axis = st.lists(st.integers(0, 12), min_size=1, max_size=6, unique=True).map(tuple)
+
+
+def sweep(cost=None, **axes):
+    return Sweep(function="unused:unused", axes=axes, cost=cost or Cost())
+
+
+def cells(parts):
+    return sorted(cell for axes in parts for cell in itertools.product(*axes.values()))
+
+
+@given(axis, axis, axis, st.floats(0.5, 100))
+def test_chunks_cover_each_cell_once_and_fit_the_time(x, y, z, seconds):
+    parts = list(chunks(tile(sweep(x=x, y=y, z=z), seconds, {})))
+    assert cells(parts) == sorted(itertools.product(x, y, z))
+    assert max(len(cells([part])) for part in parts) <= max(seconds * (1 + 1e-6), 1)
+
+
+@given(axis, axis, axis, axis, st.floats(1, 20))
+def test_extending_axes_adds_chunks_of_new_cells_only(x, y, more_x, more_y, seconds):
+    before = tile(sweep(x=x, y=y), seconds, {})
+    wider = sweep(x=tuple(sorted({*x, *more_x})), y=tuple(sorted({*y, *more_y})))
+    new = [part for part in chunks(tile(wider, seconds, before)) if part not in chunks(before)]
+    assert set(cells(new)) == set(cells([wider.axes])) - set(itertools.product(x, y))
+
+
+def test_dear_values_get_chunks_of_their_own():
+    uneven = sweep(Cost(weights={"length": (1, 1, 1, 50)}), length=(1, 2, 3, 4))
+    assert tile(uneven, 10, {})["length"] == [(1, 2, 3), (4,)]
+
+
+def test_the_number_of_jobs_is_bounded():
+    values = tuple(range(1000))
+    assert len(list(chunks(tile(sweep(x=values, y=values), 1, {})))) <= 2 * MAX_CHUNKS
+
+
+def table(x, y):
+    grid = xr.Dataset(coords={"x": list(x), "y": list(y), "inner": ["a", "bb"]}, attrs={"k": 2})
+    return grid.assign(
+        both=(grid.x + grid.y / 100).where(grid.x != 3).expand_dims(inner=2, axis=1),
+        name=grid.y.astype(str).astype(object),
+        even=grid.x % 2 == 0,
+        constant=1.5,
+    )
+
+
+@settings(max_examples=12)
+@given(axis, axis, st.integers(1, 5), st.randoms())
+def test_gathered_file_is_the_same_for_any_cut(tmp_path_factory, x, y, seconds, random):
+    def gathered(tiling):
+        folder = tmp_path_factory.mktemp("gather")
+        parts = {folder / f"{n}.nc": axes for n, axes in enumerate(chunks(tiling))}
+        for path, axes in parts.items():
+            save_result(table(**axes), path)
+        gather.gather([gather.locate(whole.axes, parts)], {"seed": 1}, folder / "all.nc")
+        return folder / "all.nc"
+
+    whole = sweep(x=x, y=y)
+    scattered = sweep(x=tuple(random.sample(x, len(x))), y=tuple(random.sample(y, len(y))))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(gather, "COMPRESSED_BLOCK", 3)
+        patch.setattr(gather, "BLOCKS_PER_WRITE", 2)
+        uncut, cut = gathered(tile(whole, np.inf, {})), gathered(tile(scattered, seconds, {}))
+    xr.testing.assert_equal(xr.load_dataset(cut), table(x, y))
+    assert uncut.read_bytes() == cut.read_bytes()
