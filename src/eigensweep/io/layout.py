@@ -3,8 +3,8 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate, islice, pairwise
 
 from eigensweep.errors import InputError
 from eigensweep.io.cells import GAPS, SHEET_ERRORS, is_value, tidy
@@ -19,7 +19,7 @@ _NOT_AN_ERROR = "".join(f"(?!{re.escape(error)})" for error in SHEET_ERRORS)
 _COMMENT = re.compile(rf'\n *(?:{_NOT_AN_ERROR}#|"# .*"[,;\t]*$|```|%[ %]|//).*', re.M)
 _TOTALS = re.compile(r"\W*(?:(?i:(?:grand )?totals?|sum|average)|[Mm]ean):?\"?(?:[,;|\t]| +[-\d])")
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[-%1]|°.?|a\.?u\.?|(?:units?|sec|min|hr|hour|day|year|deg|count|cell)s?"
+    r"[(\[].*[)\]]|:?-+:?|[%1]|°.?|a\.?u\.?|(?:units?|sec|min|hr|hour|day|year|deg|count|cell)s?"
     r"|(?:[kcmµμunp]?(?:[msglLMVAWJNK]|mol|Hz|Pa)|h|d)(?:\^?-?\d|[²³])?|\S+/\S+"
 )
 
@@ -42,13 +42,20 @@ class Layout:
     names: list[str]
     rows: list[Row]
     set_aside: list[Row]
+    header_line: int
+
+    @property
+    def width(self) -> int:
+        return len(self.names) or _usual_width(self.rows)
 
 
-def without_comments(text: str) -> str:
-    """The text with its comment lines emptied, so that the others keep their numbers."""
+def without_comments(text: str) -> tuple[str, list[int]]:
+    """The text with its comment lines emptied, and the numbers of those lines."""
     if not any(sign in text for sign in "#`%/"):  # spares a large file the copies
-        return text
-    return _COMMENT.sub("\n", "\n" + text)[1:]
+        return text, []
+    parts = _COMMENT.split("\n" + text)
+    lines = accumulate(part.count("\n") + 1 for part in parts[:-1])
+    return "\n".join(parts)[1:], list(lines)
 
 
 def without_totals(text: str) -> tuple[str, list[int]]:
@@ -87,7 +94,7 @@ def find_layout(lines: list[str], original: list[str], separator: str | None = N
         for candidate in (layout.separator, ",", SPACES):
             names = [row.cells for row in _split([above[-1].lstrip("#% \t")], candidate)]
             if names and len(names[0]) == _usual_width(layout.rows):
-                return Layout(layout.separator, names[0], layout.rows, layout.set_aside)
+                return replace(layout, names=names[0])
     return layout
 
 
@@ -112,6 +119,8 @@ def _usual_width(rows: list[Row]) -> int:
 def _header_fits(layout: Layout) -> bool:
     if not layout.rows or len(layout.names) != _usual_width(layout.rows):
         return False
+    if any(name.endswith((",", ";")) for name in layout.names):  # the real separator, then a tab
+        return False
     return len(layout.names) > 1 or (layout.separator == SPACES and _digits_read(layout) > 0)
 
 
@@ -127,14 +136,14 @@ def _read_as(lines: list[str], separator: str) -> Layout:
         titles = 0
         while len(rows) > titles + 1 and _is_title(rows[titles], rows):
             titles += 1
-        return Layout(separator, [], rows[titles:], rows[:titles])
+        return Layout(separator, [], rows[titles:], rows[:titles], rows[titles].line if rows else 0)
     names, above, below = rows[header].cells, rows[:header], rows[header + 1 :]
     if len(below) > 1 and _is_units(below[0]) and any(map(is_value, below[1].cells)):
         above.append(below.pop(0))
     quoted = below and all(lines[row.line - 1].startswith('"') for row in below)
     if quoted and _usual_width(below) == len(names) + 1 and below[0].cells[-1]:
         names = ["", *names]  # R gives its column of row names no header
-    return Layout(separator, names, below, above)
+    return Layout(separator, names, below, above, rows[header].line)
 
 
 def _is_word(cell: str) -> bool:
@@ -147,7 +156,7 @@ def _is_title(row: Row, rows: list[Row]) -> bool:
 
 def _is_units(row: Row) -> bool:
     units = all(_UNIT.fullmatch(cell) for cell in row.filled)
-    return units and sum(map(is_value, row.filled)) < sum(map(_is_word, row.filled))
+    return units and 2 * sum(map(is_value, row.filled)) < len(row.filled)
 
 
 def _find_header(rows: list[Row], separator: str) -> int | None:

@@ -93,7 +93,8 @@ def _read_text(path: Path, sheet: str | None) -> tuple[str, str | None, list[str
 def _locate(path: Path, sheet: str | None) -> tuple[bytes, Layout, list[str]]:
     """The text from the first row of data on, its layout, and notes on what was left out."""
     original, separator, notes = _read_text(path, sheet)
-    text, totals = without_totals(without_comments(original))
+    text, comments = without_comments(original)
+    text, totals = without_totals(text)
     lines = first_lines(text)
     layout = find_layout(lines, original.split("\n", len(lines))[:-1], separator)
     notes += [
@@ -101,6 +102,11 @@ def _locate(path: Path, sheet: str | None) -> tuple[bytes, Layout, list[str]]:
         for row in layout.set_aside
     ]
     notes += [f"Line {line} sums up the rows, and was set aside." for line in totals]
+    if among_rows := [line for line in comments if line > layout.header_line]:
+        notes.append(
+            f"Comment lines below the header were set aside: {len(among_rows):,}, "
+            f"from line {among_rows[0]}."
+        )
     if not layout.names:
         notes.append("There is no header, so the columns are named by position.")
     start = sum(len(line) + 1 for line in lines[: layout.rows[0].line - 1])
@@ -133,7 +139,7 @@ def _read_columns(
     usual_mark = "," if layout.separator == ";" else "."
     textual = as_text | {name for name in names if _starts_as_text(sample[name], keep_digits)}
     frame = _parse(body, layout, names, textual, mark or usual_mark)
-    _check_widths(frame, layout)
+    _check_widths(frame, layout, body)
     for name in names:
         column = frame[name]
         if column.dtype.kind in "if" or name in as_text or (keep_digits and _is_code(column)):
@@ -185,7 +191,6 @@ def _parse(
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 low_memory=False,
-                float_precision="round_trip",
             )
         except pd.errors.ParserError as error:
             raise _explained(error, first_line, layout) from None
@@ -217,17 +222,26 @@ def _explained(error: Exception, first_line: int, layout: Layout) -> InputError:
     return InputError(f"is not a table ({str(error).strip()}): save it as CSV.")
 
 
-def _too_wide(line: int, width: int, layout: Layout) -> InputError:
-    expected = len(layout.names or layout.rows[0].cells)
+def _too_wide(line: int, cells: int, layout: Layout) -> InputError:
     return InputError(
-        f"line {line}: has {width} cells, but the table has {expected} columns: name every "
+        f"line {line}: has {cells} cells, but the table has {layout.width} columns: name every "
         "column, and put quotes around any cell that holds the separator."
     )
 
 
-def _check_widths(frame: pd.DataFrame, layout: Layout) -> None:
-    width = len(layout.names or layout.rows[0].cells)
-    beyond = frame.iloc[:, width:].notna().to_numpy()
+def _check_widths(frame: pd.DataFrame, layout: Layout, body: bytes) -> None:
+    """Refuse cells without a column and, between spaces, rows whose cells may have shifted."""
+    beyond = frame.iloc[:, layout.width :].notna().to_numpy()
     if beyond.any():
         row = int(beyond.any(axis=1).argmax())
-        raise _too_wide(frame.index[row], width + 1 + int(beyond[row].nonzero()[0][-1]), layout)
+        raise _too_wide(frame.index[row], layout.width + 1 + beyond[row].nonzero()[0][-1], layout)
+    if layout.separator != SPACES:
+        return
+    open_ended = frame.index[frame.iloc[:, layout.width - 1].isna()]
+    lines = body.split(b"\n") if len(open_ended) else []
+    for line in open_ended:
+        if (cells := len(lines[line - layout.rows[0].line].split())) < layout.width:
+            raise InputError(
+                f"line {line}: has {cells} cells, but the table has {layout.width} columns: "
+                "write NA in each gap and no spaces in names, or separate the cells with commas."
+            )
