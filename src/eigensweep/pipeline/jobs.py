@@ -23,7 +23,7 @@ WORK = Path(".work")
 # Measured on the machine that docs/benchmarks.md names.
 START_SECONDS = 2.0
 START_BYTES = 400e6
-STORED_BYTES_PER_SECOND = 60e6
+STORED_BYTES_PER_SECOND = 100e6
 FIGURE_SECONDS = 3.0
 
 
@@ -145,7 +145,7 @@ class StudyPlan(BaseModel):
             key,
             outputs,
             (result,),
-            FIGURE_SECONDS + result.seconds / 3,
+            FIGURE_SECONDS + result.seconds / 40,
             result.memory_bytes,
             module=module,
         )
