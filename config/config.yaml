@@ -28,3 +28,7 @@ studies:
     length: 50
     peak: 10
     lengths: [10, 30, 100, 1000, 10000]
+
+  # Every numbered statement of both publications, checked: results/claims.md.
+  claims:
+    kind: claims

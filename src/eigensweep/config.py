@@ -93,7 +93,7 @@ def _parse_study(name: Any, fields: Any, folder: Path) -> NamedStudy:
         raise InputError(
             f"{place}: the name becomes a file name: use up to 50 letters, digits, _ and -."
         )
-    if not isinstance(fields, dict) or "kind" not in fields:
+    if not isinstance(fields, dict) or not fields.get("kind"):
         raise InputError(f"{place}.kind: is missing: add a line such as `kind: iras_stability`.")
     kind = str(fields["kind"])
     try:

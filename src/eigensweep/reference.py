@@ -74,7 +74,9 @@ def manual() -> str:
 
 
 def _section(heading: str, model: type[BaseModel]) -> Iterator[str]:
-    yield f"{heading}\n\n{inspect.getdoc(model)}\n\n| Key | Default | Meaning |\n|---|---|---|"
+    yield f"{heading}\n\n{inspect.getdoc(model)}\n"
+    if model.model_fields:
+        yield "| Key | Default | Meaning |\n|---|---|---|"
     for name, field in described_fields(model):
         shown = "required" if field.is_required() else f"`{default_text(field)}`"
         yield f"| `{name}` | {shown} | {meaning(field).replace('|', '&#124;')} |"

@@ -37,7 +37,7 @@ def _read(path: Path) -> Any:
         line = error.problem_mark.line + 1
         raise InputError(
             f"{path}: line {line}: {error.problem}: this is not valid YAML; "
-            "check the brackets and quotes, and indent with spaces."
+            "check the brackets and quotes, and use plain spaces, not tabs or no-break spaces."
         ) from None
     except InputError:
         raise

@@ -10,6 +10,7 @@ BUILT_IN = {
     "rfmr": "eigensweep.studies.rfmr:Rfmr",
     "iras_stability": "eigensweep.studies.stability:IrasStability",
     "error_threshold": "eigensweep.studies.error_threshold:ErrorThreshold",
+    "claims": "eigensweep.studies.claims:Claims",
 }
 
 

@@ -1,0 +1,1 @@
+"""Each numbered statement and example of both publications, checked by computation."""
