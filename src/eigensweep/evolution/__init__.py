@@ -1,0 +1,5 @@
+"""Kozyrev's generalised mutation model, and learning by a population of hypotheses."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+from .graph import MutationGraph as MutationGraph
+from .operations import Operation as Operation
+from .outcome import DivergenceError as DivergenceError
+from .outcome import Outcome as Outcome
+from .selection import Quasispecies as Quasispecies
+from .strings import deletion as deletion
+from .strings import duplication as duplication
+from .strings import insertion as insertion
+from .strings import point_mutation as point_mutation

@@ -1,0 +1,36 @@
+"""A mutation: a partial map of states, with the effort that it takes."""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any
+
+from eigensweep.errors import InputError
+from eigensweep.evolution.limits import WEIGHT
+
+
+@dataclass(frozen=True)
+class Operation:
+    """`apply(state)` gives the new state, or None where the operation is undefined.
+
+    A path through the operation is weighted by exp(-α·`weight`). With `many`, `apply` gives any
+    number of new states, such as one for each position, and each counts as an operation of its
+    own. `ways(state)` is the number of operations that this one stands for, which lets a state be
+    a whole class, such as all strings of one length.
+    """
+
+    apply: Callable[[Any], Any]
+    weight: float = 1.0
+    name: str = ""
+    _: KW_ONLY
+    many: bool = False
+    ways: Callable[[Any], int] | None = None
+
+    def __post_init__(self) -> None:
+        if not self.name:
+            object.__setattr__(self, "name", getattr(self.apply, "__name__", repr(self.apply)))
+        if not callable(self.apply):
+            raise InputError(f"operation {self.name}: give a function from a state to a state.")
+        if not isinstance(self.weight, Real):
+            raise InputError(f"operation {self.name}: weight: {self.weight!r}: give a number.")
+        WEIGHT.check(self.weight, f"operation {self.name}: weight")

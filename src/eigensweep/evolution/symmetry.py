@@ -1,0 +1,136 @@
+"""States that cannot be told apart, and so need solving once.
+
+Colour refinement splits states by their colours and by those of their sources, until nothing
+splits. Colours are 64-bit hashes, so two of a million meet by chance once in 10⁷ times.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from eigensweep.arrays import Integers
+from eigensweep.evolution.flows import Flows, Indices
+from eigensweep.jit import kernel
+from eigensweep.streams import stream
+
+Colours = NDArray[np.uint64]
+
+MAX_ROUNDS = 70  # refinement needs about as many as the graph is long
+MAX_CHOICES = 100
+MAX_IDLE_SEARCHES = 3
+
+
+@dataclass(frozen=True)
+class Lumping:
+    """Classes whose members all have the same edges coming in from each class.
+
+    W maps a vector that is constant on classes to another, and `flows` does that to one
+    `member` of each class. This is exact.
+    """
+
+    flows: Flows
+    label: Indices
+    member: Integers
+    sizes: Integers
+
+    @classmethod
+    def of_single_states(cls, flows: Flows) -> "Lumping":
+        each = np.arange(flows.size)
+        return cls(flows, each, each, np.ones_like(each))
+
+
+def lump(flows: Flows, *features: Indices) -> Lumping:
+    """The coarsest lumping that keeps states apart if they differ in one of the `features`."""
+    colours = np.zeros(flows.size, dtype=np.uint64)
+    for feature in features:
+        colours = _mixed(colours) + np.unique(feature, return_inverse=True)[1].astype(np.uint64)
+    stable = _refined(flows, colours, most=flows.size * 3 // 4)
+    if stable is None:
+        return Lumping.of_single_states(flows)
+    _, first, label = np.unique(stable, return_index=True, return_inverse=True)
+    label = np.argsort(np.argsort(first))[label]  # in the order of the states
+    member, target = np.sort(first), flows.target
+    is_member = np.zeros(flows.size, dtype=bool)
+    is_member[member] = True
+    quotient = flows.rewired(member.size, label[target], label[flows.source], is_member[target])
+    return Lumping(quotient, label, member, np.bincount(label))
+
+
+def orbits(flows: Flows) -> Indices:
+    """A label for each state, shared only by states that a symmetry of the graph exchanges.
+
+    Two random orders of singling out states that end in the same colours give a symmetry. A few
+    of those join up most orbits, and any that are missed only cost time.
+    """
+    label = np.arange(flows.size)
+    stable = _refined(flows, np.zeros(flows.size, dtype=np.uint64))
+    if stable is None or (fewest := _distinct(stable)) == flows.size:
+        return label
+    generator = stream(0, "orbits")
+    reference = _singled_out(flows, stable, generator)
+    idle = 0
+    while reference is not None and label.max() >= fewest and idle < MAX_IDLE_SEARCHES:
+        other, before = _singled_out(flows, stable, generator), label.max()
+        if other is not None and np.array_equal(np.sort(other), np.sort(reference)):
+            pairs = label[np.argsort(reference)], label[np.argsort(other)]
+            joins = sparse.coo_array((np.ones(flows.size), pairs), shape=(before + 1,) * 2)
+            label = csgraph.connected_components(joins, directed=False)[1][label]
+        idle = idle + 1 if label.max() == before else 0
+    return label
+
+
+def _singled_out(flows: Flows, stable: Colours, generator: np.random.Generator) -> Colours | None:
+    """Give a random state of the commonest colour its own, until every state has."""
+    for _ in range(MAX_CHOICES):
+        palette, counts = np.unique(stable, return_counts=True)
+        if palette.size == flows.size:
+            return stable
+        marked = stable.copy()
+        marked[generator.choice(np.flatnonzero(stable == palette[counts.argmax()]))] ^= np.uint64(1)
+        if (refined := _refined(flows, marked)) is None:
+            break
+        stable = refined
+    return None
+
+
+def _refined(flows: Flows, colours: Colours, most: int | None = None) -> Colours | None:
+    """Stable colours, unless they take too long or there are more than `most`."""
+    count = _distinct(colours)
+    for _ in range(MAX_ROUNDS):
+        if most is not None and count > most:
+            break
+        colours = _recoloured(flows.starts, flows.source, flows.kind, flows.count, colours)
+        before, count = count, _distinct(colours)
+        if count == before:
+            return colours
+    return None
+
+
+def _distinct(colours: Colours) -> int:
+    return 1 + int(np.count_nonzero(np.diff(np.sort(colours))))
+
+
+@kernel(inline="always")
+def _mixed(bits: Colours) -> Colours:
+    """The output function of SplitMix64."""
+    bits = bits + np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@kernel()
+def _recoloured(
+    starts: Indices, source: Indices, kind: Indices, count: Indices, colours: Colours
+) -> Colours:
+    own = _mixed(colours)
+    new = np.empty_like(own)
+    for state in range(own.size):
+        total = own[state]
+        for edge in range(starts[state], starts[state + 1]):
+            total += _mixed(own[source[edge]] + np.uint64(kind[edge])) * np.uint64(count[edge])
+        new[state] = total
+    return new
