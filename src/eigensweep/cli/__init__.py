@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from eigensweep.cli.discover import discover
 from eigensweep.cli.estimate import estimate
 from eigensweep.cli.init import init
 from eigensweep.cli.run import report, run
@@ -16,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(discover)
 app.command(context_settings={"ignore_unknown_options": True})(run)
 app.command(context_settings={"ignore_unknown_options": True})(report)
 app.command()(init)

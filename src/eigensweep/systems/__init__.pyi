@@ -1,3 +1,8 @@
+from .catalogue import System as System
+from .catalogue import find_system as find_system
+from .catalogue import flow as flow
+from .catalogue import sample_system as sample_system
+from .limits import SYSTEMS as SYSTEMS
 from .rfmr import rfmr_dataset as rfmr_dataset
 from .rfmr import rfmr_trajectory as rfmr_trajectory
 from .sampling import add_noise as add_noise

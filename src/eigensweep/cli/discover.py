@@ -1,0 +1,119 @@
+"""`eigensweep discover`: the laws in a file of measurements."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from eigensweep.cli.progress import progress_bar
+from eigensweep.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from eigensweep.discovery.result import Discovery
+
+FIGURES = (".png", ".pdf", ".svg")
+
+
+def _option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, show_default=False)
+
+
+def discover(
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="A CSV, TSV, text, Excel, netCDF or npy/npz file."),
+    ],
+    time: Annotated[str | None, _option("--time", "COL", "The column of times or dates.")] = None,
+    trajectory: Annotated[
+        str | None, _option("--trajectory", "COL[,COL]", "The columns that tell runs apart.")
+    ] = None,
+    columns: Annotated[
+        str | None, _option("--columns", "A,B,...", "The variables. By default, all numbers.")
+    ] = None,
+    terms: Annotated[
+        list[str] | None, _option("--term", "FORMULA", "A further term to offer. Repeatable.")
+    ] = None,
+    known: Annotated[
+        list[str] | None, _option("--known", "FORMULA", "A law to leave out. Repeatable.")
+    ] = None,
+    score: Annotated[
+        list[str] | None,
+        _option("--score", "FORMULA", "Rank these formulas instead of searching. Repeatable."),
+    ] = None,
+    surrogates: Annotated[
+        str, _option("--surrogates", "KIND", "shuffle (the default), gaussian, or a file of rows.")
+    ] = "shuffle",
+    groups: Annotated[
+        list[str] | None, _option("--group", "A,B,...", "Columns to shuffle together. Repeatable.")
+    ] = None,
+    significance: Annotated[float, typer.Option(help="The accepted chance of a false law.")] = 0.05,
+    seed: Annotated[int, typer.Option(help="For the surrogates and the null.")] = 0,
+    sheet: Annotated[str | None, _option("--sheet", "NAME", "The sheet of a workbook.")] = None,
+    out: Annotated[Path | None, _option("--out", "X.nc", "Save the result as netCDF.")] = None,
+    figure: Annotated[
+        Path | None, _option("--figure", "X.png", "Save the diagnostic figure: png, pdf or svg.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_latex: Annotated[bool, typer.Option("--latex", help="Print the laws as LaTeX.")] = False,
+) -> None:
+    """Find the quantities that a system conserves or regulates, from its time series."""
+    _check_outputs(file, out, figure)
+    if score and (out or figure or as_latex or terms or known):
+        raise InputError("--score: only ranks formulas: leave out the options of a search.")
+    if as_json and as_latex:
+        raise InputError("--json: cannot be printed along with --latex: choose one.")
+    from eigensweep import discovery
+    from eigensweep.io.series import read_series
+
+    named = [name for names in (time, trajectory, columns) for name in (names or "").split(",")]
+    frame = read_series(file, time=time, needed=named if columns else None, sheet=sheet)
+    shared: dict[str, Any] = {"time": time, "trajectory": trajectory, "groups": groups or ()}
+    if score:
+        _print_scores(discovery.score_formulas(frame, score, seed=seed, **shared), as_json)
+        return
+    with progress_bar():
+        found = discovery.discover(
+            frame,
+            columns=columns,
+            terms=terms or (),
+            known=known or (),
+            surrogates=Path(surrogates) if Path(surrogates).suffix else surrogates,
+            significance=significance,
+            seed=seed,
+            **shared,
+        )
+    if out:
+        found.save(out)
+    if figure:
+        _save_figure(found, figure)
+    print(found.to_json() if as_json else found.to_latex() if as_latex else found)
+
+
+def _check_outputs(file: Path, out: Path | None, figure: Path | None) -> None:
+    if out and out.resolve() == file.resolve():
+        raise InputError(f"--out: {out} is the file of measurements: give another name.")
+    if figure and figure.suffix.lower() not in FIGURES:
+        raise InputError(f"--figure: {figure} has no known format: end it in {', '.join(FIGURES)}.")
+
+
+def _save_figure(found: "Discovery", path: Path) -> None:
+    from eigensweep.figures.style import house_style, save_figure
+    from eigensweep.io.atomic import replacing
+
+    try:
+        with house_style(), replacing(path) as partial:
+            save_figure(found.plot(), partial, path.suffix.lower())
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be written ({error.strerror}): check the folder."
+        ) from None
+
+
+def _print_scores(scores: "pd.DataFrame", as_json: bool) -> None:
+    if as_json:
+        rows = scores.reset_index().to_json(orient="records", double_precision=15)
+        print(f'{{"formulas": {rows}}}')
+    else:
+        print(scores.to_string(float_format="{:.3g}".format, index_names=False))

@@ -1,0 +1,5 @@
+"""From a user's series to the laws that they obey."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,156 @@
+"""`discover`: from a user's series to the laws that they obey."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from eigensweep.discovery.columns import Names, Selection
+from eigensweep.discovery.finder import Finder, Finding, Settings
+from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of
+from eigensweep.discovery.gaps import views
+from eigensweep.discovery.law import Law, Trace
+from eigensweep.discovery.limits import SIGNIFICANCE
+from eigensweep.discovery.moments import across, orthonormal
+from eigensweep.discovery.request import Formulas, Request
+from eigensweep.discovery.residuals import Residuals
+from eigensweep.discovery.result import Discovery
+from eigensweep.discovery.series import Series
+from eigensweep.discovery.surrogates import Surrogates
+from eigensweep.streams import stream
+
+TRACED_ROWS = 3000
+
+
+def discover(
+    data: Any,
+    *,
+    time: str | None = None,
+    trajectory: Names = None,
+    columns: Names = None,
+    terms: Formulas = (),
+    known: Formulas = (),
+    surrogates: Any = "shuffle",
+    groups: Sequence[Names] = (),
+    significance: float = 0.05,
+    seed: int = 0,
+) -> Discovery:
+    """Find the independent quantities that stay constant along each trajectory.
+
+    `data` is a DataFrame, an array (time, variable), a list of either, an xarray object or a path.
+    `time`, `trajectory` and `columns` name columns; by default all that hold numbers are used.
+
+    `terms` are offered besides the built-in ones, as in "1/sqrt(x**2 + y**2)". `known` laws, and
+    all functions of them, are left out of the answer. `surrogates` is "shuffle", "gaussian", a
+    table of rows to draw from, or a function `(trajectory, rng) -> rows`. The columns of each of
+    the `groups` are shuffled together, so a relation within a group is no law. Unrelated series
+    give a law with a chance of at most `significance`.
+    """
+    SIGNIFICANCE.check(significance, "significance")
+    request = Request(data, time)
+    own, excluded = request.formulas(terms, "terms"), request.formulas(known, "known")
+    selection = request.select(trajectory, columns, [*own, *excluded])
+    settings = Settings(own, request.surrogates(surrogates, groups), significance, seed)
+    findings, tiers = _search(selection.series, excluded, settings)
+    order = list(request.frame.columns)
+    relations = [_as_law(finding, selection, order, settings) for finding in findings]
+    used = set(selection.series.names)
+    return Discovery(
+        laws=tuple(law for law in relations if law.kind.is_law),
+        leads=tuple(law for law in relations if not law.kind.is_law),
+        columns=tuple(name for name in order if name in used),
+        time=selection.time,
+        trajectory=selection.trajectory,
+        rows=len(selection.series),
+        trajectories=selection.series.starts.size,
+        columns_set_aside=selection.columns_set_aside,
+        rows_set_aside={
+            reason: _labels(selection, rows) for reason, rows in selection.rows_set_aside.items()
+        },
+        row_name="line" if selection.row_labels.name == "line" else "row",
+        tiers=tiers,
+        known=tuple(map(str, excluded)),
+        significance=significance,
+        seed=seed,
+        notes=tuple(request.frame.attrs.get("notes", ())),
+    )
+
+
+def _search(
+    series: Series, known: Sequence[Formula], settings: Settings
+) -> tuple[list[Finding], dict[str, int]]:
+    """The findings of all views, and the size of each tier of terms that was searched."""
+    parts = views(series)
+    findings: list[Finding] = []
+    tiers: dict[str, int] = {}
+    for view in parts:
+        finder = Finder(series, view, settings, len(parts))
+        tiers = {name: members.size for name, members in finder.library.tiers.items()} | tiers
+        laws = [finding.fit.formula for finding in findings if finding.kind.is_law]
+        earlier = [*known, *(finding.fit.formula for finding in findings)]
+        findings += [
+            finding
+            for finding in finder.find([*known, *laws])
+            if view is parts[0] or _is_independent(finding.fit.formula, earlier, series)
+        ]
+    return findings, tiers
+
+
+def _is_independent(g: Formula, others: Sequence[Formula], series: Series) -> bool:
+    """A law of one view may follow from laws whose other variables that view lacks."""
+    rng = stream(0, "independence")
+    values = np.array([rng.choice(column[~np.isnan(column)], 200) for column in series.values])
+    own, *rest = (gradient(f, series.names, values, values.std(axis=1)) for f in [g, *others])
+    return bool(np.nansum(across(own, orthonormal(rest)) ** 2) > 1e-3 * np.nansum(own**2))
+
+
+def _as_law(finding: Finding, selection: Selection, order: list[str], settings: Settings) -> Law:
+    fit, residuals = finding.fit, finding.residuals
+    places = sorted(range(len(fit.terms)), key=lambda at: _reading_order(fit.terms[at], order))
+    places.sort(key=lambda at: fit.coefficients[at] < 0)
+    series = residuals.series
+
+    def by_term(values: np.ndarray) -> dict[str, float]:
+        return {str(fit.terms[at]): float(values[at]) for at in places}
+
+    labels = [selection.trajectory_labels[code] for code in series.trajectory[series.starts]]
+    return Law(
+        terms=tuple(fit.terms[at] for at in places),
+        coefficients=by_term(fit.coefficients),
+        errors=by_term(fit.errors),
+        kind=finding.kind,
+        p_value=finding.p_value,
+        tightness=fit.tightness,
+        held_out=fit.held_out,
+        plain_coefficients=by_term(fit.plain_coefficients),
+        plain_tightness=fit.plain_tightness,
+        adversary=fit.adversary,
+        scatter=float(np.sqrt(np.mean(residuals.departures[~residuals.broken] ** 2))),
+        levels=dict(zip(labels, residuals.levels.tolist(), strict=True)),
+        rows_used=len(series),
+        broken_rows=_labels(selection, np.sort(series.row[residuals.broken])),
+        scores={size: float(np.sqrt(score)) for size, score in sorted(finding.path.items())},
+        trace=_trace(fit.formula, residuals, settings.surrogates, settings.seed),
+    )
+
+
+def _reading_order(term: Formula, order: list[str]) -> tuple[list[int], int, str]:
+    return sorted(map(order.index, variables_of([term]))), len(str(term)), str(term)
+
+
+def _labels(selection: Selection, rows: np.ndarray) -> tuple[Any, ...]:
+    labels = selection.row_labels[rows]
+    return tuple(labels.tolist() if labels.dtype.kind in "iuf" else map(str, labels))
+
+
+def _trace(g: Formula, residuals: Residuals, surrogates: Surrogates, seed: int) -> Trace:
+    rng, series = stream(seed, "trace"), residuals.series
+    shown = np.isin(series.row, series.thinned(TRACED_ROWS, rng).row)
+    shown[np.flatnonzero(residuals.broken)[: TRACED_ROWS // 10]] = True
+    part, values = series.take(shown), residuals.values[shown]
+    levels = values - residuals.departures[shown]
+    drawn = Features([g], part.names)(surrogates.draw(part, 1, rng))[0]
+    broken = residuals.broken[shown].astype(float)
+    return Trace(
+        part.time, part.trajectory.astype(float), values, values - levels, drawn - levels, broken
+    )

@@ -1,0 +1,156 @@
+"""p-values: how often unrelated series with the same autocorrelations do as well as the data.
+
+A null draw flips the signs of each variable's cosine transform at random, on each trajectory.
+That keeps the spectrum, and is exact for white noise and for random walks, whose cosine
+coefficients are independent. The variable's own values are then put in the order of the result,
+so every draw has the data's distributions, and the data's shuffles.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum
+from functools import cached_property
+
+import numpy as np
+from scipy.fft import dct, idct
+
+from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.formulas import Features, Formula
+from eigensweep.discovery.outliers import clipped_variance, plausible_rows
+from eigensweep.discovery.series import Series
+from eigensweep.discovery.surrogates import Surrogates
+from eigensweep.iras.steps import whitener
+from eigensweep.progress import track
+from eigensweep.streams import stream
+
+NULL_ROWS = 2000
+SHUFFLED_ROWS = 8000
+BATCH = 50
+
+
+class Keeps(Enum):
+    """What a null draw keeps of each variable, besides its values."""
+
+    SPECTRUM = "spectrum"
+    TREND = "straight trend in time, and the spectrum about it"
+    PERSISTENCE = "correlation from one row to the next"
+
+
+def draws_for(significance: float) -> int:
+    """Enough draws for a p-value well below the level."""
+    return max(199, int(np.ceil(4 / significance)) - 1)
+
+
+class Null:
+    """Unrelated series in the image of the data, and how tightly any g holds on them."""
+
+    def __init__(self, series: Series, surrogates: Surrogates, draws: int, seed: int) -> None:
+        self._draws, self._seed = draws, seed
+        series = series.thinned(NULL_ROWS, stream(seed, "null rows"))
+        self.series = series.take(plausible_rows(series))
+        self._groups = surrogates.positions(series.names)
+        self._shuffles = Surrogates("shuffle", surrogates.groups)
+
+    @cached_property
+    def shuffled(self) -> list[Floats]:
+        copies = int(np.clip(SHUFFLED_ROWS // len(self.series), 4, 200))
+        drawn = self._shuffles.draw(self.series, copies, stream(self._seed, "null shuffles"))
+        return np.split(drawn, copies, axis=1)
+
+    def draws(self, keeps: Keeps = Keeps.SPECTRUM) -> Iterator[Floats]:
+        """Values (variable, row) for the rows of `self.series`."""
+        values, rng = self.series.values, stream(self._seed, "null", keeps.name)
+        for done in range(0, self._draws, BATCH):
+            batch = np.empty((min(BATCH, self._draws - done), *values.shape))
+            for group in self._groups:
+                sources = _reordered(self.series, values[group[0]], len(batch), keeps, rng)
+                for variable in group:
+                    batch[:, variable] = values[variable, sources]
+            yield from batch
+
+    def ratio(self, g: Callable[[Floats], Floats], values: Floats | None = None) -> float:
+        """IRAS's ratio (3) of g on the data, or on a draw, to g on the shuffles."""
+        on_data = self._residuals(g(self.series.values if values is None else values))
+        on_shuffles = np.concatenate([self._residuals(g(copy)) for copy in self.shuffled[:8]])
+        if not on_data.size or not on_shuffles.size:
+            return 1.0
+        baseline = clipped_variance(on_shuffles)
+        return clipped_variance(on_data) / baseline if baseline else 1.0
+
+    def _residuals(self, values: Floats) -> Floats:
+        values = values.ravel()
+        defined = ~np.isnan(values)
+        return self.series.centred(np.where(defined, values, 0), defined * 1.0)[defined]
+
+    def p_value(self, observed: float, drawn: Floats) -> float:
+        """The share of all, the data included, that are at least as tight as the data."""
+        return float(1 + np.sum(drawn <= observed)) / (1 + drawn.size)
+
+
+class SearchNull:
+    """The null of a search: in each draw, the least ratio that each tier of terms can reach.
+
+    No subset of a tier does better than the whole, so this covers any way of choosing terms.
+    Tiers are put on one scale by their own null distributions, and the best tier counts.
+    """
+
+    def __init__(self, null: Null, features: Features, tiers: Sequence[Integers]) -> None:
+        self._null, self._features, self._tiers = null, features, tiers
+        self._least: dict[Keeps, Floats] = {}
+
+    def p_value(
+        self, g: Formula, subset: Sequence[int], independence: float, keeps: Keeps = Keeps.SPECTRUM
+    ) -> float:
+        """For a g in these terms. One that is mostly a known law gets no credit for that part."""
+        if keeps not in self._least:
+            self._least[keeps] = np.log(self._least_ratios(keeps))
+        least = self._least[keeps]
+        centre, spread = least.mean(axis=0), least.std(axis=0) + 1e-9
+        ratio = self._null.ratio(Features([g], self._features.names)) / independence
+        observed = (np.log(max(ratio, 1e-30)) - centre) / spread
+        holds_g = [set(subset) <= set(tier) for tier in self._tiers]
+        drawn = ((least - centre) / spread).min(axis=1)
+        return self._null.p_value(observed[holds_g].min(initial=np.inf), drawn)
+
+    def _least_ratios(self, keeps: Keeps) -> Floats:
+        series, features = self._null.series, self._features
+        shuffled = np.mean([series.covariance(features(copy)) for copy in self._null.shuffled], 0)
+        ridge = 1e-13 * np.diag(np.diag(shuffled))
+        whites = [whitener((shuffled + ridge)[np.ix_(tier, tier)]) for tier in self._tiers]
+        least = []
+        for values in track(self._null.draws(keeps), "null draws", self._null._draws):
+            covariance = series.covariance(features(values)) + ridge
+            least.append(
+                [
+                    np.linalg.eigvalsh(white.T @ covariance[tier][:, tier] @ white)[0]
+                    for tier, white in zip(self._tiers, whites, strict=True)
+                ]
+            )
+        return np.maximum(least, 1e-16)
+
+
+def _reordered(
+    series: Series, values: Floats, draws: int, keeps: Keeps, rng: np.random.Generator
+) -> Integers:
+    """For each draw and row, the row of the same trajectory whose value it takes."""
+    trend = series.trend(values) if keeps is Keeps.TREND else np.zeros(len(series))
+    varying = series.centred(values) - trend
+    sources = np.empty((draws, len(series)), dtype=np.int64)
+    for length in np.unique(series.lengths):
+        rows = series.starts[series.lengths == length, None] + np.arange(length)
+        shape = (draws, *rows.shape)
+        if keeps is Keeps.PERSISTENCE:
+            coefficients = rng.standard_normal(shape) * _markov_spectrum(series, varying, length)
+        else:
+            coefficients = np.copysign(dct(varying[rows], norm="ortho"), rng.random(shape) - 0.5)
+        places = np.argsort(idct(coefficients, norm="ortho") + trend[rows])
+        ascending = np.take_along_axis(rows, np.argsort(values[rows], kind="stable"), axis=1)
+        sources[np.arange(draws)[:, None, None], rows[:, :1] + places] = ascending
+    return sources
+
+
+def _markov_spectrum(series: Series, centred: Floats, length: int) -> Floats:
+    """Amplitudes of an AR(1) series. Short series hide their persistence, so it is raised."""
+    roughness = np.sum(series.differences(centred, 1) ** 2) / (2 * centred @ centred or 1)
+    persistence = min(1 - roughness + 4 / series.lengths.mean(), 1)
+    frequencies = np.pi * np.arange(1, length) / length
+    return np.append(0, (1 - 2 * persistence * np.cos(frequencies) + persistence**2) ** -0.5)

@@ -1,0 +1,196 @@
+"""Formulas: parsed from users' text without running it, and evaluated on arrays."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import sympy
+
+from eigensweep.arrays import Floats
+from eigensweep.discovery.limits import MAX_FORMULA_LENGTH
+from eigensweep.errors import InputError, suggest
+from eigensweep.io.columns import find_column
+
+Formula: TypeAlias = sympy.Expr
+
+_UFUNCS: dict[Any, Callable[..., Floats]] = {
+    sympy.log: np.log,
+    sympy.exp: np.exp,
+    sympy.sin: np.sin,
+    sympy.cos: np.cos,
+    sympy.tan: np.tan,
+    sympy.asin: np.arcsin,
+    sympy.acos: np.arccos,
+    sympy.atan: np.arctan,
+    sympy.atan2: np.arctan2,
+    sympy.sinh: np.sinh,
+    sympy.cosh: np.cosh,
+    sympy.tanh: np.tanh,
+    sympy.Abs: np.abs,
+}
+FUNCTIONS = {function.__name__.lower(): function for function in _UFUNCS} | {
+    "ln": sympy.log,
+    "log10": lambda value: sympy.log(value, 10),
+    "sqrt": sympy.sqrt,
+}
+_OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+MAX_EXPONENT = 100
+
+
+def symbol(name: str) -> sympy.Symbol:
+    return sympy.Symbol(name)
+
+
+def variables_of(formulas: Iterable[Formula]) -> set[str]:
+    return {variable.name for formula in formulas for variable in formula.free_symbols}
+
+
+def parse(text: object, names: Sequence[str], place: str) -> Formula:
+    """Arithmetic and `FUNCTIONS` of the named columns. Any name may stand in `backticks`."""
+    source = str(text).strip()
+    if len(source) > MAX_FORMULA_LENGTH:
+        raise InputError(f"{place}: is over {MAX_FORMULA_LENGTH} characters long: shorten it.")
+    place = f"{place}: {source}"
+    quoted: dict[str, str] = {}
+
+    def stand_in(match: re.Match[str]) -> str:
+        alias = f"_column_{len(quoted)}_"
+        quoted[alias] = match[0].removeprefix("`").removesuffix("`")
+        return f" {alias} "
+
+    def column(name: str) -> Formula:
+        if name == "pi" and name not in names:
+            return sympy.pi
+        return symbol(find_column(names, quoted.get(name, name), place))
+
+    try:
+        code = re.sub(_name_pattern(names), stand_in, source).replace("^", "**").strip()
+        formula = _build(ast.parse(code, mode="eval").body, column, place)
+    except (SyntaxError, TypeError, RecursionError, OverflowError, ZeroDivisionError):
+        raise InputError(
+            f"{place}: is not a formula: use columns, numbers, + - * / ** and functions, as in "
+            "1/sqrt(x**2 + y**2), and put an unusual name in `backticks`."
+        ) from None
+    if not formula.free_symbols or formula.has(sympy.zoo, sympy.nan, sympy.oo, sympy.I):
+        raise InputError(f"{place}: is no real function of the columns: correct it.")
+    return formula
+
+
+def _name_pattern(names: Sequence[str]) -> str:
+    """Names in backticks, and bare names such as a.pin or lambda, which Python cannot read."""
+    bare = [name for name in names if name[:1].isalpha() and not set(name) & set("+-*^")]
+    longest_first = "|".join(map(re.escape, sorted(bare, key=len, reverse=True))) or "(?!)"
+    return rf"`[^`]+`|(?<![\w.])(?:{longest_first})(?![\w(])"
+
+
+def _build(node: ast.expr, column: Callable[[str], Formula], place: str) -> Formula:
+    def build(child: ast.expr) -> Formula:
+        return _build(child, column, place)
+
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return sympy.Number(number)
+        case ast.Name(id=name):
+            return column(name)
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+            return -build(operand) if isinstance(sign, ast.USub) else build(operand)
+        case ast.BinOp(left=left, op=ast.Pow(), right=right):
+            return _power(build(left), build(right))
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+            return _OPERATORS[type(op)](build(left), build(right))
+        case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
+            if name.lower() not in FUNCTIONS:
+                raise InputError(
+                    f"{place}: there is no function {name}: {suggest(name, FUNCTIONS)}"
+                )
+            return FUNCTIONS[name.lower()](*map(build, arguments))
+    raise SyntaxError
+
+
+def _power(base: Formula, exponent: Formula) -> Formula:
+    """SymPy would work out 9**9**9 digit by digit."""
+    if exponent.is_number and not abs(exponent) <= MAX_EXPONENT:
+        raise OverflowError
+    power = base**exponent
+    if any(max(abs(number.p), number.q) > 10**300 for number in power.atoms(sympy.Rational)):
+        raise OverflowError
+    return power
+
+
+class Features:
+    """φ: formulas as a function from values (variable, row) to features (formula, row).
+
+    Shared parts are computed once. A row outside a formula's domain gives NaN.
+    """
+
+    def __init__(self, formulas: Sequence[Formula], names: Sequence[str]) -> None:
+        self.formulas, self.names = tuple(formulas), tuple(names)
+        self._slots = {symbol(name): slot for slot, name in enumerate(names)}
+        self._steps: list[tuple[Callable[..., Any], list[int]]] = []
+        self._outputs = [self._slot(formula) for formula in formulas]
+
+    def __call__(self, values: Floats) -> Floats:
+        slots = list(values)
+        features = np.empty((len(self._outputs), values.shape[1]))
+        with np.errstate(all="ignore"):
+            for function, arguments in self._steps:
+                slots.append(function(*[slots[argument] for argument in arguments]))
+        for row, slot in zip(features, self._outputs, strict=True):
+            row[:] = slots[slot]
+        features[np.isinf(features)] = np.nan
+        return features
+
+    def slopes(self, values: Floats, spread: Floats) -> list[tuple[list[int], Floats]]:
+        """For each variable, the formulas that hold it and their change per unit of its spread."""
+        slopes = []
+        for variable, name in enumerate(self.names):
+            holders = [at for at, f in enumerate(self.formulas) if symbol(name) in f.free_symbols]
+            part = Features([self.formulas[at] for at in holders], self.names)
+            above, below = values.copy(), values.copy()
+            above[variable] += 1e-5 * spread[variable]
+            below[variable] -= 1e-5 * spread[variable]
+            with np.errstate(all="ignore"):
+                per_spread = spread[variable] / (above[variable] - below[variable])
+            slopes.append((holders, (part(above) - part(below)) * per_spread))
+        return slopes
+
+    def _slot(self, formula: Formula) -> int:
+        if formula not in self._slots:
+            function, operands = _operation(formula)
+            self._steps.append((function, [self._slot(operand) for operand in operands]))
+            self._slots[formula] = len(self._slots)
+        return self._slots[formula]
+
+
+def _operation(formula: Formula) -> tuple[Callable[..., Any], Sequence[Formula]]:
+    if formula.is_number:
+        value = float(formula)
+        return lambda: value, ()
+    if formula.is_Add or formula.is_Mul:
+        return np.add if formula.is_Add else np.multiply, formula.as_two_terms()
+    if formula.is_Pow:
+        base, exponent = formula.args
+        if exponent.is_Integer and exponent > 1:
+            return np.multiply, (base, base ** (exponent - 1))
+        return np.power, formula.args
+    return _UFUNCS[formula.func], formula.args
+
+
+def gradient(formula: Formula, names: Sequence[str], values: Floats, spread: Floats) -> Floats:
+    """∇g (variable, row), per unit of each variable's spread."""
+    slopes = Features([formula], names).slopes(values, spread)
+    return np.stack([slope.sum(axis=0) for _, slope in slopes])
+
+
+def combine(coefficients: Iterable[float], terms: Iterable[Formula]) -> Formula:
+    """Σ θφ, in which whole coefficients are integers."""
+    numbers = [int(c) if c == int(c) and abs(c) < 1e9 else float(c) for c in coefficients]
+    return sympy.Add(*(number * term for number, term in zip(numbers, terms, strict=True)))

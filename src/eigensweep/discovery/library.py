@@ -1,0 +1,154 @@
+"""The terms that a law may hold, in tiers from simple to rich."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+
+import numpy as np
+import sympy
+
+from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.formulas import Features, Formula, symbol, variables_of
+from eigensweep.discovery.limits import SPARE_ROWS
+from eigensweep.discovery.series import Series
+from eigensweep.errors import InputError
+
+MAX_TIER = 160
+ROWS_PER_TERM = 3
+FAR_FROM_ZERO = 8
+"""A variable whose mean is this many spreads from zero has its powers taken about the mean."""
+LOST_TO_LOGARITHMS = 0.2
+
+
+@dataclass(frozen=True)
+class Library:
+    """All terms, what each adds to a formula's complexity, and the members of each tier."""
+
+    features: Features
+    complexity: Floats
+    tiers: dict[str, Integers]
+    own: frozenset[Formula]
+
+    @property
+    def terms(self) -> tuple[Formula, ...]:
+        return self.features.formulas
+
+
+def build_library(series: Series, own: Sequence[Formula] = ()) -> Library:
+    """The tiers that the data can support. The user's `own` terms belong to each."""
+    own = [term for term in own if variables_of([term]) <= set(series.names)]
+    varying = [name for name, spread in zip(series.names, series.spread, strict=True) if spread]
+    columns = {symbol(name): series.values[series.names.index(name)] for name in varying}
+    cost = dict.fromkeys([*columns, *own], 1.0)
+    linear = list(cost)
+    if series.freedom < len(linear) + SPARE_ROWS:
+        raise InputError(
+            f"terms: {len(series)} rows are too few for {len(linear)} terms, columns included: "
+            f"give {len(linear) + SPARE_ROWS - series.freedom} more rows, or fewer terms."
+        )
+
+    def offer(terms: dict[Formula, float]) -> list[Formula]:
+        cost.update(terms | cost)
+        return list(terms)
+
+    most = min(MAX_TIER, series.freedom // ROWS_PER_TERM)
+    logs = offer(_logarithms(columns))
+    functions = logs + offer(_reciprocals(columns) | _waves(columns))
+    pure = {degree: offer(_monomials(columns, degree, most=0)) for degree in (2, 3, 4)}
+    mixed = {degree: offer(_monomials(columns, degree, most)) for degree in (2, 3, 4)}
+    wanted = {
+        "linear": [],
+        "logarithms": logs,
+        "squares": pure[2],
+        "quadratic": mixed[2],
+        "quadratic and logarithms": mixed[2] + logs,
+        "functions of one variable": pure[2] + pure[3] + pure[4] + functions,
+        "cubic": mixed[2] + mixed[3],
+        "quartic": mixed[2] + mixed[3] + mixed[4],
+    }
+    usable = _usable(list(cost), series)
+    tiers: dict[str, list[Formula]] = {}
+    for name, added in wanted.items():
+        members = [term for term in dict.fromkeys(linear + added) if term in usable]
+        room = most if name != "quartic" else min(most, MAX_TIER // 2)
+        if members not in tiers.values() and (len(members) <= room or not tiers):
+            tiers[name] = members
+    terms = list(dict.fromkeys(term for members in tiers.values() for term in members))
+    return Library(
+        Features(terms, series.names),
+        np.array([cost[term] for term in terms]),
+        {name: np.array([terms.index(t) for t in members]) for name, members in tiers.items()},
+        frozenset(own),
+    )
+
+
+def _monomials(columns: dict[Formula, Floats], degree: int, most: int) -> dict[Formula, float]:
+    """Products of `degree` variables, or only pure powers if there would be more than `most`."""
+    bases = {variable: variable - _origin(values) for variable, values in columns.items()}
+    distinct = {variable: _distinct(values) for variable, values in columns.items()}
+    if sympy.binomial(len(columns) + degree, degree) - 1 <= most:
+        products = list(combinations_with_replacement(columns, degree))
+    else:
+        products = [(variable,) * degree for variable in columns]
+    return {
+        sympy.Mul(*map(bases.get, factors)): len(set(factors)) + 0.1 * (degree - 1)
+        for factors in products
+        if all(factors.count(variable) < distinct[variable] - 1 for variable in factors)
+    }
+
+
+def _origin(values: Floats) -> float:
+    mean = float(values.mean())
+    return mean if abs(mean) > FAR_FROM_ZERO * values.std() else 0
+
+
+def _distinct(values: Floats) -> int:
+    """On a few distinct values, functions of a variable are combinations of each other."""
+    return np.unique(values[:: max(values.size // 500, 1)]).size
+
+
+def _is_curved(values: Floats) -> bool:
+    """Whether the range is wide enough for a logarithm to differ from a straight line."""
+    return _distinct(values) > 7 and values.std() > 1e-3 * abs(values.mean())
+
+
+def _logarithms(columns: dict[Formula, Floats]) -> dict[Formula, float]:
+    """Noise may take a positive variable below zero, so a few such rows are allowed."""
+    terms, lost = {}, np.zeros(1, dtype=bool)
+    for variable in sorted(columns, key=lambda variable: np.mean(columns[variable] <= 0)):
+        values = columns[variable]
+        also_lost = lost | (values <= 0)
+        near_zero = values.min() > -0.3 * values.std()
+        if _is_curved(values) and near_zero and also_lost.mean() <= LOST_TO_LOGARITHMS:
+            terms[sympy.log(variable)], lost = 1.2, also_lost
+    return terms
+
+
+def _reciprocals(columns: dict[Formula, Floats]) -> dict[Formula, float]:
+    return {
+        1 / variable: 1.3
+        for variable, values in columns.items()
+        if _is_curved(values)
+        and values.min() * values.max() > 0
+        and np.abs(values).min() > 0.02 * abs(np.median(values))
+    }
+
+
+def _waves(columns: dict[Formula, Floats]) -> dict[Formula, float]:
+    """Sines and cosines of what could be an angle, in radians or in degrees."""
+    terms: dict[Formula, float] = {}
+    for variable, values in columns.items():
+        reach = np.ptp(values)
+        angles = [variable] * bool(0.5 < reach < 300)
+        angles += [sympy.pi * variable / 180] * bool(reach > 30 and np.abs(values).max() < 400)
+        for angle in angles if _distinct(values) > 15 else ():
+            terms |= {sympy.cos(angle): 1.3, sympy.sin(angle): 1.3}
+    return terms
+
+
+def _usable(terms: list[Formula], series: Series) -> set[Formula]:
+    """The terms whose squares neither overflow nor underflow."""
+    probe = series.values[:, :: max(len(series) // 200, 1)]
+    sizes = np.nan_to_num(np.abs(Features(terms, series.names)(probe))).max(axis=1)
+    fits = (sizes > 1e-120) & (sizes < 1e120)
+    return {term for term, fit in zip(terms, fits, strict=True) if fit or term.is_Symbol}

@@ -1,0 +1,119 @@
+"""How a given g behaves on the data: its levels, its scatter, and the rows that break it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import comb
+
+import numpy as np
+
+from eigensweep.arrays import Floats
+from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of
+from eigensweep.discovery.moments import gentle_weights
+from eigensweep.discovery.outliers import BREAKS_AT, Mask, plausible_rows, robust_deviation
+from eigensweep.discovery.series import Series
+
+ROUNDING = 1e-14
+ORDER = 4
+"""Differences of this order cancel smooth motion and leave the noise."""
+
+
+def residuals_of(g: Formula, series: Series) -> "Residuals":
+    """On every row that holds g's variables and lies in its domain."""
+    series = series.complete(variables_of([g]))
+    values = Features([g], series.names)(series.values)[0]
+    if np.isnan(values).any():
+        series, values = series.take(~np.isnan(values)), values[~np.isnan(values)]
+    spread = series.take(plausible_rows(series)).spread
+    spread = np.where(spread > 0, spread, 1.0)
+    slopes = np.nan_to_num(gradient(g, series.names, series.values, spread))
+    return Residuals(series, values, slopes, spread)
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """The `values` of any g on a series without gaps, and its `slopes` per unit of `spread`."""
+
+    series: Series
+    values: Floats
+    slopes: Floats
+    spread: Floats
+
+    @cached_property
+    def weights(self) -> Floats:
+        return gentle_weights(np.sum(self.slopes**2, axis=0, keepdims=True))
+
+    @cached_property
+    def broken(self) -> Mask:
+        """Rows far from their trajectory's median, and beyond what rounding explains."""
+        departures = np.abs(self.values - self.series.per_row(self.series.medians(self.values)))
+        weighted = departures * np.sqrt(self.weights)
+        # Noise may differ between trajectories, so a long one is also judged by its own.
+        own = self.series.medians(weighted) / 0.6745 * (self.series.lengths >= 20)
+        deviation = np.maximum(robust_deviation(weighted), self.series.per_row(own))
+        return (weighted > BREAKS_AT * deviation) & (departures > self._rounding(counts=False))
+
+    @cached_property
+    def sound(self) -> Series:
+        return self.series.take(~self.broken)
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The level of g on each trajectory."""
+        return self.series.means(self.values, self.weights * np.where(self.broken, 1e-200, 1))
+
+    @cached_property
+    def departures(self) -> Floats:
+        return self.values - self.series.per_row(self.levels)
+
+    @cached_property
+    def distances(self) -> Floats:
+        """From the sound rows to their level sets, roughly, in units of the variables' spreads."""
+        weights = self.weights[~self.broken]
+        steepness = np.mean(weights * np.sum(self.slopes[:, ~self.broken] ** 2, axis=0))
+        return self.departures[~self.broken] * np.sqrt(weights / (steepness or 1))
+
+    @property
+    def distance(self) -> float:
+        return float(np.sqrt(np.mean(self.distances**2)))
+
+    def noise(self, lag: int = 1) -> float:
+        """The distance that noise from row to row accounts for. NaN if trajectories are short."""
+        differences = self.sound.differences(self.distances, ORDER, lag)
+        if differences.size < 20:
+            return np.nan
+        return robust_deviation(differences) / np.sqrt(comb(2 * ORDER, ORDER))
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether g has one level for all trajectories, to the digits that were recorded."""
+        sound = self.values[~self.broken]
+        departures = np.abs(sound - np.median(sound))
+        within_rounding = (departures <= self._rounding(counts=True)[~self.broken]).all()
+        return bool(within_rounding and self.distance < 0.05)
+
+    @property
+    def starts_broken(self) -> bool:
+        """Whether g reaches its level only after a transient."""
+        first = self.broken[self.series.starts]
+        return bool(first.sum() >= 3 and first.mean() > 0.4)
+
+    def _rounding(self, *, counts: bool) -> Floats:
+        """The most that rounding moves g. Whole numbers are exact unless `counts` says not."""
+        steps = self._resolution * (counts | (self._resolution < 1))
+        error = steps[:, None] / 2 + ROUNDING * np.abs(self.series.values)
+        sensitivity = np.abs(self.slopes) / self.spread[:, None]
+        return 1.01 * np.sum(sensitivity * error, axis=0) + 1e-11 * np.abs(self.slopes).sum(axis=0)
+
+    @cached_property
+    def _resolution(self) -> Floats:
+        probe = self.series.values[:, :: max(len(self.series) // 500, 1)]
+        return np.array([_last_digit(values) for values in probe])
+
+
+def _last_digit(values: Floats) -> float:
+    """The place of the last decimal that was recorded, or the spacing of single precision."""
+    size = np.abs(values).max()
+    for decimals in range(int(13 - np.log10(size or 1))):
+        if np.abs(values - np.round(values, decimals)).max() <= ROUNDING * size:
+            return 10.0**-decimals
+    return 1e-7 * size if size < 1e38 and (values.astype(np.float32) == values).all() else 0.0

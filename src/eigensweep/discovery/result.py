@@ -1,0 +1,98 @@
+"""What `discover` returns."""
+
+import json
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from eigensweep.discovery.law import Law
+
+if TYPE_CHECKING:
+    import xarray as xr
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Discovery:
+    """The laws that were established, and what they were looked for in."""
+
+    laws: tuple[Law, ...]
+    leads: tuple[Law, ...]
+    """Relations that are significant but no laws: shared trends and approximations."""
+    columns: tuple[str, ...]
+    time: str | None
+    trajectory: tuple[str, ...]
+    rows: int
+    trajectories: int
+    columns_set_aside: dict[str, str]
+    rows_set_aside: dict[str, tuple[Any, ...]]
+    row_name: str
+    """What the labels of rows are: a file's "line", or a table's "row"."""
+    tiers: dict[str, int]
+    """The sets of terms that were searched, and their sizes."""
+    known: tuple[str, ...]
+    significance: float
+    seed: int
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        from eigensweep.discovery.report import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from eigensweep.discovery.report import as_html
+
+        return as_html(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the traces, as plain values."""
+        from eigensweep.discovery.report import caveats
+
+        plain = {field.name: getattr(self, field.name) for field in fields(self)}
+        relations = {key: [_law_as_dict(law) for law in plain[key]] for key in ("laws", "leads")}
+        return plain | relations | {"caveats": caveats(self)}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
+
+    def to_latex(self) -> str:
+        """The laws as an `align*` environment."""
+        if not self.laws:
+            return "% No law was established."
+        lines = [f"g_{{{at}}} &= {law.latex()}" for at, law in enumerate(self.laws, start=1)]
+        return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
+
+    def to_dataset(self) -> "xr.Dataset":
+        from eigensweep.discovery.storage import to_dataset
+
+        return to_dataset(self)
+
+    def save(self, path: str | Path) -> None:
+        """Write a netCDF file, which `Discovery.load` reads."""
+        from eigensweep.io.netcdf import save_result
+
+        save_result(self.to_dataset(), path)
+
+    @staticmethod
+    def load(path: str | Path) -> "Discovery":
+        """Read what `save`, `eigensweep discover --out` or a `discovery` study wrote."""
+        from eigensweep.discovery.storage import from_dataset
+        from eigensweep.io.netcdf import open_result
+
+        with open_result(path) as stored:
+            return from_dataset(stored, str(path))
+
+    def plot(self) -> "Figure":
+        """For each law: g over time, data against surrogates, and score against terms."""
+        from eigensweep.figures.discovery_laws import draw
+        from eigensweep.figures.style import house_style
+
+        with house_style():
+            return draw(self.to_dataset())
+
+
+def _law_as_dict(law: Law) -> dict[str, Any]:
+    plain = {f.name: getattr(law, f.name) for f in fields(law) if f.name not in ("terms", "trace")}
+    texts = {"expression": str(law.expression), "formula": str(law), "latex": law.latex()}
+    return texts | plain | {"variables": law.variables}

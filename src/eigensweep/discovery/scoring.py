@@ -1,0 +1,114 @@
+"""Scores without a search: of the user's own formulas, and of any subset of terms."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigensweep.discovery.columns import Names
+from eigensweep.discovery.evidence import Null, draws_for
+from eigensweep.discovery.formulas import Features, Formula, variables_of
+from eigensweep.discovery.library import build_library
+from eigensweep.discovery.moments import Geometry, Moments
+from eigensweep.discovery.request import Formulas, Request
+from eigensweep.discovery.residuals import residuals_of
+from eigensweep.discovery.series import Series
+from eigensweep.discovery.surrogates import Surrogates
+from eigensweep.errors import InputError
+from eigensweep.streams import stream
+
+SCORED_ROWS = 20_000
+
+
+def score_formulas(
+    data: Any,
+    formulas: Formulas,
+    *,
+    time: str | None = None,
+    trajectory: Names = None,
+    groups: Sequence[Names] = (),
+    seed: int = 0,
+) -> pd.DataFrame:
+    """How well each formula is conserved as it stands, best first.
+
+    `distance` is from the data to the formula's level sets, in units of the variables' spreads.
+    It ranks g ahead of (g − c)², which `tightness` does not. `p_value` is for that formula alone.
+    """
+    request = Request(data, time)
+    parsed = request.formulas(formulas, "formulas")
+    if not parsed:
+        raise InputError("formulas: none is given: give one or more, such as x**2 + y**2.")
+    series = request.select(trajectory, None, parsed).series
+    surrogates = request.surrogates("shuffle", groups)
+    rows = {str(g): _score(g, series, surrogates, seed) for g in parsed}
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("formula")
+    return table.sort_values("distance", kind="stable")
+
+
+def _score(g: Formula, series: Series, surrogates: Surrogates, seed: int) -> dict[str, float]:
+    residuals = residuals_of(g, series)
+    features = Features([g], residuals.series.names)
+    null = Null(residuals.series, surrogates, draws_for(0.05), seed)
+    ratio = null.ratio(features)
+    drawn = np.array([null.ratio(features, values) for values in null.draws()])
+    moments = _moments(residuals.sound, features, seed)
+    return {
+        "distance": float(np.sqrt(SubsetScore((str(g),), moments)([0]))),
+        "tightness": float(np.sqrt(ratio)),
+        "p_value": null.p_value(ratio, drawn),
+        "rows_used": len(residuals.series),
+        "broken_rows": int(residuals.broken.sum()),
+    }
+
+
+@dataclass(frozen=True)
+class SubsetScore:
+    """Called with positions in `terms`, it gives the score that `discover` searches by.
+
+    That is the mean squared distance from the data to the level sets of the best g in those
+    terms, in units of the variables' spreads: near 1 without a law, and the squared relative
+    noise with one. The empty subset scores 1.
+    """
+
+    terms: tuple[str, ...]
+    moments: Moments
+
+    def __call__(self, subset: Iterable[int]) -> float:
+        chosen = np.array([sorted(subset)], dtype=np.int64)
+        if not chosen.size:
+            return 1.0
+        score, theta = self.moments.solve(chosen)
+        return float(self.moments.unfolded(chosen, theta, score)[0])
+
+    def coefficients(self, subset: Iterable[int]) -> dict[str, float]:
+        """The best g in those terms, scaled so that the term that varies most has 1."""
+        chosen = np.array(sorted(subset), dtype=np.int64)
+        theta = self.moments.solve(chosen[None])[1][0]
+        values = theta / self.moments.scale[chosen]
+        values /= values[np.abs(theta).argmax()]
+        return {self.terms[at]: float(value) for at, value in zip(chosen, values, strict=True)}
+
+
+def subset_score(
+    data: Any,
+    terms: Formulas = (),
+    *,
+    time: str | None = None,
+    trajectory: Names = None,
+    columns: Names = None,
+    seed: int = 0,
+) -> SubsetScore:
+    """The score of subsets of `terms`, or by default of all the terms that `discover` offers."""
+    request = Request(data, time)
+    parsed = request.formulas(terms, "terms")
+    series = request.select(trajectory, columns, parsed).series
+    series = series.complete(variables_of(parsed) or series.names)
+    features = Features(parsed, series.names) if parsed else build_library(series).features
+    return SubsetScore(tuple(map(str, features.formulas)), _moments(series, features, seed))
+
+
+def _moments(series: Series, features: Features, seed: int) -> Moments:
+    rng = stream(seed, "score")
+    return Geometry(series.thinned(SCORED_ROWS, rng), features, rng).moments()

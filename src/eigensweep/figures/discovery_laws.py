@@ -1,0 +1,71 @@
+"""Each relation that was found: g over time, its spread beside the surrogates', and the search.
+
+A law stays level on each trajectory, and is far narrower on the data than on the surrogates.
+"""
+
+import json
+import textwrap
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from eigensweep.figures.style import BLUE, COLOURS, GREY, PAGE, RED, THEORY, literal, panels
+
+MAX_LAWS = 8
+NO_LAWS = ("trend", "approximate")
+
+
+def draw(result: xr.Dataset) -> Figure:
+    result = result.load()
+    count = min(result.sizes["law"], MAX_LAWS)
+    if not count:
+        figure, (axes,) = panels(height=0.8)
+        axes.text(0.5, 0.5, "Nothing established", ha="center", va="center")
+        axes.set_axis_off()
+        return figure
+    figure = Figure(figsize=(PAGE, 2 * count), layout="constrained")
+    time = json.loads(result.attrs["discovery"])["time"] or "row"
+    for at, strip in enumerate(figure.subfigures(count, 1, squeeze=False).ravel()):
+        own = {dim: result[f"{dim}_law"].to_numpy() == at for dim in ("trace", "size", "term")}
+        law = result.isel(law=at, **own)
+        course, spread, search = strip.subplots(1, 3, width_ratios=(1.5, 1, 1))
+        _course(course, law, time)
+        _spread(spread, law)
+        _search(search, law)
+        kind = f"not a law, {law.kind.item()}" if law.kind.item() in NO_LAWS else law.kind.item()
+        formula = textwrap.shorten(law.formula.item(), 95, placeholder=" …")
+        strip.suptitle(f"g = {literal(formula)}   ({kind}, p = {law.p_value:.2g})", fontsize=8)
+    return figure
+
+
+def _course(axes: Axes, law: xr.Dataset, time: str) -> None:
+    times, values = law.trace_time.to_numpy(), law.trace_value.to_numpy()
+    runs, broken = law.trace_trajectory.to_numpy().astype(int), law.trace_broken.to_numpy() > 0
+    colours = np.array([c for c in COLOURS if c != RED])[runs % (len(COLOURS) - 1)]
+    axes.scatter(times[~broken], values[~broken], s=3, c=colours[~broken], lw=0, rasterized=True)
+    if broken.any():
+        axes.plot(times[broken], values[broken], "x", color=RED, mew=0.7, label="breaks it")
+        axes.legend(frameon=True, handletextpad=0.1)
+    axes.set(xlabel=literal(time), ylabel="g, by trajectory")
+
+
+def _spread(axes: Axes, law: xr.Dataset) -> None:
+    drawn = law.trace_surrogate_departure.dropna("trace").to_numpy()
+    reach = np.quantile(np.abs(drawn), 0.99) if drawn.any() else 1.0
+    bins = np.linspace(-reach, reach, 42).tolist()
+    axes.hist(drawn, bins, color=GREY, label="surrogates", log=True)
+    axes.hist(law.trace_departure, bins, color=BLUE, histtype="step", lw=1.2, label="data")
+    axes.set(xlabel="g − level", ylabel="rows", ylim=(0.7, 30 * law.sizes["trace"]))
+    axes.xaxis.set_major_locator(MaxNLocator(3))
+    axes.legend(loc="upper center", ncols=2, handlelength=0.8, columnspacing=0.8, borderaxespad=0)
+
+
+def _search(axes: Axes, law: xr.Dataset) -> None:
+    axes.semilogy(law.size_terms, law.distance, "o-")
+    axes.axvline(law.sizes["term"], linestyle=":", label="chosen", **THEORY)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.set(xlabel="number of terms", ylabel="distance to level set")
+    axes.legend()

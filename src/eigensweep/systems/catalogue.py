@@ -1,0 +1,104 @@
+"""Systems whose laws are known, and controls that have none."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+
+import numpy as np
+import xarray as xr
+
+from eigensweep.arrays import Floats, labelled
+from eigensweep.errors import InputError, suggest
+from eigensweep.intervals import NON_NEGATIVE
+from eigensweep.streams import stream
+from eigensweep.systems.limits import SAMPLES, SYSTEMS, TRAJECTORIES
+from eigensweep.systems.sampling import integrate
+
+Simulation = Callable[[int, Floats, np.random.Generator], Floats]
+
+
+@dataclass(frozen=True)
+class System:
+    """`simulate(trajectories, times, rng)` gives the states (trajectory, time, variable).
+
+    Each law maps terms to coefficients. `terms` are those that `discover` must be told of.
+    """
+
+    variables: Sequence[str]
+    simulate: Simulation
+    duration: float
+    laws: Sequence[Mapping[str, float]] = ()
+    terms: Sequence[str] = ()
+    trajectories: int = 12
+    samples: int = 200
+
+
+def flow(
+    velocity: Callable[..., Sequence[Floats]],
+    start: Callable[[np.random.Generator], Sequence[float]],
+) -> Simulation:
+    """The simulation of a differential equation, from random starts.
+
+    `velocity` takes one array per variable, and returns one per variable.
+    """
+
+    def simulate(trajectories: int, times: Floats, rng: np.random.Generator) -> Floats:
+        starts = np.array([start(rng) for _ in range(trajectories)], dtype=float)
+
+        def joint(states: Floats) -> Floats:
+            return np.transpose(velocity(*states.reshape(-1, starts.shape[1]).T)).ravel()
+
+        # Few enough at once that a stiff solver's Jacobian stays small.
+        batches = np.array_split(starts, -(-trajectories // 100))
+        states = np.hstack([integrate(joint, batch.ravel(), times) for batch in batches])
+        return states.reshape(times.size, *starts.shape).transpose(1, 0, 2)
+
+    return simulate
+
+
+def find_system(name: str) -> System:
+    """A system of the catalogue, or the user's own as "module:name"."""
+    if name not in SYSTEMS and ":" not in name:
+        raise InputError(f"system: {name!r} is not known: {suggest(name, SYSTEMS)}")
+    try:
+        system = resolve_name(name if ":" in name else f"{SYSTEMS[name]}:{name}")
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"system: {name} cannot be loaded ({error}): check its name.") from None
+    if not isinstance(system, System):
+        raise InputError(f"system: {name} is no eigensweep.systems.System: name one.")
+    return system
+
+
+def sample_system(
+    system: str | System,
+    *,
+    trajectories: int | None = None,
+    samples: int | None = None,
+    noise: float = 0.01,
+    seed: int = 0,
+) -> xr.Dataset:
+    """One variable (trajectory, time) for each of the system's.
+
+    `noise` is the standard deviation of Gaussian measurement noise, as a share of each
+    variable's own over all trajectories.
+    """
+    system = find_system(system) if isinstance(system, str) else system
+    trajectories = system.trajectories if trajectories is None else trajectories
+    samples = system.samples if samples is None else samples
+    TRAJECTORIES.check(trajectories, "trajectories")
+    SAMPLES.check(samples, "samples")
+    NON_NEGATIVE.check(noise, "noise")
+    times = np.linspace(0, system.duration, samples)
+    states = system.simulate(trajectories, times, stream(seed, "starts"))
+    errors = stream(seed, "measurement noise").standard_normal(states.shape)
+    measured = states + noise * states.std(axis=(0, 1)) * errors
+    return xr.Dataset(
+        {
+            name: labelled("trajectory time", measured[..., at], name)
+            for at, name in enumerate(system.variables)
+        },
+        {
+            "trajectory": labelled("trajectory", np.arange(trajectories), "trajectory"),
+            "time": labelled("time", times, "time"),
+        },
+    )
