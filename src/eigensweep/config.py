@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
 from eigensweep.bundle import DEFAULT_CONFIG
@@ -31,6 +31,13 @@ class Settings(Spec):
     studies: dict[Any, Any] | None = Field(
         None, description="Studies by name. They replace the default ones."
     )
+
+    @field_validator("results")
+    @classmethod
+    def _fit_for_snakemake(cls, folder: Path) -> Path:
+        if set(str(folder)) & set("{}<>"):
+            raise InputError("Snakemake reads { } < > in a path as placeholders: leave them out.")
+        return folder.expanduser()
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def test_a_kill_loses_only_the_unfinished_chunk(project, stalled, undisturbed, v
     else:
         os.killpg(run.pid, signal.SIGKILL)
     assert run.wait(timeout=60) != 0
-    (project.results / ".a.nc.1234.partial").write_text("left by a killed writer")
+    (project.results / ".a.nc.1234abcd.partial").write_text("left by a killed writer")
     project.run()
     assert project.computed() == ["2,1"]
     assert project.outputs() == undisturbed

@@ -1,11 +1,9 @@
 """Digests of values, files and code: what changes when, and only when, a result may change."""
 
-import ast
 import hashlib
 import json
 import site
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -14,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from eigensweep.errors import InputError
+from eigensweep.pipeline.syntax import syntax_of
 
 
 def digest(*values: Any) -> str:
@@ -61,7 +60,7 @@ def code_of(*modules: str) -> Code:
 def docstring(module: str) -> str:
     """Read without importing the module."""
     source = _source(module)
-    return (ast.get_docstring(ast.parse(source.read_bytes())) if source else None) or ""
+    return syntax_of(source).docstring if source else ""
 
 
 def _top_level(module: str) -> str:
@@ -105,45 +104,22 @@ def _read(module: str) -> tuple[str, list[str]]:
     source = _source(module)
     if source is None:
         return "", []
-    try:
-        tree = ast.parse(source.read_bytes())
-    except SyntaxError as error:
-        raise InputError(f"{source}: line {error.lineno}: {error.msg}: correct the code.") from None
+    syntax = syntax_of(source)
     package = module if source.name == "__init__.py" else module.rpartition(".")[0]
-    imported = [*_lazy_exports(module).values()]
-    for node in _statements(tree):
-        if isinstance(node, ast.Import):
-            imported += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            imported += [_defining_module(node, alias.name, package) for alias in node.names]
-    return digest(ast.unparse(tree)), imported
+    imported = [
+        _defining_module(resolve_name(parent, package), name, _top_level(module))
+        for parent, name in syntax.imports
+    ]
+    return syntax.digest, [*imported, *_lazy_exports(module).values()]
 
 
-def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Every statement that runs. Docstrings and imports for type checkers are cut out."""
-    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
-        block = getattr(node, field, [])
-        block[:] = filter(_runs, block)
-        for child in block:
-            yield child
-            yield from _statements(child)
-
-
-def _runs(node: ast.AST) -> bool:
-    match node:
-        case ast.Expr(value=ast.Constant()) | ast.If(test=ast.Name("TYPE_CHECKING"), orelse=[]):
-            return False
-    return True
-
-
-def _defining_module(node: ast.ImportFrom, name: str, package: str) -> str:
-    parent = resolve_name("." * node.level + (node.module or ""), package)
-    if _top_level(parent) in sys.stdlib_module_names:
+@cache
+def _defining_module(parent: str, name: str, own: str) -> str:
+    package = _top_level(parent)
+    if not name or package in sys.stdlib_module_names or (package != own and _installed(package)):
         return parent
     if _source(f"{parent}.{name}"):
         return f"{parent}.{name}"
-    if _top_level(parent) != _top_level(package) and _installed(_top_level(parent)):
-        return parent
     return _lazy_exports(parent).get(name, parent)
 
 
@@ -154,8 +130,6 @@ def _lazy_exports(package: str) -> dict[str, str]:
     if source is None or source.name != "__init__.py" or not source.with_suffix(".pyi").is_file():
         return {}
     return {
-        alias.name: resolve_name("." * node.level + (node.module or alias.name), package)
-        for node in ast.parse(source.with_suffix(".pyi").read_bytes()).body
-        if isinstance(node, ast.ImportFrom)
-        for alias in node.names
+        name: resolve_name(f".{name}" if parent == "." else parent, package)
+        for parent, name in syntax_of(source.with_suffix(".pyi")).imports
     }

@@ -22,6 +22,7 @@ from eigensweep.bundle import ROOT
 from eigensweep.config import Config, load_config, parse_config
 from eigensweep.errors import InputError
 from eigensweep.io.atomic import write_text
+from eigensweep.pipeline import syntax
 from eigensweep.pipeline.fingerprint import docstring
 from eigensweep.pipeline.jobs import WORK, Job, Stage, StudyPlan
 from eigensweep.pipeline.planner import plan_studies
@@ -37,6 +38,7 @@ def start(workflow: Any, config: dict[str, Any]) -> "Rules":
     try:
         checked = _read_config(workflow, config)
         store = Store(checked.settings.results)
+        syntax.recall(store.syntax_file)
         if not workflow.is_main_process:
             stored = [store.load_plan(study.name) for study in checked.studies]
             return Rules(store, [plan for plan in stored if plan], workflow)
@@ -47,6 +49,7 @@ def start(workflow: Any, config: dict[str, Any]) -> "Rules":
             store.drop_partial_files()
             for plan in plans:
                 store.save_plan(plan)
+        syntax.remember(store.syntax_file)
         rules.pull_trigger()
     except InputError as error:
         sys.exit(str(error))

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from eigensweep.errors import InputError
-from eigensweep.io.atomic import PARTIAL_SUFFIX, replacing, write_text
+from eigensweep.io.atomic import PARTIAL_FILES, replacing, write_text
 from eigensweep.pipeline.fingerprint import file_digest
 from eigensweep.pipeline.jobs import WORK, Job, StudyPlan
 
@@ -21,6 +21,10 @@ class Store:
     """An output is fresh when its receipt names the job's digest and the file's present bytes."""
 
     folder: Path
+
+    @property
+    def syntax_file(self) -> Path:
+        return self.folder / WORK / "syntax.json"
 
     def is_fresh(self, job: Job) -> bool:
         return all(self._matches_receipt(output, job.digest) for output in job.outputs)
@@ -89,7 +93,7 @@ class Store:
 
     def drop_partial_files(self) -> None:
         """Remove what killed jobs left half-written."""
-        for path in self.folder.rglob(f".*{PARTIAL_SUFFIX}"):
+        for path in self.folder.rglob(PARTIAL_FILES):
             path.unlink(missing_ok=True)
 
 

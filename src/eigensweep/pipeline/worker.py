@@ -13,6 +13,7 @@ from typing import Any
 from eigensweep import progress
 from eigensweep.errors import InputError
 from eigensweep.io.format import file_attributes
+from eigensweep.pipeline import syntax
 from eigensweep.pipeline.fingerprint import code_of, file_digest
 from eigensweep.pipeline.jobs import WORK, Job, StudyPlan
 from eigensweep.pipeline.store import Store
@@ -24,6 +25,7 @@ SECONDS_BETWEEN_LINES = 4
 def main(folder: str, stage: str, study: str, digest: str, threads: str) -> None:
     store = Store(Path(folder))
     _prepare_process(store, threads)
+    syntax.recall(store.syntax_file)
     try:
         plan = store.load_plan(study)
         jobs = plan.jobs if plan else []
