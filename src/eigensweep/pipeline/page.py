@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 
 LONGEST_LIST = 12
 STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; margin: 1.5em; }
+body { font: 14px/1.45 system-ui, sans-serif; margin: 1.5em; }
 table { border-collapse: collapse; margin-bottom: 1.5em; }
-th, td { border-bottom: 1px solid #ccc; padding: 0.3em 0.8em; text-align: left; }
+th, td { border-bottom: 1px solid #ccc; padding: 0.3em; text-align: left; vertical-align: top; }
 """
 
 
