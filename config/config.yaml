@@ -32,3 +32,38 @@ studies:
   # Every numbered statement of both publications, checked: results/claims.md.
   claims:
     kind: claims
+
+  # Kozyrev's generalised mutation model: its phase transition, and two patterns of genomes.
+  mutation_transition:
+    kind: mutation_transition
+    cut_off: [4, 16, 64, 256, 1024]
+
+  orthologs:
+    kind: orthologs
+
+  paralogs:
+    kind: paralogs
+
+  # Learning by a population, on synthetic data. Give `data` and `target` to use your own table.
+  learning_classification:
+    kind: learning
+    problem: classification
+    noise: 0.2
+    sample_size: [30, 100]
+    replicates: 12
+
+  learning_regression:
+    kind: learning
+    problem: regression
+    noise: 0.2
+    sample_size: [15, 60]
+    replicates: 10
+
+  learning_conserved:
+    kind: learning
+    problem: conserved
+    noise: 0.1
+    beta: [10, 50]
+    sample_size: [3, 10]
+    test_size: 500
+    replicates: 6

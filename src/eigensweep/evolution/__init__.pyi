@@ -1,4 +1,13 @@
 from .graph import MutationGraph as MutationGraph
+from .learning.classification import Classification as Classification
+from .learning.comparison import compare_learners as compare_learners
+from .learning.conserved import ConservedQuantity as ConservedQuantity
+from .learning.population import Population as Population
+from .learning.population import learn as learn
+from .learning.population import minimise_risk as minimise_risk
+from .learning.problem import LearningProblem as LearningProblem
+from .learning.regression import Regression as Regression
+from .learning.subsets import Subsets as Subsets
 from .operations import Operation as Operation
 from .outcome import DivergenceError as DivergenceError
 from .outcome import Outcome as Outcome

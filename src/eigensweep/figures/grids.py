@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.colors import ListedColormap
@@ -32,6 +33,14 @@ def nearest(coordinate: xr.DataArray, *targets: float) -> list[float]:
     """The grid's values closest to the targets, each once."""
     values = coordinate.to_numpy()
     return list(dict.fromkeys(float(values[np.abs(values - t).argmin()]) for t in targets))
+
+
+def graded(coordinate: xr.DataArray, most: int = 7) -> list[tuple[Any, Any]]:
+    """Up to `most` of the grid's values, rising, each with a colour from light to dark."""
+    values = np.sort(coordinate)
+    values = values[np.unique(np.linspace(0, values.size - 1, most).round().astype(int))]
+    colours = colormaps["viridis"](np.linspace(0, 0.85, values.size)[::-1])
+    return list(zip(values.tolist(), colours, strict=True))
 
 
 def has_flag(array: xr.DataArray, meaning: str) -> xr.DataArray:

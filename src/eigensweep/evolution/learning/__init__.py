@@ -1,0 +1,1 @@
+"""Learning by a population of hypotheses, eqs. (8) to (12)."""

@@ -1,0 +1,105 @@
+"""Binary classification with the 0-1 loss, by choosing where to split the inputs."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigensweep.arrays import Floats, as_vector
+from eigensweep.errors import InputError
+from eigensweep.evolution.learning.problem import LearningProblem
+from eigensweep.evolution.learning.rows import numbers, usable
+from eigensweep.evolution.learning.subsets import Subset, Subsets, membership
+
+
+class Classification(LearningProblem):
+    """A hypothesis is a set of splits, and each cell between them takes its majority's label.
+
+    A cell with a tie, or with no rows, takes the overall majority's. `splits` gives the candidate
+    thresholds of each column, or their least total number, to be placed at even quantiles.
+    """
+
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        target: Hashable,
+        *,
+        columns: Sequence[Hashable] | None = None,
+        splits: int | Mapping[Hashable, Sequence[float]] = 9,
+        labels: Sequence[Any] | None = None,
+        subsets: Subsets | None = None,
+    ) -> None:
+        named = list(splits) if isinstance(splits, Mapping) else columns
+        train, self.target, self.columns = usable(table, target, named)
+        self.labels = two_labels(train[self.target]) if labels is None else list(labels)
+        if isinstance(splits, Mapping):
+            thresholds = [as_vector(each, "splits") for each in splits.values()]
+        else:
+            levels = np.linspace(0, 1, max(0, math.ceil(splits / len(self.columns))) + 2)[1:-1]
+            thresholds = [_even_splits(each, levels) for each in numbers(train, self.columns).T]
+        self._column = np.repeat(np.arange(len(thresholds)), list(map(len, thresholds)))
+        self._threshold = np.concatenate(thresholds)
+        super().__init__((subsets or Subsets()).graph(self._threshold.size), train)
+
+    def predict(
+        self, hypotheses: Sequence[Subset], train: pd.DataFrame, rows: pd.DataFrame
+    ) -> Floats:
+        chosen = membership(hypotheses, self._threshold.size)
+        place_value = chosen * 2.0 ** (chosen.cumsum(axis=1) - 1)
+        cell_counts = 2 ** chosen.sum(axis=1)
+        first_cell = np.cumsum(cell_counts) - cell_counts
+
+        def cells(frame: pd.DataFrame) -> np.ndarray:
+            above = numbers(frame, self.columns)[:, self._column] > self._threshold
+            return (place_value @ above.T).astype(np.intp) + first_cell[:, None]
+
+        votes = 2 * self._truth(train) - 1
+        lead = np.bincount(cells(train).ravel(), np.tile(votes, len(chosen)), cell_counts.sum())
+        return np.where(lead == 0, votes.sum() > 0, lead > 0).astype(np.float64)[cells(rows)]
+
+    def loss(self, predictions: Floats, rows: pd.DataFrame) -> Floats:
+        return np.mean(_says_second(predictions) != self._truth(rows), axis=-1)
+
+    def decide(self, mean_prediction: Floats, rows: pd.DataFrame) -> Any:
+        return np.array(self.labels)[_says_second(mean_prediction).astype(int)]
+
+    def describe(self, hypothesis: Subset) -> str:
+        splits = (
+            f"{self.columns[self._column[at]]} > {self._threshold[at]:.6g}" for at in hypothesis
+        )
+        return ", ".join(splits) or "no split"
+
+    def _truth(self, rows: pd.DataFrame) -> Floats:
+        first, second = (rows[self.target].to_numpy() == label for label in self.labels)
+        if not (first | second).all():
+            stranger = rows[self.target][~(first | second)].iloc[0]
+            raise InputError(
+                f"column {self.target}: {stranger!r} is new: give one of {self.labels}."
+            )
+        return second.astype(np.float64)
+
+
+def two_labels(column: pd.Series) -> list[Any]:
+    labels = sorted(column.unique().tolist(), key=str)
+    if len(labels) != 2:
+        raise InputError(
+            f"target: column {column.name} has {len(labels)} different values, such as "
+            f"{', '.join(map(repr, labels[:5]))}: give one with two, or use regression."
+        )
+    return labels
+
+
+def _says_second(mean_prediction: Floats) -> np.ndarray:
+    return mean_prediction > 0.5 + 1e-9  # so that rounding does not settle a tied vote
+
+
+def _even_splits(values: Floats, levels: Floats) -> Floats:
+    """Halfway between different values, as near to the quantiles as ties allow."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if distinct.size == 1:
+        return np.full(levels.size, distinct[0])
+    below = np.cumsum(counts)[:-1] / values.size
+    gaps = np.abs(below[:, None] - levels).argmin(axis=0)
+    return (distinct[gaps] + distinct[gaps + 1]) / 2

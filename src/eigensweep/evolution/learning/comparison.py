@@ -1,0 +1,87 @@
+"""Train and test risk of evolved populations, beside those of risk minimisation."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from eigensweep.arrays import Floats, as_vector, flags, labelled
+from eigensweep.evolution.learning.population import evolved, minimise_risk
+from eigensweep.evolution.learning.problem import LearningProblem
+from eigensweep.evolution.limits import ALPHA, BETA
+from eigensweep.evolution.outcome import Outcome
+from eigensweep.evolution.scans import ALPHA_NAME, BETA_NAME
+from eigensweep.evolution.selection import effective_states
+from eigensweep.progress import track
+
+MINIMISERS = ("plain", "regularised")
+
+
+def compare_learners(
+    problem: LearningProblem,
+    test: pd.DataFrame,
+    alpha: ArrayLike,
+    beta: ArrayLike,
+    generations: Sequence[float] = (1, 3, 10, 30, 100),
+    *,
+    seed: int = 0,
+) -> xr.Dataset:
+    """Measure populations over (α, β, generations), and the two kinds of `minimiser`.
+
+    The Perron vector is stored as infinitely many generations. `test` steers nothing.
+    """
+    alphas, betas = as_vector(alpha, "alpha", ALPHA), as_vector(beta, "beta", BETA)
+    counts = sorted({*map(float, generations), math.inf})
+    risks = problem.risk(), problem.risk(test)
+    frequency = np.empty((alphas.size, betas.size, len(counts), len(problem.graph)))
+    outcomes = np.empty(frequency.shape[:-1])
+    for cell in track(list(np.ndindex(alphas.size, betas.size)), "populations"):
+        temperatures = float(alphas[cell[0]]), float(betas[cell[1]])
+        frequency[cell], outcomes[cell] = evolved(problem, risks[0], *temperatures, counts)
+    minimisers = [minimise_risk(problem, penalty, seed=seed) for penalty in (0.0, None)]
+    shares = np.array([each.frequency for each in minimisers])
+    dims = "alpha beta generations"
+    result = xr.Dataset(
+        coords={
+            "alpha": labelled("alpha", alphas, ALPHA_NAME),
+            "beta": labelled("beta", betas, BETA_NAME),
+            "generations": labelled("generations", counts, "generations; inf is the Perron vector"),
+            "minimiser": labelled("minimiser", MINIMISERS, "kind of risk minimisation"),
+        }
+    )
+    for prefix, over, populations in [("", dims, frequency), ("minimiser_", "minimiser", shares)]:
+        for name, (values, long_name) in _measures(problem, test, risks, populations).items():
+            result[prefix + name] = labelled(over, values, long_name)
+    return result.assign(
+        outcome=flags(dims, outcomes, "outcome of the population", Outcome),
+        penalty=labelled("", minimisers[1].penalty, "cross-validated penalty on complexity"),
+        critical_alpha=labelled("", problem.graph.critical_alpha(), "critical α"),
+        hypotheses=labelled("", len(problem.graph), "number of hypotheses"),
+    )
+
+
+def _measures(
+    problem: LearningProblem, test: pd.DataFrame, risks: tuple[Floats, Floats], frequency: Floats
+) -> dict[str, tuple[Floats, str]]:
+    train_risk, test_risk = ((frequency * risk).sum(axis=-1) for risk in risks)
+    vote_train, vote_test = (_vote_risk(problem, frequency, rows) for rows in (problem.train, test))
+    return {
+        "train_risk": (train_risk, "mean risk of the members on the training rows"),
+        "test_risk": (test_risk, "mean risk of the members on the test rows"),
+        "gap": (test_risk - train_risk, "test risk less train risk"),
+        "vote_train_risk": (vote_train, "risk of the weighted vote or mean on the training rows"),
+        "vote_test_risk": (vote_test, "risk of the weighted vote or mean on the test rows"),
+        "effective_hypotheses": (effective_states(frequency), "effective number of hypotheses"),
+        "complexity": ((frequency * problem.graph.sizes).sum(axis=-1), "mean complexity"),
+    }
+
+
+def _vote_risk(problem: LearningProblem, frequency: Floats, rows: pd.DataFrame) -> Floats:
+    risk = np.full(frequency.shape[:-1], np.nan)
+    alive = ~np.isnan(frequency[..., 0])
+    if alive.any():
+        risk[alive] = problem.loss(problem.mean_prediction(frequency[alive], rows), rows)
+    return risk

@@ -1,0 +1,74 @@
+"""What a population needs to know of a learning problem."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from eigensweep.arrays import Floats, Integers
+from eigensweep.errors import InputError
+from eigensweep.evolution.graph import MutationGraph
+
+PREDICTIONS_AT_ONCE = 2_000_000
+
+
+@dataclass(eq=False)
+class LearningProblem(ABC):
+    """Hypotheses are the states of `graph`, and their complexity is its `sizes`.
+
+    A subclass says how hypotheses predict, and what a prediction loses.
+    """
+
+    graph: MutationGraph
+    train: pd.DataFrame
+
+    predicts_each_row: ClassVar[bool] = True
+    """If so, hypotheses take turns, to bound the memory. Lines of coefficients need not."""
+
+    @abstractmethod
+    def predict(self, hypotheses: Sequence[Any], train: pd.DataFrame, rows: pd.DataFrame) -> Floats:
+        """For each hypothesis, fitted to `train`, a line of numbers that a population averages.
+
+        It holds a prediction for each of `rows`, or coefficients that `decide` applies to them.
+        """
+
+    @abstractmethod
+    def loss(self, predictions: Floats, rows: pd.DataFrame) -> Floats:
+        """The mean loss on `rows` of each line of `predictions`."""
+
+    def decide(self, mean_prediction: Floats, rows: pd.DataFrame) -> Any:
+        """What a population answers for `rows`, given its members' mean."""
+        return mean_prediction
+
+    def describe(self, hypothesis: Any) -> str:
+        return str(hypothesis)
+
+    def units(self, rows: pd.DataFrame) -> Integers:
+        """A number for each row. Cross-validation keeps rows with the same number together."""
+        return np.arange(len(rows))
+
+    def risk(self, rows: pd.DataFrame | None = None, train: pd.DataFrame | None = None) -> Floats:
+        """The empirical risk of every hypothesis on `rows`. Both default to the training rows."""
+        rows = self.train if rows is None else rows
+        if not len(rows):
+            raise InputError("rows: there are none: give a table with at least one.")
+        return np.concatenate([self.loss(part, rows) for _, part in self._batches(rows, train)])
+
+    def mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
+        """The predictions for `rows`, weighted by each line of `frequency`."""
+        return reduce(np.add, (frequency[..., at] @ part for at, part in self._batches(rows)))
+
+    def _batches(
+        self, rows: pd.DataFrame, train: pd.DataFrame | None = None
+    ) -> Iterator[tuple[slice, Floats]]:
+        train = self.train if train is None else train
+        step = len(self.graph)
+        if self.predicts_each_row:
+            step = max(1, PREDICTIONS_AT_ONCE // (len(rows) + len(train)))
+        for start in range(0, len(self.graph), step):
+            batch = slice(start, start + step)
+            yield batch, np.asarray(self.predict(self.graph.states[batch], train, rows), np.float64)

@@ -1,0 +1,74 @@
+"""Hypotheses that are subsets of candidates, such as terms or split points."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigensweep.arrays import Integers
+from eigensweep.errors import InputError
+from eigensweep.evolution.graph import MutationGraph
+from eigensweep.evolution.limits import CANDIDATES, MAX_HYPOTHESES, USUAL_HYPOTHESES
+from eigensweep.evolution.operations import Operation
+
+Subset = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Subsets:
+    """Start from nothing, and add or remove one candidate at a time, with these weights.
+
+    A hypothesis holds at most `most` candidates: by default, as many as 5,000 hypotheses allow.
+    """
+
+    most: int | None = None
+    add_weight: float = 1.0
+    remove_weight: float = 1.0
+
+    def graph(self, candidates: int) -> MutationGraph:
+        CANDIDATES.check(candidates, "the number of candidates")
+        counts = list(accumulate(math.comb(candidates, size) for size in range(candidates + 1)))
+        usual = sum(count <= USUAL_HYPOTHESES for count in counts) - 1
+        most = usual if self.most is None else min(self.most, candidates)
+        if most < 1 or counts[most] > MAX_HYPOTHESES:
+            highest = sum(count <= MAX_HYPOTHESES for count in counts) - 1
+            raise InputError(
+                f"most: {self.most} of {candidates} candidates is outside the limit of "
+                f"{MAX_HYPOTHESES:,} hypotheses: give 1 to {highest}."
+            )
+        return _graph(candidates, most, self.add_weight, self.remove_weight)
+
+
+def membership(subsets: Sequence[Subset], candidates: int) -> NDArray[np.bool_]:
+    """For each subset and candidate, whether the one holds the other."""
+    chosen = np.zeros((len(subsets), candidates), dtype=bool)
+    owner = np.repeat(np.arange(len(subsets)), list(map(len, subsets)))
+    chosen[owner, np.fromiter(chain.from_iterable(subsets), np.intp)] = True
+    return chosen
+
+
+def by_size(subsets: Sequence[Subset]) -> Iterator[tuple[Integers, Integers]]:
+    """For each size above zero, the positions of its subsets, and their members as rows."""
+    sizes = np.array(list(map(len, subsets)))
+    for size in np.unique(sizes[sizes > 0]):
+        group = np.flatnonzero(sizes == size)
+        yield group, np.array([subsets[at] for at in group.tolist()])
+
+
+@lru_cache(4)  # problems of one shape share their path sums
+def _graph(candidates: int, most: int, add_weight: float, remove_weight: float) -> MutationGraph:
+    def add(subset: Subset) -> list[Subset]:
+        return [tuple(sorted((*subset, new))) for new in range(candidates) if new not in subset]
+
+    def remove(subset: Subset) -> list[Subset]:
+        return [subset[:at] + subset[at + 1 :] for at in range(len(subset))]
+
+    operations = [
+        Operation(add, add_weight, many=True),
+        Operation(remove, remove_weight, many=True),
+    ]
+    return MutationGraph.explore((), operations, cut_off=most)

@@ -1,0 +1,42 @@
+"""The job of a learning study, which joins a user's file to the experiment."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from eigensweep.evolution.learning.experiment import Experiment
+from eigensweep.evolution.learning.subsets import Subsets
+from eigensweep.io.tables import read_table
+
+
+def run_learning(
+    *,
+    problem: str,
+    noise: float,
+    target: str,
+    columns: Sequence[str] | None,
+    terms: Sequence[str] | None,
+    trajectory: str | Sequence[str] | None,
+    splits: int,
+    degree: int,
+    subsets: dict[str, Any],
+    data: Path | None = None,
+    **scan: Any,
+) -> xr.Dataset:
+    if problem == "conserved":
+        from eigensweep.evolution.learning import orbits  # SymPy is slow to load
+
+        if data is None:
+            experiment = orbits.on_predators(terms, noise)
+        else:
+            experiment = orbits.on_table(read_table(data), terms or (), trajectory)
+    elif data is None:
+        experiment = Experiment.synthetic(problem, noise, degree)
+    else:
+        table = read_table(data, needed=columns and [*columns, target])
+        experiment = Experiment.on_table(
+            problem, table, target=target, columns=columns, splits=splits, degree=degree
+        )
+    return experiment.run(subsets=Subsets(**subsets), **scan)
