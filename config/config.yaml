@@ -50,14 +50,14 @@ studies:
     problem: classification
     noise: 0.2
     sample_size: [30, 100]
-    replicates: 12
+    replicates: 8
 
   learning_regression:
     kind: learning
     problem: regression
     noise: 0.2
     sample_size: [15, 60]
-    replicates: 10
+    replicates: 8
 
   learning_conserved:
     kind: learning
@@ -66,4 +66,4 @@ studies:
     beta: [10, 50]
     sample_size: [3, 10]
     test_size: 500
-    replicates: 6
+    replicates: 4

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import pytest
 
@@ -68,3 +69,9 @@ def test_a_lower_cut_off_drops_what_only_larger_states_reach():
     assert graph.is_complete
     assert graph.within(5).states == explore(1, operations, size=abs, cut_off=5).states == (1,)
     assert graph.within(5).scan(1).beyond_cut_off == pytest.approx(math.exp(-1))
+
+
+def test_a_used_graph_can_be_sent_to_another_process():
+    graph = explore("00", [point_mutation("01")])
+    value = graph.quasispecies(2, 1, len).eigenvalue
+    assert pickle.loads(pickle.dumps(graph)).quasispecies(2, 1, len).eigenvalue == value

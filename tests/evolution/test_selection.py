@@ -75,6 +75,19 @@ def test_any_small_graph_has_the_dense_eigenvalue(tables, random):
     )
 
 
+def test_a_long_chain_with_frequencies_beyond_the_range_of_doubles():
+    steps = [Operation(lambda n: n + 1), Operation(lambda n: n - 1 if n else None)]
+    graph = explore(0, steps, cut_off=3000)
+    found = graph.quasispecies(2, 5, lambda n: n / 100)
+    values, vectors = np.linalg.eigh(dense(graph.within(150), 2, 5, np.arange(151) / 100))
+    assert found.eigenvalue == pytest.approx(values[-1], rel=1e-12)
+    np.testing.assert_allclose(
+        found.frequency[:151], vectors[:, -1] / vectors[:, -1].sum(), 0, 1e-12
+    )
+    far_peaks = graph.quasispecies(2, 5, lambda n: n not in (1000, 2000))
+    assert far_peaks.outcome == Outcome.NOT_UNIQUE
+
+
 def test_a_neutral_space_is_filled_evenly():
     graph = explore("0" * 10, [point_mutation("01")])
     scan = graph.scan([2.5, 20], [0, 4], 0.5)

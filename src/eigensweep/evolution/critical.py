@@ -12,11 +12,10 @@ from scipy.sparse.linalg import LinearOperator
 from eigensweep.arrays import Floats
 from eigensweep.evolution.flows import Flows
 from eigensweep.evolution.outcome import PathSumError
-from eigensweep.evolution.solver import factorise
+from eigensweep.evolution.solver import bisect, factorise
 from eigensweep.evolution.symmetry import lump
 from eigensweep.quasispecies.perron import perron_pair
 
-LONG = 100  # layers, beyond which Krylov methods crawl
 RESOLUTION = 1e-13
 
 
@@ -38,12 +37,9 @@ def critical_alpha(flows: Flows) -> float:
 
 
 def _by_pivots(flows: Flows) -> float:
-    """Bisection needs no eigenvector, which on a long chain may not fit in doubles."""
-    most = flows.matrix(0).sum(axis=1).max()
-    low, high = 0.0, math.log(most) / flows.weights[flows.kind].min()
-    while high - low > RESOLUTION / 10 * high and high * flows.weights.max() > 1e-16:
-        middle = (low + high) / 2
-        low, high = (low, middle) if factorise(flows, flows.matrix(middle)) else (middle, high)
+    weights = flows.weights[flows.kind]
+    highest = math.log(flows.matrix(0).sum(axis=1).max()) / weights.min()
+    low, high = bisect(flows, flows.matrix, 0.0, highest, RESOLUTION / 10 / weights.max())
     return high if low else 0.0
 
 
@@ -70,7 +66,7 @@ def _radius(
 ) -> tuple[float, Floats | None]:
     """The spectral radius, and a vector to start from at the next α."""
     matrix = _symmetrised(matrix)
-    if flows.layers[1].size > LONG and flows.is_flat and not flows.components.any():
+    if flows.is_long and flows.is_flat and not flows.components.any():
         bound = min(matrix.sum(axis=0).max(), matrix.sum(axis=1).max()) * (1 + 1e-9)
         inverse = LinearOperator(matrix.shape, factorise(flows, matrix / bound), dtype=np.float64)
         pair = perron_pair(inverse, start=start, tolerance=1e-11)

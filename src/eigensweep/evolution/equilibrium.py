@@ -15,11 +15,13 @@ from scipy.optimize import brentq
 from eigensweep.arrays import Floats
 from eigensweep.evolution.flows import Flows
 from eigensweep.evolution.outcome import Outcome
+from eigensweep.evolution.solver import TINY, bisect, factorise
 from eigensweep.quasispecies.irreducible import irreducible_perron
 from eigensweep.quasispecies.perron import perron_pair
 
 TOLERANCE = 1e-13
 LOG_RANGE = 650.0
+MAX_INVERSE_STEPS = 60
 
 
 class _UnsolvedError(Exception):
@@ -36,56 +38,91 @@ def perron_of_paths(
     excess = 0.0  # λ - best, which may be far below the rounding of λ
     if states.size:
         top = fitness[states].max()
+        equation = _Equation(cycles, alpha, top - fitness[states] + returns[states])
         try:
-            excess, guess[states] = _on_cycles(
-                cycles, alpha, top - fitness[states] + returns[states]
-            )
+            excess, guess[states] = equation.solve()
         except _UnsolvedError:
             return math.nan, np.full(flows.size, np.nan), Outcome.NOT_CONVERGED
         excess = max(0.0, excess + (top - best))
     margin = excess + (best - fitness + returns)
     if cycles is flows:
-        return best + excess, guess / (1 + margin), Outcome.CONVERGED
+        tied = np.isnan(guess).any()
+        return (
+            best + excess,
+            guess / (1 + margin),
+            Outcome.NOT_UNIQUE if tied else Outcome.CONVERGED,
+        )
     balance = flows.matrix(alpha) - sparse.diags_array(margin / (1 + margin))
-    pair = perron_pair(balance, start=guess if guess.any() else None, tolerance=100 * TOLERANCE)
+    pair = perron_pair(balance, start=guess if guess.max() > 0 else None, tolerance=100 * TOLERANCE)
     value = math.nan if math.isnan(pair.value) else best + excess
     return value, pair.vector / (1 + margin), Outcome(pair.status)
 
 
-def _on_cycles(flows: Flows, alpha: float, handicap: Floats) -> tuple[float, Floats]:
-    """The t ≥ 0 at which δ = t + `handicap` solves the equation, and y."""
-    matrix = flows.matrix(alpha)
-    rows = np.repeat(np.arange(flows.size), np.diff(matrix.indptr))
-    vector = np.ones(flows.size)
+class _Equation:
+    """Wy = sy on the cycles of a graph, for the unknown t ≥ 0 in δ = t + `handicap`."""
 
-    @cache
-    def log_value(log_excess: float) -> float:
-        nonlocal vector
-        scaled = matrix.copy()
-        scaled.data *= (1 + 1 / (math.exp(log_excess) + handicap))[rows]
-        value, vector = _perron(scaled, vector, irreducible=not flows.components.any())
+    def __init__(self, flows: Flows, alpha: float, handicap: Floats) -> None:
+        self._flows, self._matrix, self._handicap = flows, flows.matrix(alpha), handicap
+        self._vector = np.ones(flows.size)
+
+    def solve(self) -> tuple[float, Floats]:
+        """t and y, which is NaN if two solutions tie."""
+        if not self._matrix.data.all():  # rates that underflow
+            raise _UnsolvedError
+        if self._flows.is_long and self._flows.is_thin:
+            return self._by_pivots()
+        try:
+            return self._by_perron_values()
+        except _UnsolvedError:
+            if not self._flows.is_flat:
+                raise
+            return self._by_pivots()
+
+    def _scaled(self, log_excess: float) -> sparse.csr_array:
+        scaled = self._matrix.copy()
+        factors = 1 + 1 / (math.exp(log_excess) + self._handicap)
+        scaled.data *= np.repeat(factors, np.diff(scaled.indptr))
+        return scaled
+
+    def _by_perron_values(self) -> tuple[float, Floats]:
+        log_value = cache(self._log_value)
+        near = math.log(max(self._matrix.data.max(), 1e-250))
+        stride = 3 * log_value(near)  # the slope lies between -1 and 0
+        while log_value(near) * log_value(far := near + min(max(stride, -30), 30)) > 0:
+            if far > LOG_RANGE:
+                raise _UnsolvedError
+            if far < -LOG_RANGE:
+                return 0.0, self._vector
+            near, stride = far, 3 * stride
+        root = brentq(log_value, near, far, xtol=1e-15) if stride else near
+        self._log_value(root)
+        return math.exp(root), self._vector
+
+    def _log_value(self, log_excess: float) -> float:
+        """Of diag(1/s)W. Its vector is kept, to start from next time."""
+        matrix = self._scaled(log_excess)
+        if self._flows.components.any():
+            pair = perron_pair(matrix, start=self._vector, tolerance=TOLERANCE)
+            value, vector = pair.value, self._vector if pair.status else pair.vector
+        else:
+            found = irreducible_perron(matrix, self._vector, TOLERANCE)
+            value, vector = found.value if found.width <= 10 * TOLERANCE else math.nan, found.vector
+        if not value > 0:
+            raise _UnsolvedError
+        self._vector = vector
         return 0.0 if abs(value - 1) <= 2 * TOLERANCE else math.log(value)
 
-    near = math.log(max(matrix.data.max(), 1e-250))
-    stride = 3 * log_value(near)  # the slope lies between -1 and 0
-    while log_value(near) * log_value(far := near + min(max(stride, -30), 30)) > 0:
-        if abs(far) > LOG_RANGE:
-            if far > 0:
-                raise _UnsolvedError
-            return 0.0, vector
-        near, stride = far, 3 * stride
-    root = brentq(log_value, near, far, xtol=1e-15) if stride else near
-    log_value.__wrapped__(root)
-    return math.exp(root), vector
-
-
-def _perron(matrix: sparse.csr_array, start: Floats, *, irreducible: bool) -> tuple[float, Floats]:
-    if irreducible:
-        found = irreducible_perron(matrix, start, TOLERANCE)
-        value, vector = (found.value if found.width <= 10 * TOLERANCE else math.nan), found.vector
-    else:
-        pair = perron_pair(matrix, start=start, tolerance=TOLERANCE)
-        value, vector = pair.value, start if pair.status else pair.vector
-    if not value > 0:
-        raise _UnsolvedError
-    return value, vector
+    def _by_pivots(self) -> tuple[float, Floats]:
+        """Bisection, then inverse iteration from two starts, which agree unless there is a tie."""
+        _, root = bisect(self._flows, self._scaled, -LOG_RANGE, LOG_RANGE / 10, 1e-15)
+        solve = factorise(self._flows, self._scaled(root) * (1 - 10 * TOLERANCE))
+        if solve is None:
+            raise _UnsolvedError
+        vectors = np.linspace([1.0, 0.01], [0.01, 1.0], self._flows.size)
+        for _ in range(MAX_INVERSE_STEPS):
+            before, vectors = vectors, solve(vectors)
+            vectors /= vectors.sum(axis=0)
+            if np.allclose(vectors, before, rtol=1e-11, atol=TINY):
+                break
+        unique = np.allclose(vectors[:, 0], vectors[:, 1], rtol=1e-8, atol=1e-15)
+        return math.exp(root), vectors[:, 0] if unique else np.full(self._flows.size, np.nan)

@@ -131,6 +131,11 @@ class Flows:
         return bool(np.sum(self.layers[1] ** 3.0) <= 1e7 + 1000 * self.size)
 
     @property
+    def is_long(self) -> bool:
+        """Whether it has so many layers that Krylov methods crawl."""
+        return self.layers[1].size > 100
+
+    @property
     def is_flat(self) -> bool:
         """Whether a factorisation fits in memory, as it does for a lattice in the plane."""
         return bool(self.layers[1].max() <= 2500)

@@ -68,6 +68,9 @@ class MutationGraph:
         found = Exploration(ancestor, operations, limit, size, max_states)
         return cls(found.states, np.array(found.sizes, dtype=np.float64), found.flows())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.states, self.sizes, self._flows)  # without the factorisations
+
     def __len__(self) -> int:
         return len(self.states)
 

@@ -119,6 +119,18 @@ def factorise(flows: Flows, matrix: sparse.csr_array) -> Solve | None:
     return lambda inflow: factors.solve(inflow[order])[position]
 
 
+def bisect(
+    flows: Flows, matrix: Callable[[float], sparse.csr_array], low: float, high: float, width: float
+) -> tuple[float, float]:
+    """Narrow the range in which the spectral radius of a falling `matrix(x)` passes 1.
+
+    This needs no eigenvector, which on a long chain may not fit in doubles.
+    """
+    while high - low > width and low < (middle := (low + high) / 2) < high:
+        low, high = (low, middle) if factorise(flows, matrix(middle)) else (middle, high)
+    return low, high
+
+
 @kernel(fastmath={"reassoc", "contract"})
 def _sweep(
     starts: Indices,

@@ -19,7 +19,7 @@ from eigensweep.streams import stream
 Colours = NDArray[np.uint64]
 
 MAX_ROUNDS = 70  # refinement needs about as many as the graph is long
-MAX_CHOICES = 100
+FEWEST_CHOICES, MOST_CHOICES = 100, 600  # of states to single out: fewer on a large graph
 MAX_IDLE_SEARCHES = 3
 
 
@@ -84,7 +84,8 @@ def orbits(flows: Flows) -> Indices:
 
 def _singled_out(flows: Flows, stable: Colours, generator: np.random.Generator) -> Colours | None:
     """Give a random state of the commonest colour its own, until every state has."""
-    for _ in range(MAX_CHOICES):
+    affordable = 300_000_000 // (flows.source.size + 10 * flows.size)
+    for _ in range(np.clip(affordable, FEWEST_CHOICES, MOST_CHOICES)):
         palette, counts = np.unique(stable, return_counts=True)
         if palette.size == flows.size:
             return stable

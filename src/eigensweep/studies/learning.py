@@ -60,13 +60,13 @@ class Learning(Study):
         1, description="The effort of removing one."
     )
     alpha: Annotated[Axis, within(ALPHA)] = Field(
-        (2.4, 3, 4, 6, 9), description="α: the inverse temperature of mutation."
+        (2.4, 4, 6, 9), description="α: the inverse temperature of mutation."
     )
     beta: Annotated[Axis, within(BETA)] = Field(
         (3, 10), description="β: the inverse temperature of selection."
     )
     generations: Annotated[WholeAxis, within(GENERATIONS)] = Field(
-        (1, 2, 5, 10, 20, 50, 100), description="When to measure, besides at the Perron vector."
+        (1, 2, 5, 10, 20, 50), description="When to measure, besides at the Perron vector."
     )
     sample_size: Annotated[WholeAxis, within(SAMPLE_SIZE)] = Field(
         (30, 100), description="Training rows, or whole trajectories if there are several."
@@ -134,8 +134,7 @@ class Learning(Study):
         ]
 
     def figures(self) -> dict[str, str]:
-        names = ("catastrophe", "generations")
-        return {name: f"eigensweep.figures.learning_{name}" for name in names}
+        return {"overfitting": "eigensweep.figures.learning_overfitting"}
 
     def table(self) -> str:
         return "eigensweep.tables.learning"

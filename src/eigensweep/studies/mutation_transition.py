@@ -26,7 +26,7 @@ class MutationTransition(Study):
         (4, 16, 64, 256, 1024), description="The greatest length of a string in those models."
     )
     alpha: Annotated[Axis, within(ALPHA)] = Field(
-        span(0.3, 12, 120, "log"), description="α: the inverse temperature of mutation."
+        span(0.3, 12, 80, "log"), description="α: the inverse temperature of mutation."
     )
     ancestor: str = Field("A" * 10, description="The string at the peak of the phase diagram.")
     operations: dict[StringOperation, Annotated[float, within(WEIGHT)]] = Field(
@@ -36,10 +36,10 @@ class MutationTransition(Study):
         None, description="The cut-off of the phase diagram. By default the ancestor's length."
     )
     peak_alpha: Annotated[Axis, within(ALPHA)] = Field(
-        span(2, 7, 26), description="α in the phase diagram."
+        span(2, 7, 21), description="α in the phase diagram."
     )
     beta: Annotated[Axis, within(BETA)] = Field(
-        span(0.01, 10, 19, "log"), description="β: the inverse temperature of selection."
+        span(0.01, 10, 13, "log"), description="β: the inverse temperature of selection."
     )
 
     @property

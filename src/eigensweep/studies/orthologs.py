@@ -16,7 +16,7 @@ class Orthologs(Study):
     """Frequencies under independent substitutions, estimated and exact, against the lognormal."""
 
     sites: Annotated[WholeAxis, within(SITES)] = Field(
-        (6, 8, 10, 12), description="The number of sites that may be substituted."
+        (6, 9, 12), description="The number of sites that may be substituted."
     )
     effort: Annotated[tuple[float, float], within(WEIGHT)] = Field(
         (0.5, 1.5), description="The range from which each site's effort E is drawn."

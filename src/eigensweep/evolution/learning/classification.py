@@ -12,6 +12,7 @@ from eigensweep.errors import InputError
 from eigensweep.evolution.learning.problem import LearningProblem
 from eigensweep.evolution.learning.rows import numbers, usable
 from eigensweep.evolution.learning.subsets import Subset, Subsets, membership
+from eigensweep.io.columns import find_column
 
 
 class Classification(LearningProblem):
@@ -72,9 +73,10 @@ class Classification(LearningProblem):
         return ", ".join(splits) or "no split"
 
     def _truth(self, rows: pd.DataFrame) -> Floats:
-        first, second = (rows[self.target].to_numpy() == label for label in self.labels)
+        given = rows[find_column(rows.columns, self.target, "rows")]
+        first, second = (given.isin([label]).to_numpy() for label in self.labels)
         if not (first | second).all():
-            stranger = rows[self.target][~(first | second)].iloc[0]
+            stranger = given[~(first | second)].iloc[0]
             raise InputError(
                 f"column {self.target}: {stranger!r} is new: give one of {self.labels}."
             )

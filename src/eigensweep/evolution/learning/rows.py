@@ -14,11 +14,15 @@ from eigensweep.io.columns import find_column
 def usable(
     table: pd.DataFrame, target: Hashable, columns: Sequence[Hashable] | None
 ) -> tuple[pd.DataFrame, Hashable, list[Hashable]]:
-    """The rows without gaps, the target and the inputs: by default, all numbers that vary."""
+    """The rows without gaps, the target and the inputs.
+
+    By default the inputs are all columns of numbers that vary, and that are more than half full.
+    """
     target = find_column(table.columns, target, "target")
     if columns is None:
         numeric = table.select_dtypes(["number", "bool"])
-        inputs = [name for name in numeric if name != target and numeric[name].nunique() > 1]
+        fit = (numeric.nunique() > 1) & (numeric[table[target].notna()].notna().mean() > 0.5)
+        inputs = [name for name in numeric if name != target and fit[name]]
     else:
         typed = [columns] if isinstance(columns, str) else columns
         inputs = list(dict.fromkeys(find_column(table.columns, name, "columns") for name in typed))

@@ -62,13 +62,19 @@ def by_size(subsets: Sequence[Subset]) -> Iterator[tuple[Integers, Integers]]:
 @lru_cache(4)  # problems of one shape share their path sums
 def _graph(candidates: int, most: int, add_weight: float, remove_weight: float) -> MutationGraph:
     def add(subset: Subset) -> list[Subset]:
-        return [tuple(sorted((*subset, new))) for new in range(candidates) if new not in subset]
+        absent = set(range(candidates) if len(subset) < most else ()).difference(subset)
+        return [tuple(sorted((*subset, new))) for new in sorted(absent)]
 
     def remove(subset: Subset) -> list[Subset]:
         return [subset[:at] + subset[at + 1 :] for at in range(len(subset))]
 
+    def overfill(subset: Subset) -> str | None:
+        """The many additions that cross the cut-off, which need counting but not listing."""
+        return "too many" if len(subset) == most else None
+
     operations = [
         Operation(add, add_weight, many=True),
         Operation(remove, remove_weight, many=True),
+        Operation(overfill, add_weight, ways=lambda _: candidates - most),
     ]
     return MutationGraph.explore((), operations, cut_off=most)
