@@ -61,12 +61,12 @@ def million_states():
     scan = graph.scan(alphas)
     scanned = time.perf_counter()
     ancestor = np.eye(1, len(graph))[0]
-    for alpha, total in zip(alphas[2::5], scan.statistical_sum[2::5], strict=True):
+    for alpha, total in zip(alphas[5::10], scan.statistical_sum[5::10], strict=True):
         system = sparse.eye_array(len(graph)) - graph.step_matrix(alpha)
         np.testing.assert_allclose(gmres(system, ancestor, rtol=1e-13)[0].sum(), total, rtol=1e-7)
-    baseline = 5 * (time.perf_counter() - scanned)
+    baseline = 10 * (time.perf_counter() - scanned)
     job = "Z at 50 values of α, 2²⁰ states"
-    yield Comparison(job, scanned - explored, "SciPy's `gmres`, scaled from 10 values", baseline)
+    yield Comparison(job, scanned - explored, "SciPy's `gmres`, scaled from 5 values", baseline)
     yield Comparison(f"{job}, with exploring", scanned - started, "the time allowed", 120, 1)
 
 

@@ -78,10 +78,12 @@ def test_single_duplications_are_geometric_and_doublings_a_power_law():
         assert (fits.divergence.drop_sel(law=law) > 1e-3).all()
 
 
-def test_a_learning_cell_does_not_depend_on_its_grid():
-    alone = Learning(**SMALL, sample_size=20).run()
+@pytest.mark.parametrize("problem", ["classification", "regression", "conserved"])
+def test_a_learning_cell_does_not_depend_on_its_grid(problem):
+    options = SMALL | {"problem": problem}
+    alone = Learning(**options, sample_size=20).run()
     among = rendered(
-        Learning(**SMALL | {"alpha": [9, 4, 0], "replicates": 2}, sample_size=[30, 20])
+        Learning(**options | {"alpha": [9, 4, 0], "replicates": 2}, sample_size=[30, 20])
     )
     assert among.sel(alpha=[4], replicate=[0], sample_size=[20]).identical(alone)
 

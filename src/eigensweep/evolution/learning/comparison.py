@@ -80,8 +80,7 @@ def _measures(
 
 
 def _vote_risk(problem: LearningProblem, frequency: Floats, rows: pd.DataFrame) -> Floats:
-    risk = np.full(frequency.shape[:-1], np.nan)
-    alive = ~np.isnan(frequency[..., 0])
-    if alive.any():
-        risk[alive] = problem.loss(problem.mean_prediction(frequency[alive], rows), rows)
-    return risk
+    """One (α, β) at a time, so that its rounding does not depend on the grid around it."""
+    cells = np.nan_to_num(frequency).reshape(-1, *frequency.shape[-2:])
+    risk = np.array([problem.loss(mean, rows) for mean in problem.mean_prediction(cells, rows)])
+    return np.where(np.isnan(frequency[..., 0]), np.nan, risk.reshape(frequency.shape[:-1]))
