@@ -113,6 +113,7 @@ class Learning(Study):
             evolving = 4e-5 + 3e-7 * min(max(self.generations), 2000)
             return hypotheses * (evolving + fitting / populations)
 
+        slowest = seconds(max(self.sample_size))
         return [
             Sweep(
                 function="eigensweep.studies.learning_runs:run_learning",
@@ -122,7 +123,8 @@ class Learning(Study):
                 | {"subsets": subsets, "seed": seed},
                 files={"data": self.data} if self.data else {},
                 cost=Cost(
-                    weights={"sample_size": tuple(map(seconds, self.sample_size))},
+                    seconds=slowest,
+                    weights={"sample_size": tuple(seconds(n) / slowest for n in self.sample_size)},
                     stored_bytes=60 * (len(self.generations) + 3),
                     working_bytes=1e8
                     + 32

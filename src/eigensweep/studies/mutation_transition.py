@@ -81,7 +81,8 @@ class MutationTransition(Study):
                 axes=self.model_dump(include={"cut_off", "alpha"}),
                 arguments={"alphabet_size": len(self.alphabet), "weight": self.weight},
                 cost=Cost(
-                    weights={"cut_off": tuple(2e-3 + 2e-6 * length for length in self.cut_off)},
+                    seconds=3e-3,
+                    weights={"cut_off": tuple(1 + length / 1000 for length in self.cut_off)},
                     stored_bytes=100,
                 ),
             ),

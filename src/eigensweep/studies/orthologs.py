@@ -51,7 +51,8 @@ class Orthologs(Study):
                 arguments=self.model_dump(include={"alpha", "beta", "effort", "sampled_proteins"})
                 | {"seed": seed},
                 cost=Cost(
-                    weights={"sites": tuple(0.04 + 4e-6 * n * 2**n for n in self.sites)},
+                    seconds=0.04,
+                    weights={"sites": tuple(1 + 1e-4 * n * 2**n for n in self.sites)},
                     stored_bytes=1400,
                     working_bytes=2000 * 2 ** max(self.sites),
                 ),
