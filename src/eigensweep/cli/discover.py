@@ -67,8 +67,7 @@ def discover(
     from eigensweep import discovery
     from eigensweep.io.series import read_series
 
-    named = [name for names in (time, trajectory, columns) for name in (names or "").split(",")]
-    frame = read_series(file, time=time, needed=named if columns else None, sheet=sheet)
+    frame = read_series(file, time=time, trajectory=trajectory, columns=columns, sheet=sheet)
     shared: dict[str, Any] = {"time": time, "trajectory": trajectory, "groups": groups or ()}
     if score:
         _print_scores(discovery.score_formulas(frame, score, seed=seed, **shared), as_json)

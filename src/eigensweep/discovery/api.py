@@ -5,18 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from eigensweep.discovery.columns import Names, Selection
+from eigensweep.discovery.columns import Selection
 from eigensweep.discovery.finder import Finder, Finding, Settings
 from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.gaps import views
+from eigensweep.discovery.known import Known
 from eigensweep.discovery.law import Law, Trace
 from eigensweep.discovery.limits import SIGNIFICANCE
-from eigensweep.discovery.moments import across, orthonormal
 from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.residuals import Residuals
 from eigensweep.discovery.result import Discovery
+from eigensweep.discovery.search import MIN_INDEPENDENCE
 from eigensweep.discovery.series import Series
 from eigensweep.discovery.surrogates import Surrogates
+from eigensweep.io.series import Names
 from eigensweep.streams import stream
 
 TRACED_ROWS = 3000
@@ -100,8 +102,10 @@ def _is_independent(g: Formula, others: Sequence[Formula], series: Series) -> bo
     """A law of one view may follow from laws whose other variables that view lacks."""
     rng = stream(0, "independence")
     values = np.array([rng.choice(column[~np.isnan(column)], 200) for column in series.values])
-    own, *rest = (gradient(f, series.names, values, values.std(axis=1)) for f in [g, *others])
-    return bool(np.nansum(across(own, orthonormal(rest)) ** 2) > 1e-3 * np.nansum(own**2))
+    rows = np.arange(200)
+    mixed = Series(series.names, values, 0 * rows, rows.astype(float), rows)
+    slopes = gradient(g, mixed.names, values, mixed.spread)
+    return Known(others, mixed, mixed.spread).independence(slopes) > MIN_INDEPENDENCE
 
 
 def _as_law(finding: Finding, selection: Selection, order: list[str], settings: Settings) -> Law:
@@ -125,7 +129,7 @@ def _as_law(finding: Finding, selection: Selection, order: list[str], settings: 
         plain_coefficients=by_term(fit.plain_coefficients),
         plain_tightness=fit.plain_tightness,
         adversary=fit.adversary,
-        scatter=float(np.sqrt(np.mean(residuals.departures[~residuals.broken] ** 2))),
+        scatter=residuals.scatter,
         levels=dict(zip(labels, residuals.levels.tolist(), strict=True)),
         rows_used=len(series),
         broken_rows=_labels(selection, np.sort(series.row[residuals.broken])),

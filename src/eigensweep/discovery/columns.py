@@ -12,8 +12,7 @@ from eigensweep.discovery.limits import MAX_CELLS, MAX_VARIABLES, SPARE_ROWS
 from eigensweep.discovery.series import Series
 from eigensweep.errors import InputError
 from eigensweep.io.columns import find_column, folded
-
-Names = str | Sequence[str] | None
+from eigensweep.io.series import Names
 
 TIME_NAMES = ("time", "times", "timestamp", "date", "datetime", "year", "month", "day", "step")
 TRAJECTORY_NAMES = ("trajectory", "traj", "run", "replicate", "trial")

@@ -11,6 +11,7 @@ from enum import Enum
 from functools import cached_property
 
 import numpy as np
+import sympy
 from scipy.fft import dct, idct
 
 from eigensweep.arrays import Floats, Integers
@@ -62,16 +63,17 @@ class Null:
         for done in range(0, self._draws, BATCH):
             batch = np.empty((min(BATCH, self._draws - done), *values.shape))
             for group in self._groups:
-                sources = _reordered(self.series, values[group[0]], len(batch), keeps, rng)
-                for variable in group:
-                    batch[:, variable] = values[variable, sources]
+                batch[:, group] = _drawn(self.series, values[group], len(batch), keeps, rng)
             yield from batch
 
-    def ratio(self, g: Callable[[Floats], Floats], values: Floats | None = None) -> float:
+    def ratio(self, g: Formula | Callable[[Floats], Floats], values: Floats | None = None) -> float:
         """IRAS's ratio (3) of g on the data, or on a draw, to g on the shuffles."""
+        if isinstance(g, sympy.Expr):
+            g = Features([g], self.series.names)
         on_data = self._residuals(g(self.series.values if values is None else values))
         on_shuffles = np.concatenate([self._residuals(g(copy)) for copy in self.shuffled[:8]])
-        if not on_data.size or not on_shuffles.size:
+        # Counts that are mostly zero obey any formula, shuffled or not.
+        if not on_data.size or on_shuffles.size < 2 or np.mean(np.diff(on_shuffles) == 0) > 0.6:
             return 1.0
         baseline = clipped_variance(on_shuffles)
         return clipped_variance(on_data) / baseline if baseline else 1.0
@@ -97,15 +99,12 @@ class SearchNull:
         self._null, self._features, self._tiers = null, features, tiers
         self._least: dict[Keeps, Floats] = {}
 
-    def p_value(
-        self, g: Formula, subset: Sequence[int], independence: float, keeps: Keeps = Keeps.SPECTRUM
-    ) -> float:
-        """For a g in these terms. One that is mostly a known law gets no credit for that part."""
+    def p_value(self, ratio: float, subset: Sequence[int], keeps: Keeps) -> float:
+        """For a g with this ratio, which is made of these terms."""
         if keeps not in self._least:
             self._least[keeps] = np.log(self._least_ratios(keeps))
         least = self._least[keeps]
         centre, spread = least.mean(axis=0), least.std(axis=0) + 1e-9
-        ratio = self._null.ratio(Features([g], self._features.names)) / independence
         observed = (np.log(max(ratio, 1e-30)) - centre) / spread
         holds_g = [set(subset) <= set(tier) for tier in self._tiers]
         drawn = ((least - centre) / spread).min(axis=1)
@@ -128,24 +127,31 @@ class SearchNull:
         return np.maximum(least, 1e-16)
 
 
-def _reordered(
+def _drawn(
     series: Series, values: Floats, draws: int, keeps: Keeps, rng: np.random.Generator
-) -> Integers:
-    """For each draw and row, the row of the same trajectory whose value it takes."""
-    trend = series.trend(values) if keeps is Keeps.TREND else np.zeros(len(series))
-    varying = series.centred(values) - trend
-    sources = np.empty((draws, len(series)), dtype=np.int64)
+) -> Floats:
+    """(draw, variable, row) for the variables of one group, which move together."""
+    drawn = np.empty((len(values), draws, len(series)))
+    centred = series.centred(values)
+    varying = centred - series.trend(values) if keeps is Keeps.TREND else centred[:1]
     for length in np.unique(series.lengths):
         rows = series.starts[series.lengths == length, None] + np.arange(length)
         shape = (draws, *rows.shape)
         if keeps is Keeps.PERSISTENCE:
-            coefficients = rng.standard_normal(shape) * _markov_spectrum(series, varying, length)
+            cosines = rng.standard_normal((1, *shape)) * _markov_spectrum(
+                series, centred[0], length
+            )
         else:
-            coefficients = np.copysign(dct(varying[rows], norm="ortho"), rng.random(shape) - 0.5)
-        places = np.argsort(idct(coefficients, norm="ortho") + trend[rows])
-        ascending = np.take_along_axis(rows, np.argsort(values[rows], kind="stable"), axis=1)
-        sources[np.arange(draws)[:, None, None], rows[:, :1] + places] = ascending
-    return sources
+            cosines = dct(varying[:, None, rows], norm="ortho") * np.sign(rng.random(shape) - 0.5)
+        course = idct(cosines, norm="ortho")
+        if keeps is Keeps.TREND:
+            # In the order of a strong trend, the data's values would be the data again.
+            drawn[:, :, rows] = (values - varying)[:, None, rows] + course
+        else:
+            ascending = np.take_along_axis(rows, np.argsort(values[0, rows], kind="stable"), axis=1)
+            places = rows[:, :1] + np.argsort(course[0])
+            drawn[:, np.arange(draws)[:, None, None], places] = values[:, None, ascending]
+    return drawn.swapaxes(0, 1)
 
 
 def _markov_spectrum(series: Series, centred: Floats, length: int) -> Floats:

@@ -1,7 +1,8 @@
 """One law after another from a part of the data without gaps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
 import numpy as np
 import sympy
@@ -9,7 +10,8 @@ import sympy
 from eigensweep.arrays import Floats
 from eigensweep.discovery.evidence import Keeps, Null, SearchNull, draws_for
 from eigensweep.discovery.fitting import Fit, fit_terms
-from eigensweep.discovery.formulas import Features, Formula, combine, variables_of
+from eigensweep.discovery.formulas import Formula, combine, gradient, variables_of
+from eigensweep.discovery.known import Known
 from eigensweep.discovery.law import Kind
 from eigensweep.discovery.library import Library, build_library
 from eigensweep.discovery.moments import Geometry
@@ -19,12 +21,20 @@ from eigensweep.discovery.search import Candidate, candidates
 from eigensweep.discovery.series import Series
 from eigensweep.discovery.surrogates import Surrogates
 from eigensweep.discovery.tidying import expanded, tidied
-from eigensweep.discovery.verdict import LOOSEST, follows_time, holds_to_noise, kind_of
+from eigensweep.discovery.verdict import (
+    LOOSEST,
+    follows_time,
+    holds_to_noise,
+    is_incidental,
+    kind_of,
+)
 from eigensweep.streams import stream
 
 SEARCHED_VALUES = 1_500_000
 SEARCHED_ROWS = 40_000
 ATTEMPTS = 3
+NEAR, MAX_NEAR_TERMS = 0.2, 4
+"""The distance and the length up to which a near miss is worth a mention."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +54,7 @@ class Finding:
     residuals: Residuals
     p_value: float
     kind: Kind
-    path: dict[int, float]
+    path: dict[int, float] = field(default_factory=dict)
 
 
 class Finder:
@@ -57,9 +67,12 @@ class Finder:
         self._series, self._settings, self._views = series, settings, views
         self.names = set(view.names)
         rng = stream(settings.seed, "search")
+        self._stretches = view.stretches(SEARCHED_ROWS)
+        self._residuals = cache(partial(residuals_of, series=self._stretches))
         sample = view.thinned(SEARCHED_ROWS, rng)
         sample = _without_outliers(sample, sample.values)
         self.library = library = build_library(sample, settings.terms)
+        sample = sample.take(sample.resolved(library.terms))
         sample = sample.thinned(SEARCHED_VALUES // len(library.terms), rng)
         terms = library.features(sample.values)
         defined = ~np.isnan(terms.sum(axis=0))
@@ -73,59 +86,90 @@ class Finder:
         """The laws that are independent of those known, then the best relation that is no law."""
         known = [g for g in known if variables_of([g]) <= self.names]
         found: list[Finding] = []
-        while len(known) + len(found) < len(self.names) - 1:
-            offered = candidates(self._geometry.moments(known + _formulas(found)), self.library)
+        while len(given := known + _formulas(found)) < len(self.names) - 1:
+            offered = candidates(self._geometry.moments(given), self.library)
             if offered and self._lies_within_a_group(offered[0]):
                 known.append(self._formula(offered[0]))
                 continue
-            finding = self._first_that_holds(offered)
+            finding = self._first_that_holds(offered, given)
             if finding is None:
                 break
             if finding.kind is Kind.APPROXIMATE:
                 return [*self._separated(found, known), finding]
-            found.append(finding)
+            found.append(replace(finding, path=_path(offered)))
         return self._separated(found, known)
 
-    def _first_that_holds(self, offered: list[Candidate]) -> Finding | None:
-        """Tries the cheapest significant candidate of a few tiers."""
-        tried: dict[str, Finding] = {}
+    def _first_that_holds(self, offered: list[Candidate], given: list[Formula]) -> Finding | None:
+        """Tries the cheapest significant candidate of a few tiers. Failing that, a near miss."""
+        near_misses: dict[str, tuple[Candidate, float]] = {}
         for candidate in offered:
-            if candidate.tier in tried or candidate.score > LOOSEST**2:
+            if not self._is_worth_trying(candidate, [miss for miss, _ in near_misses.values()]):
                 continue
-            if finding := self._examine(candidate, offered):
-                if finding.kind is not Kind.APPROXIMATE:
+            if judged := self._judge(candidate, given):
+                kind, p_value = judged
+                if kind is Kind.APPROXIMATE:
+                    near_misses[candidate.tier] = candidate, p_value
+                elif finding := self._finding(candidate, kind, p_value, given):
                     return finding
-                tried[candidate.tier] = finding
-                if len(tried) == ATTEMPTS:
-                    break
-        return min(tried.values(), key=lambda finding: len(finding.fit.terms), default=None)
+        for candidate, p_value in near_misses.values():
+            if candidate.score < NEAR**2 and len(candidate.subset) <= MAX_NEAR_TERMS:
+                finding = self._finding(candidate, Kind.APPROXIMATE, p_value, given)
+                return finding and replace(finding, path=_path(offered))
+        return None
 
-    def _examine(self, candidate: Candidate, offered: list[Candidate]) -> Finding | None:
+    def _is_worth_trying(self, candidate: Candidate, misses: list[Candidate]) -> bool:
+        """Not if it is a cruder form of a near miss. The linear tier always gets its turn."""
+        if any(candidate.tier == miss.tier for miss in misses):
+            return False
+        is_cruder = any(
+            set(candidate.subset) < set(miss.subset) and candidate.score > 2 * miss.score
+            for miss in misses
+        )
+        return not is_cruder and (len(misses) < ATTEMPTS or candidate.tier == "linear")
+
+    def _judge(self, candidate: Candidate, given: list[Formula]) -> tuple[Kind, float] | None:
+        """What the candidate is, and its p-value, if it is significant."""
         g, level = self._formula(candidate), self._settings.significance
-        if self._null.ratio(Features([g], self._null.series.names)) > LOOSEST**2:
+        if candidate.score > LOOSEST**2 or (ratio := self._null.ratio(g)) > LOOSEST**2:
             return None
 
         def p_value(keeps: Keeps) -> float:
-            chance = self._evidence.p_value(g, candidate.subset, candidate.independence, keeps)
+            # A g that is mostly a known law gets no credit for that part.
+            chance = self._evidence.p_value(ratio / candidate.independence, candidate.subset, keeps)
             return min(self._views * chance, 1.0)
 
-        rough = residuals_of(g, self._null.series)
-        p = p_value(
-            Keeps.PERSISTENCE if holds_to_noise(rough, len(candidate.subset)) else Keeps.SPECTRUM
+        terms = [self.library.terms[at] for at in candidate.subset]
+        p = p_value(Keeps.SPECTRUM)
+        may_be_noise = candidate.score < 0.1**2 and (
+            candidate.smooth < 0.6 or candidate.score < 1e-9
         )
-        if p > level:
+        if p > level and not may_be_noise:
             return None
-        fit = self._fit(candidate)
-        if fit.tightness > LOOSEST:
+        whole = self._residuals(g)
+        new = residuals_of(g, self._stretches, given) if given else whole
+        if p > level and (whole.is_exact or holds_to_noise(terms, new)):
+            p = p_value(Keeps.PERSISTENCE)
+        kind = kind_of(terms, whole, new)
+        earlier = [self._residuals(law) for law in given]
+        if kind.is_law and not whole.is_exact and is_incidental(terms, whole, new, earlier):
+            kind = Kind.APPROXIMATE
+        if kind.is_law and follows_time(whole) and p_value(Keeps.TREND) > level:
+            kind, p = Kind.TREND, p_value(Keeps.TREND)
+        return (kind, p) if p <= level or kind is Kind.TREND else None
+
+    def _finding(
+        self, candidate: Candidate, kind: Kind, p_value: float, given: list[Formula]
+    ) -> Finding | None:
+        """The candidate, fitted. None if the fit falls back onto a known law, or is too loose."""
+        fit, sample = self._fit(candidate), self._null.series
+        slopes = gradient(fit.formula, sample.names, sample.values, sample.spread)
+        independence = Known(given, sample, sample.spread).independence(slopes)
+        if fit.tightness > LOOSEST or independence < candidate.independence / 3:
             return None
         residuals = residuals_of(fit.formula, self._series)
-        kind = kind_of(fit.terms, residuals)
-        if follows_time(rough) and p_value(Keeps.TREND) > level:
-            kind = Kind.TREND
-        path: dict[int, float] = {}
-        for other in sorted(offered, key=lambda other: -other.score):
-            path[len(other.subset)] = other.score
-        return Finding(candidate, fit, residuals, p, kind, path)
+        if kind.is_law and residuals.is_exact:
+            kind = kind_of(fit.terms, residuals, residuals)
+        return Finding(candidate, fit, residuals, p_value, kind)
 
     def _fit(self, candidate: Candidate) -> Fit:
         def fit(terms: Sequence[Formula], start: Floats) -> Fit:
@@ -141,17 +185,27 @@ class Finder:
         found = list(found)
         for at, finding in enumerate(found if len(found) > 1 else ()):
             others = [*known, *_formulas(found[:at] + found[at + 1 :])]
-            used = np.unique([term for other in found for term in other.candidate.subset])
-            offered = candidates(self._geometry.moments(others), self.library, within=used)
-            if offered and self._is_simpler(offered[0], finding.candidate):
-                simpler = self._examine(offered[0], offered)
-                if simpler and simpler.kind is not Kind.APPROXIMATE:
-                    found[at] = replace(simpler, path=finding.path | simpler.path)
+            used = [term for other in found for term in other.candidate.subset]
+            used += self.library.tiers["linear"].tolist()
+            offered = candidates(self._geometry.moments(others), self.library, np.unique(used))
+            rivals = [
+                candidate
+                for candidate in offered
+                if candidate.cost < offered[0].cost + (3 if offered[0].score < 1e-6 else 0.01)
+                and self._is_simpler(candidate, finding.candidate)
+            ]
+            simpler = self._first_that_holds(rivals[:1], others)
+            if (
+                simpler
+                and simpler.kind.is_law
+                and simpler.residuals.is_exact >= finding.residuals.is_exact
+            ):
+                found[at] = replace(simpler, path=_path(offered) | finding.path)
         return found
 
     def _is_simpler(self, new: Candidate, old: Candidate) -> bool:
         complexity = self.library.complexity
-        return bool(complexity[list(new.subset)].sum() < complexity[list(old.subset)].sum() - 1e-9)
+        return bool(complexity(new.subset) < complexity(old.subset) - 1e-9)
 
     def _lies_within_a_group(self, candidate: Candidate) -> bool:
         variables = variables_of([self._formula(candidate)])
@@ -163,6 +217,11 @@ class Finder:
 
 def _formulas(found: Sequence[Finding]) -> list[Formula]:
     return [finding.fit.formula for finding in found]
+
+
+def _path(offered: Sequence[Candidate]) -> dict[int, float]:
+    worst_first = sorted(offered, key=lambda candidate: -candidate.score)
+    return {len(candidate.subset): candidate.score for candidate in worst_first}
 
 
 def _screened(library: Library) -> list[int]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.formulas import Features, Formula, combine, gradient, variables_of
-from eigensweep.discovery.moments import gentle_weights
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.discovery.series import Series
 from eigensweep.discovery.surrogates import Surrogates
@@ -15,10 +14,10 @@ from eigensweep.iras.sampled import SampledIras
 from eigensweep.iras.steps import paper_step, whitener
 
 FITTED_ROWS = 200_000
-SURROGATE_ROWS = 300_000
+SURROGATE_ROWS = 20_000
 FOLDS = 10
-MIN_OVERLAP = 200
-"""The surrogates that must lie among the data for ζ to be more than noise."""
+REACH = 2
+"""How much further than the data from the level sets the adversary's surrogates lie."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Fit:
     plain_tightness: float
     held_out: bool
     adversary: str
-    """How the iteration ended. Unless it converged, the coefficients are the plain ones."""
+    """How the iteration ended. Unless it converged, θ is that of the nearest level sets."""
 
     @property
     def formula(self) -> Formula:
@@ -53,7 +52,6 @@ def fit_terms(
     """Fit on the rows that hold the terms' variables, without those that break the law."""
     series = series.complete(variables_of(terms)).thinned(FITTED_ROWS, rng)
     features = Features(terms, series.names)
-    series = series.take(~np.isnan(features(series.values).sum(axis=0)))
     theta = start
     for _ in range(2):
         sound = residuals_of(combine(theta, terms), series).sound
@@ -68,8 +66,8 @@ class _Problem:
     def __init__(self, series: Series, features: Features, theta: Floats) -> None:
         self._series, self._features = series, features
         self._guess = combine(theta, features.formulas)
-        self._spread = series.spread
-        terms = features(series.values)
+        self._terms = terms = features(series.values)
+        self._flat = 0.1 * np.nanmedian(self._steepness(series.values)) or 1.0
         weights = self._weights(series.values)
         self._means = series.per_row(series.means(terms, weights))
         self._root = np.sqrt(weights)
@@ -93,70 +91,76 @@ class _Problem:
         series, data = self._series, self._data
         start = np.linalg.solve(self._basis.T, nearest)
         distance = float(np.linalg.norm(start @ data) / np.linalg.norm(start))
-        drawn = self._surrogates(surrogates, _copies(len(series), distance), rng)
-        centred = series.centred(drawn)
-        folds = _folds(series, len(data))
+        values = surrogates.draw(series, int(np.clip(SURROGATE_ROWS // len(series), 2, 200)), rng)
+        drawn = self._as_data(values)
+        centred, folds = series.centred(drawn), _folds(series)
         plain, *refits = _plain_fits(data, centred, folds)
-        theta, adversary, overlap = _iterate(data, drawn.reshape(len(data), -1), start)
-        theta = plain if theta is None else theta
+        if REACH * distance < 0.7:
+            drawn = self._as_data(_drawn_in(series, values, REACH * distance, rng))
+        theta, adversary = _iterate(data, drawn.reshape(len(data), -1), start)
 
-        lead = int(
-            np.argmax(np.abs(nearest) * self._size * (1 + 1e-6 * (nearest * nearest.sum() > 0)))
-        )
-
-        def scaled(vectors: Floats) -> Floats:
-            return vectors / (vectors @ self._basis[:, lead])[..., None]
-
-        theta, plain, start = scaled(np.array([theta, plain, start]))
-        shifts = scaled(np.array(refits)) - plain
+        lead = self._lead(nearest)
+        vectors = np.array([theta, plain, start, *refits])
+        vectors /= (vectors @ self._basis[:, lead])[:, None]
+        (theta, plain, start), shifts = vectors[:3], vectors[3:] - vectors[1]
+        # A jackknife, and the gap between two fits that noise biases differently.
         variance = (len(shifts) - 1) * np.var(shifts @ self._basis, axis=0)
-        # The surrogates add their own sampling error. Noise biases every fit, each differently.
-        variance = variance * (1 + len(series) / overlap) + ((theta - start) @ self._basis) ** 2
+        variance += ((theta - start) @ self._basis) ** 2
         held_out = series.freedom >= 3 * len(data)
 
         def tightness(vector: Floats) -> float:
-            vectors = vector + shifts[folds] * held_out
+            on_data = np.mean(np.vecdot(vector + shifts[folds] * held_out, data.T) ** 2)
             on_surrogates = np.mean(np.tensordot(vector, centred, 1) ** 2)
-            return float(
-                np.sqrt(np.mean(np.vecdot(vectors, data.T) ** 2) / (on_surrogates or 1e-300))
-            )
+            return float(np.sqrt(on_data / on_surrogates)) if on_surrogates else 1.0
 
         coefficients = np.array([theta, plain]) @ self._basis
         coefficients[:, lead], variance[lead] = 1, 0
         return Fit(
-            self._features.formulas,
-            coefficients[0],
-            np.sqrt(variance),
-            tightness(theta),
-            coefficients[1],
-            tightness(plain),
-            held_out,
-            adversary,
+            terms=self._features.formulas,
+            coefficients=coefficients[0],
+            errors=np.sqrt(variance),
+            tightness=tightness(theta),
+            plain_coefficients=coefficients[1],
+            plain_tightness=tightness(plain),
+            held_out=held_out,
+            adversary=adversary,
         )
 
-    def _weights(self, values: Floats) -> Floats:
-        slopes = gradient(self._guess, self._series.names, values, self._spread)
-        return gentle_weights(np.sum(slopes**2, axis=0, keepdims=True))
+    def _lead(self, theta: Floats) -> int:
+        """The term that varies most. Rounding does not settle a tie."""
+        variation = np.abs(theta) * np.std(self._series.centred(self._terms), axis=1)
+        return int(np.argmax(variation > (1 - 1e-6) * variation.max()))
 
-    def _surrogates(self, surrogates: Surrogates, copies: int, rng: np.random.Generator) -> Floats:
-        """Features (term, copy, row) about the data's means. Undefined ones lie at the mean."""
-        values = surrogates.draw(self._series, copies, rng)
-        shape = (copies, len(self._series))
-        terms = self._features(values).reshape(-1, *shape) - self._means[:, None]
+    def _weights(self, values: Floats) -> Floats:
+        """They turn departures of g into distances, so that noise is the same on every row."""
+        return np.nan_to_num(self._flat / (self._steepness(values) + self._flat))
+
+    def _steepness(self, values: Floats) -> Floats:
+        slopes = gradient(self._guess, self._series.names, values, self._series.spread)
+        return np.sum(slopes**2, axis=0)
+
+    def _as_data(self, values: Floats) -> Floats:
+        """Surrogates as (term, copy, row), about the data's means. Undefined ones count for 0."""
+        shape = (-1, len(self._series))
+        terms = self._features(values).reshape(len(self._means), *shape) - self._means[:, None]
         terms *= np.sqrt(self._weights(values)).reshape(shape)
         terms[np.isnan(terms)] = 0
         return np.tensordot(self._basis, terms, 1)
 
 
-def _copies(rows: int, distance: float) -> int:
-    """Enough for as many surrogates among the data as there are rows, if that can be had."""
-    most = max(SURROGATE_ROWS // rows, 1)
-    if 4 * distance * most * rows < MIN_OVERLAP:
-        return min(most, max(2, 2000 // rows))
-    return int(np.clip(max(rows, 2 * MIN_OVERLAP) / (2 * distance * rows), min(2, most), most))
+def _drawn_in(series: Series, surrogates: Floats, share: float, rng: np.random.Generator) -> Floats:
+    """The data, moved each way by a share of the difference between two surrogates.
+
+    ζ gives weight only to surrogates next to a level set. Few others lie there, and those that
+    do are spread along it unlike the data, which biases θ.
+    """
+    steps = (surrogates - np.roll(surrogates, len(series), axis=1)) * share / np.sqrt(2)
+    steps = steps[:, rng.permutation(steps.shape[1])]
+    rows = np.tile(series.values, steps.shape[1] // len(series))
+    return np.hstack([rows + steps, rows - steps])
 
 
-def _folds(series: Series, terms: int) -> Integers:
+def _folds(series: Series) -> Integers:
     """Whole trajectories if there are enough, else stretches of time."""
     if series.starts.size >= FOLDS:
         return series.per_row(np.arange(series.starts.size) % FOLDS)
@@ -178,16 +182,11 @@ def _plain_fits(data: Floats, surrogates: Floats, folds: Integers) -> Floats:
     return paper_step(whitener(without_each(scatter) + floor), without_each(spread))
 
 
-def _iterate(data: Floats, surrogates: Floats, start: Floats) -> tuple[Floats | None, str, float]:
-    """Section II with the power step: θ, how it ended, and the surrogates among the data."""
+def _iterate(data: Floats, surrogates: Floats, start: Floats) -> tuple[Floats, str]:
+    """Section II with the power step: θ, and how it ended. Unless it converged, θ is the start."""
     if len(data) == 1 or np.linalg.norm(start @ data) < 1e-7 * np.linalg.norm(start):
-        return None, "not needed", np.inf
-    iras = SampledIras(data.T, surrogates.T)
-    weights = iras.weights(start)
-    overlap = weights.sum() ** 2 / (weights @ weights or 1)
-    if overlap < min(MIN_OVERLAP, data.shape[1]):
-        return None, "no overlap", np.inf
-    fit = iras.fit(start, step="power", max_iterations=40, tolerance=1e-4)
-    if fit.status != "converged":
-        return None, fit.status.replace("max_iterations", "not converged").replace("_", " "), np.inf
-    return fit.theta, "converged", overlap
+        return start, "not needed"
+    fit = SampledIras(data.T, surrogates.T).fit(
+        start, step="power", max_iterations=60, tolerance=1e-4
+    )
+    return (fit.theta, "converged") if fit.status == "converged" else (start, "not converged")

@@ -4,6 +4,7 @@ import ast
 import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -51,6 +52,11 @@ def symbol(name: str) -> sympy.Symbol:
 
 def variables_of(formulas: Iterable[Formula]) -> set[str]:
     return {variable.name for formula in formulas for variable in formula.free_symbols}
+
+
+def under_logarithms(formulas: Iterable[Formula]) -> set[str]:
+    logarithms = (log for formula in formulas for log in formula.atoms(sympy.log))
+    return {log.args[0].name for log in logarithms if log.args[0].is_Symbol}
 
 
 def parse(text: object, names: Sequence[str], place: str) -> Formula:
@@ -150,10 +156,14 @@ class Features:
 
     def slopes(self, values: Floats, spread: Floats) -> list[tuple[list[int], Floats]]:
         """For each variable, the formulas that hold it and their change per unit of its spread."""
-        slopes = []
+        slopes, held = [], [variables_of([formula]) for formula in self.formulas]
         for variable, name in enumerate(self.names):
-            holders = [at for at, f in enumerate(self.formulas) if symbol(name) in f.free_symbols]
-            part = Features([self.formulas[at] for at in holders], self.names)
+            holders = [at for at, names in enumerate(held) if name in names]
+            if not holders:
+                slopes.append((holders, np.empty((0, values.shape[1]))))
+                continue
+            is_whole = len(holders) == len(held)
+            part = self if is_whole else Features([self.formulas[at] for at in holders], self.names)
             above, below = values.copy(), values.copy()
             above[variable] += 1e-5 * spread[variable]
             below[variable] -= 1e-5 * spread[variable]
@@ -170,6 +180,7 @@ class Features:
         return self._slots[formula]
 
 
+@lru_cache(maxsize=4096)
 def _operation(formula: Formula) -> tuple[Callable[..., Any], Sequence[Formula]]:
     if formula.is_number:
         value = float(formula)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
 import sympy
+from numpy.typing import ArrayLike, NDArray
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.formulas import Features, Formula, symbol, variables_of
@@ -15,23 +17,36 @@ from eigensweep.errors import InputError
 
 MAX_TIER = 160
 ROWS_PER_TERM = 3
-FAR_FROM_ZERO = 8
+FAR_FROM_ZERO = 25
 """A variable whose mean is this many spreads from zero has its powers taken about the mean."""
-LOST_TO_LOGARITHMS = 0.2
+ROWS_FOR_LOGARITHMS = 200
 
 
 @dataclass(frozen=True)
 class Library:
-    """All terms, what each adds to a formula's complexity, and the members of each tier."""
+    """All terms, and the members of each tier."""
 
     features: Features
-    complexity: Floats
+    weights: Floats
+    """What each term adds to a formula's complexity: about one for each variable in it."""
+    implied: NDArray[np.bool_]
+    """(term, term): a power about an origin brings its lower powers into the formula."""
     tiers: dict[str, Integers]
     own: frozenset[Formula]
 
     @property
     def terms(self) -> tuple[Formula, ...]:
         return self.features.formulas
+
+    @cached_property
+    def holds(self) -> NDArray[np.bool_]:
+        """(term, variable): whether the term depends on the variable."""
+        names = self.features.names
+        return np.array([np.isin(names, list(variables_of([term]))) for term in self.terms])
+
+    def complexity(self, subsets: ArrayLike) -> Floats:
+        """For a subset of the terms, or for each row of several."""
+        return self.implied[np.asarray(subsets)].any(axis=-2) @ self.weights
 
 
 def build_library(series: Series, own: Sequence[Formula] = ()) -> Library:
@@ -52,7 +67,7 @@ def build_library(series: Series, own: Sequence[Formula] = ()) -> Library:
         return list(terms)
 
     most = min(MAX_TIER, series.freedom // ROWS_PER_TERM)
-    logs = offer(_logarithms(columns))
+    logs = offer(_logarithms(series, columns))
     functions = logs + offer(_reciprocals(columns) | _waves(columns))
     pure = {degree: offer(_monomials(columns, degree, most=0)) for degree in (2, 3, 4)}
     mixed = {degree: offer(_monomials(columns, degree, most)) for degree in (2, 3, 4)}
@@ -77,9 +92,24 @@ def build_library(series: Series, own: Sequence[Formula] = ()) -> Library:
     return Library(
         Features(terms, series.names),
         np.array([cost[term] for term in terms]),
+        _implied(terms, own),
         {name: np.array([terms.index(t) for t in members]) for name, members in tiers.items()},
         frozenset(own),
     )
+
+
+def multiplied_out(term: Formula) -> dict[Formula, Formula]:
+    """The monomials of a product with their factors: the highest first, and no constant."""
+    if not term.is_polynomial() or not term.has(sympy.Add):
+        return {term: 1}
+    parts = sympy.expand(term).as_coefficients_dict()
+    varying = sorted((part for part in parts if part.free_symbols), key=sympy.default_sort_key)
+    return {part: parts[part] for part in sorted(varying, key=sympy.total_degree, reverse=True)}
+
+
+def _implied(terms: list[Formula], own: list[Formula]) -> NDArray[np.bool_]:
+    parts = [[term] if term in own else list(multiplied_out(term)) for term in terms]
+    return np.array([[other[0] in mine for other in parts] for mine in map(set, parts)])
 
 
 def _monomials(columns: dict[Formula, Floats], degree: int, most: int) -> dict[Formula, float]:
@@ -91,7 +121,7 @@ def _monomials(columns: dict[Formula, Floats], degree: int, most: int) -> dict[F
     else:
         products = [(variable,) * degree for variable in columns]
     return {
-        sympy.Mul(*map(bases.get, factors)): len(set(factors)) + 0.1 * (degree - 1)
+        sympy.Mul(*map(bases.get, factors)): 0.3 + 0.7 * len(set(factors)) + 0.1 * (degree - 1)
         for factors in products
         if all(factors.count(variable) < distinct[variable] - 1 for variable in factors)
     }
@@ -112,21 +142,24 @@ def _is_curved(values: Floats) -> bool:
     return _distinct(values) > 7 and values.std() > 1e-3 * abs(values.mean())
 
 
-def _logarithms(columns: dict[Formula, Floats]) -> dict[Formula, float]:
-    """Noise may take a positive variable below zero, so a few such rows are allowed."""
-    terms, lost = {}, np.zeros(1, dtype=bool)
-    for variable in sorted(columns, key=lambda variable: np.mean(columns[variable] <= 0)):
-        values = columns[variable]
-        also_lost = lost | (values <= 0)
-        near_zero = values.min() > -0.3 * values.std()
-        if _is_curved(values) and near_zero and also_lost.mean() <= LOST_TO_LOGARITHMS:
-            terms[sympy.log(variable)], lost = 1.2, also_lost
+def _logarithms(series: Series, columns: dict[Formula, Floats]) -> dict[Formula, float]:
+    """Noise may take a positive variable below zero. Such rows are given up, if enough remain."""
+    clear = {
+        variable: series.clear_of_zero(variable.name)
+        for variable, values in columns.items()
+        if _is_curved(values) and values.min() > -0.3 * values.std()
+    }
+    needed = np.clip(ROWS_FOR_LOGARITHMS, 0.3 * len(series), 0.8 * len(series))
+    terms, kept = {}, np.ones(len(series), dtype=bool)
+    for variable in sorted(clear, key=lambda variable: -clear[variable].sum()):
+        if (kept & clear[variable]).sum() >= needed:
+            terms[sympy.log(variable)], kept = 1.2, kept & clear[variable]
     return terms
 
 
 def _reciprocals(columns: dict[Formula, Floats]) -> dict[Formula, float]:
     return {
-        1 / variable: 1.3
+        1 / variable: 1.5
         for variable, values in columns.items()
         if _is_curved(values)
         and values.min() * values.max() > 0
@@ -142,7 +175,7 @@ def _waves(columns: dict[Formula, Floats]) -> dict[Formula, float]:
         angles = [variable] * bool(0.5 < reach < 300)
         angles += [sympy.pi * variable / 180] * bool(reach > 30 and np.abs(values).max() < 400)
         for angle in angles if _distinct(values) > 15 else ():
-            terms |= {sympy.cos(angle): 1.3, sympy.sin(angle): 1.3}
+            terms |= {sympy.cos(angle): 2.0, sympy.sin(angle): 2.0}
     return terms
 
 

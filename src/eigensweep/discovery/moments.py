@@ -6,17 +6,23 @@ for surrogates that lie next to the data, where the adversary would move them. F
 equals the ratio against shuffles.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.discovery.formulas import Features, Formula, gradient
+from eigensweep.discovery.formulas import Features, Formula
+from eigensweep.discovery.known import Known
 from eigensweep.discovery.series import Series
 
 FLOOR = 1e-12
 """Scores below this are lost in rounding, and count as equal."""
+STEEP = 15
+"""The squared gradient, in units of a term's variance, beyond which it magnifies noise."""
+FLAT = 0.03
+"""The share of the mean squared gradient below which a row's distance cannot be told."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class Moments:
     """Half the covariance of the changes from row to row. It equals C for white noise."""
     scale: Floats
     freedom: int
+    row_by_row: Callable[[Integers, Floats], float]
+    """The score of one g, with each row's distance taken from its own gradient."""
 
     def solve(self, subsets: Integers) -> tuple[Floats, Floats]:
         """The least score and its θ for each row of `subsets`."""
@@ -73,7 +81,9 @@ class Geometry:
         centre = features(values)
         bends = 1e6 * (features(values + step) - 2 * centre + features(values - step))
         singular = [not term.is_polynomial() for term in features.formulas]
-        self._weights = gentle_weights(steepness[singular]) * ~np.isnan(bends.sum(axis=0))
+        variances = np.diag(series.covariance(centre[singular]))
+        self._weights = gentle_weights(steepness[singular], STEEP * variances)
+        self._weights *= ~np.isnan(bends.sum(axis=0))
         self._root = np.sqrt(self._weights / max(self._weights.sum(), 1e-300))
 
         scale = np.sqrt(np.nan_to_num(steepness) @ self._root**2)
@@ -84,38 +94,44 @@ class Geometry:
         whole_slope = np.zeros((scale.size, scale.size))
         for holders, slope in self._slopes:
             whole_slope[np.ix_(holders, holders)] += slope @ slope.T
-        bend, none = _gram(self._weighted(bends) / self._scale), np.empty(0)
-        self._moments = Moments(none, whole_slope, whole_slope, bend, none, scale, series.freedom)
+        self._whole_slope, self._bend = whole_slope, _gram(self._weighted(bends) / self._scale)
 
     def moments(self, known: Sequence[Formula] = ()) -> Moments:
         """The moments of what is new: any function of the `known` laws adds nothing to a g."""
-        series, terms, slope = self._series, self._terms, self._moments.whole_slope
-        for direction in self._directions(known):
+        series, terms, slope = self._series, self._terms, self._whole_slope
+        given = Known(known, series, series.spread)
+        for direction, offset in zip(given.directions, given.offsets, strict=True):
             along = np.zeros_like(terms)
             for (holders, slopes), component in zip(self._slopes, direction, strict=True):
                 if component.any():
                     along[holders] += slopes * component
-            slope = slope - _gram(along)
-        for law in known:
-            residual = self._departures(Features([law], series.names)(series.values))[0]
-            size = np.sum(
-                self._weighted(gradient(law, series.names, series.values, series.spread)) ** 2
-            )
-            terms = terms - np.outer(
-                terms @ residual, residual / (residual @ residual + FLOOR * size)
-            )
+            slope, terms = slope - _gram(along), terms - along * offset
+        if known:
+            terms = self._departures(terms / np.where(self._root > 0, self._root, 1))
         steps = series.differences(terms, 1)
         variances, directions = np.linalg.eigh(_gram(terms))
-        return replace(
-            self._moments,
+        return Moments(
             scatter=(directions * (np.maximum(variances, 0) + FLOOR)) @ directions.T,
             slope=slope,
+            whole_slope=self._whole_slope,
+            bend=self._bend,
             steps=_gram(steps) / 2 + FLOOR * np.eye(len(terms)),
+            scale=self._scale[:, 0],
+            freedom=series.freedom,
+            row_by_row=partial(self._row_by_row, terms, given),
         )
 
-    def _directions(self, known: Sequence[Formula]) -> list[Floats]:
-        series = self._series
-        return orthonormal([gradient(g, series.names, series.values, series.spread) for g in known])
+    def _row_by_row(self, terms: Floats, given: Known, subset: Integers, theta: Floats) -> float:
+        """A function of g can stress the rows with the least noise. Here it gains nothing."""
+        whole = np.zeros(len(terms))
+        whole[subset] = theta
+        slopes = np.zeros_like(self._series.values)
+        for total, (holders, slope) in zip(slopes, self._slopes, strict=True):
+            used = np.flatnonzero(whole[holders])
+            total += whole[holders][used] @ slope[used]
+        steepness = np.sum(given.across(slopes) ** 2, axis=0)
+        weights = self._root**2 / (steepness + FLAT * self._root**2 * steepness.sum() + 1e-300)
+        return float(weights @ (theta @ terms[subset]) ** 2 / (weights @ steepness or 1e-300))
 
     def _weighted(self, values: Floats) -> Floats:
         return np.where(np.isnan(values), 0, values) * self._root
@@ -125,37 +141,21 @@ class Geometry:
         return self._series.centred(defined, self._weights) * self._root
 
 
-def gentle_weights(steepness: Floats) -> Floats:
+def gentle_weights(steepness: Floats, harmless: Floats | float = 0.0) -> Floats:
     """Weights that tame the rows where noise is magnified, as by log x next to zero.
 
-    `steepness` holds squared gradients (function, row). An undefined row gets no weight.
+    `steepness` holds squared gradients (function, row). A row keeps its weight if its gradient is
+    usual or `harmless`, and has none if it is undefined.
     """
     weights = np.ones(steepness.shape[1])
-    for squares in steepness:
+    for squares, least in zip(steepness, np.broadcast_to(harmless, len(steepness)), strict=True):
         defined = ~np.isnan(squares)
-        usual = 3 * np.quantile(squares[defined], 0.75) if defined.any() else 0
+        usual = max(3 * np.quantile(squares[defined], 0.75), least) if defined.any() else 0
         weights *= defined
         steep = squares > usual
         if usual:
             weights[steep] = np.minimum(weights[steep], usual / squares[steep])
     return weights
-
-
-def orthonormal(gradients: Sequence[Floats]) -> list[Floats]:
-    """Gram–Schmidt on each row, for gradients (variable, row). A dependent one becomes zero."""
-    basis: list[Floats] = []
-    for own in map(np.nan_to_num, gradients):
-        rest = across(own, basis)
-        length = np.linalg.norm(rest, axis=0)
-        is_new = length > 1e-6 * np.linalg.norm(own, axis=0)
-        basis.append(np.divide(rest, length, out=np.zeros_like(rest), where=is_new))
-    return basis
-
-
-def across(vectors: Floats, basis: Sequence[Floats]) -> Floats:
-    for direction in basis:
-        vectors = vectors - direction * np.sum(direction * vectors, axis=0)
-    return vectors
 
 
 def _gram(rows: Floats) -> Floats:

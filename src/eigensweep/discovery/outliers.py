@@ -42,10 +42,25 @@ def ordinary_rows(series: Series, features: Floats) -> Mask:
         kept = centred * bulk
         covariance = kept @ kept.T / bulk.sum()
         white = whitener(covariance + 1e-12 * np.diag(np.diag(covariance)))
-        distance = np.sum((white.T @ centred) ** 2, axis=0)
+        position = white.T @ centred
+        distance = np.linalg.norm(position, axis=0)
         edge = np.quantile(distance, BULK)
-        bulk = (distance <= edge) * 1.0
-    return distance <= 6 * edge
+        gradual = _in_gradual_excursion(series, position, distance, distance > edge)
+        bulk = ((distance <= edge) | gradual) * 1.0
+    return (distance <= 2.5 * edge) | gradual
+
+
+def _in_gradual_excursion(series: Series, position: Floats, distance: Floats, far: Mask) -> Mask:
+    """A transient comes and goes in small steps, and tells much. A fault jumps."""
+    step = np.linalg.norm(np.diff(position), axis=0) * (np.diff(series.trajectory) == 0)
+    jump = np.maximum(np.append(step, 0), np.append(0, step))
+    starts = np.union1d(series.starts, np.flatnonzero(np.diff(far)) + 1)
+    is_gradual = np.maximum.reduceat(jump, starts) < 0.6 * np.maximum.reduceat(distance, starts)
+    if far[series.starts].sum() >= max(3, series.starts.size / 2):
+        is_gradual |= np.isin(starts, series.starts)  # no fault hits the start of most trajectories
+    neighbours = np.maximum(np.append(distance[1:], 0), np.append(0, distance[:-1]))
+    is_spike = distance > 3 * neighbours
+    return far & ~is_spike & np.repeat(is_gradual, np.diff(starts, append=len(series)))
 
 
 def plausible_rows(series: Series) -> Mask:

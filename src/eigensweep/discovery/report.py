@@ -18,12 +18,11 @@ MEANINGS = {
     Kind.CONSERVED: "a conserved quantity",
     Kind.REGULATED: "a regulated quantity, which fluctuates about its level",
     Kind.TREND: "a shared trend in time, which is no evidence of a law",
-    Kind.APPROXIMATE: "only approximate: it departs from its level by more than noise",
+    Kind.APPROXIMATE: "an approximation, as smooth curves come this near to many formulas",
 }
 ADVERSARY = {
     "not needed": "the adversary has nothing to improve",
-    "no overlap": "too few surrogates lie among the data for the adversary, so this fit is used",
-    "not converged": "the adversary did not converge, so this fit is used",
+    "not converged": "the adversary did not converge, so the law is the fit that it started from",
 }
 
 Section = tuple[str, list[tuple[str, str]]]

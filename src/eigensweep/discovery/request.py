@@ -5,11 +5,12 @@ from typing import Any, TypeAlias
 
 import sympy
 
-from eigensweep.discovery.columns import Names, Selection, find_columns, select
+from eigensweep.discovery.columns import Selection, find_columns, select
 from eigensweep.discovery.formulas import Features, Formula, parse, symbol, variables_of
 from eigensweep.discovery.law import Law
 from eigensweep.discovery.limits import MAX_OWN_TERMS
 from eigensweep.discovery.surrogates import Surrogates
+from eigensweep.io.series import Names
 from eigensweep.errors import InputError, suggest
 from eigensweep.io.columns import find_column
 from eigensweep.io.series import as_frame

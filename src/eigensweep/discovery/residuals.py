@@ -1,5 +1,6 @@
 """How a given g behaves on the data: its levels, its scatter, and the rows that break it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import comb
@@ -8,6 +9,7 @@ import numpy as np
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of
+from eigensweep.discovery.known import Known
 from eigensweep.discovery.moments import gentle_weights
 from eigensweep.discovery.outliers import BREAKS_AT, Mask, plausible_rows, robust_deviation
 from eigensweep.discovery.series import Series
@@ -17,15 +19,19 @@ ORDER = 4
 """Differences of this order cancel smooth motion and leave the noise."""
 
 
-def residuals_of(g: Formula, series: Series) -> "Residuals":
-    """On every row that holds g's variables and lies in its domain."""
-    series = series.complete(variables_of([g]))
+def residuals_of(g: Formula, series: Series, known: Sequence[Formula] = ()) -> "Residuals":
+    """On every row that holds g's variables and lies in its domain, for what is not `known`."""
+    series = series.complete(variables_of([g, *known]))
     values = Features([g], series.names)(series.values)[0]
-    if np.isnan(values).any():
-        series, values = series.take(~np.isnan(values)), values[~np.isnan(values)]
+    defined = ~np.isnan(values) & series.resolved([g])
+    if not defined.all():
+        series, values = series.take(defined), values[defined]
     spread = series.take(plausible_rows(series)).spread
     spread = np.where(spread > 0, spread, 1.0)
     slopes = np.nan_to_num(gradient(g, series.names, series.values, spread))
+    if known:
+        given = Known(known, series, spread)
+        values, slopes = values - given.explained(slopes), given.across(slopes)
     return Residuals(series, values, slopes, spread)
 
 
@@ -90,6 +96,15 @@ class Residuals:
         departures = np.abs(sound - np.median(sound))
         within_rounding = (departures <= self._rounding(counts=True)[~self.broken]).all()
         return bool(within_rounding and self.distance < 0.05)
+
+    @property
+    def scatter(self) -> float:
+        """The standard deviation of g about its levels."""
+        return float(np.sqrt(np.mean(self.departures[~self.broken] ** 2)))
+
+    @property
+    def levels_differ(self) -> bool:
+        return bool(self.levels.size > 2 and self.levels.std() > 2 * self.scatter)
 
     @property
     def starts_broken(self) -> bool:

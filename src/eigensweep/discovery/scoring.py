@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigensweep.discovery.columns import Names
 from eigensweep.discovery.evidence import Null, draws_for
 from eigensweep.discovery.formulas import Features, Formula, variables_of
 from eigensweep.discovery.library import build_library
@@ -16,6 +15,7 @@ from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.discovery.series import Series
 from eigensweep.discovery.surrogates import Surrogates
+from eigensweep.io.series import Names
 from eigensweep.errors import InputError
 from eigensweep.streams import stream
 

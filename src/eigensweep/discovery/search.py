@@ -16,7 +16,7 @@ MAX_NONLINEAR = 14
 MIN_INDEPENDENCE = 1e-3
 LEAST_GAIN = 0.04
 """The share by which a term must lower the score, however many rows there are."""
-SYSTEMATIC_GAIN = 0.7
+SYSTEMATIC_GAIN = 1.0
 """What it must gain besides when the residual is smooth, since any term then absorbs a part."""
 
 
@@ -30,6 +30,8 @@ class Candidate:
     cost: float
     independence: float
     """The share of the squared gradient that lies across those of the known laws."""
+    smooth: float
+    """The share of the residual that carries over from row to row."""
     tier: str
 
 
@@ -49,36 +51,83 @@ def candidates(
             best = _cheapest(moments, library, subsets, tier)
             if best is not None:
                 found.setdefault(best.subset, best)
-    return sorted(found.values(), key=lambda candidate: candidate.cost)
+    ranked = sorted(found.values(), key=lambda candidate: candidate.cost)
+    enough = [c for c in ranked[1:] if _is_enough(c, ranked[0], moments, library)]
+    first = sorted(enough, key=lambda candidate: _simplicity(candidate, library))[:1]
+    return first + [
+        candidate for candidate in ranked if candidate.subset not in [c.subset for c in first]
+    ]
+
+
+def _simplicity(candidate: Candidate, library: Library) -> tuple[bool, float]:
+    return candidate.tier != "linear", float(library.complexity(candidate.subset))
+
+
+def _is_enough(simple: Candidate, best: Candidate, moments: Moments, library: Library) -> bool:
+    """Whether a simpler candidate leaves only noise, so that the best merely weighs it better.
+
+    That can be told where all terms move smoothly, as a missing one then leaves a smooth residual.
+    """
+    terms = list({*simple.subset, *best.subset})
+    (nonlinear, length), (best_nonlinear, best_length) = (
+        _simplicity(c, library) for c in (simple, best)
+    )
+    return bool(
+        (nonlinear, length + 0.5) < (best_nonlinear, best_length)
+        and simple.score < 4 * best.score
+        and (np.diag(moments.steps)[terms] < 0.2 * np.diag(moments.scatter)[terms]).all()
+        and simple.smooth < min(best.smooth, 0.1) + 0.01 + moments.freedom**-0.5
+    )
 
 
 def _cheapest(moments: Moments, library: Library, subsets: Integers, tier: str) -> Candidate | None:
-    score, theta = moments.solve(subsets)
+    rough_score, theta = moments.solve(subsets)
     independence = form(moments.slope, subsets, theta) / form(moments.whole_slope, subsets, theta)
     rough = form(moments.steps, subsets, theta) / form(moments.scatter, subsets, theta)
-    smooth = np.where(score > 100 * FLOOR, np.clip(1 - rough, 0, 1), 1)
-    score = moments.unfolded(subsets, theta, score)
+    smooth = np.where(rough_score > 100 * FLOOR, np.clip(1 - rough, 0, 1), 1)
+    score = moments.unfolded(subsets, theta, rough_score)
     by_chance = 2 * (1 + np.log(library.tiers[tier].size)) / moments.freedom
     price = LEAST_GAIN + by_chance + SYSTEMATIC_GAIN * smooth**2
-    # Of equivalent laws, a total reads better than a difference.
-    mixed_signs = np.ptp(np.sign(theta), axis=1) > 0
-    cost = np.log(score) + price * (library.complexity[subsets].sum(axis=1) + 0.05 * mixed_signs)
+    coefficients = theta / moments.scale[subsets]
+    length = library.complexity(subsets) - _neatness(library, subsets, coefficients, independence)
+    cost = np.log(score) + price * length
     for at in np.argsort(cost):
         subset = subsets[at]
-        variables = set().union(*(library.terms[term].free_symbols for term in subset))
-        if len(variables) > 1 and independence[at] > MIN_INDEPENDENCE:
-            coefficients = theta[at] / moments.scale[subset]
+        if library.holds[subset].any(axis=0).sum() > 1 and independence[at] > MIN_INDEPENDENCE:
+            correction = 1.0
+            if rough_score[at] > 100 * FLOOR:
+                correction = moments.row_by_row(subset, theta[at]) / rough_score[at] + FLOOR
             return Candidate(
-                tuple(subset.tolist()), coefficients, score[at], cost[at], independence[at], tier
+                tuple(subset.tolist()),
+                coefficients[at],
+                score[at] * correction,
+                cost[at] + np.log(correction),
+                independence[at],
+                smooth[at],
+                tier,
             )
     return None
+
+
+def _neatness(
+    library: Library, subsets: Integers, coefficients: Floats, independence: Floats
+) -> Floats:
+    """What settles a tie: totals before differences, pure laws before mixtures, and two
+    logarithms that make one of a ratio or a product."""
+    kinds = np.array([type(term).__name__ for term in library.terms])[subsets]
+    is_total = (kinds == "Symbol").all(axis=1) & (np.ptp(np.sign(coefficients), axis=1) == 0)
+    holds = library.holds[subsets]
+    alone = ~(holds & (holds.sum(axis=1, keepdims=True) > 1)).any(axis=2)
+    exponents = np.sort(np.where((kinds == "log") & alone, np.abs(coefficients), np.nan), axis=1)
+    joined = (np.diff(exponents, axis=1) < 0.03 * exponents[:, 1:]).any(axis=1)
+    return 0.3 * is_total + 0.2 * independence + 1.2 * joined
 
 
 def _promising(moments: Moments, members: Integers, largest: int) -> Iterator[Integers]:
     """Good subsets of each size, as rows.
 
     Growing a beam misses laws whose parts score badly, and shrinking the whole tier misses laws
-    that a power of themselves outscores. So each feeds the other.
+    that a power of themselves outscores. So each feeds the other, and the best swap one term.
     """
     shrunk = {len(subset): subset[None] for subset in _shrunk(moments, members)}
     beams = {1: members[:, None]}
@@ -87,10 +136,12 @@ def _promising(moments: Moments, members: Integers, largest: int) -> Iterator[In
         if size <= MAX_GROWN:
             pool.append(_grown(moments, beams[size - 1], members))
         beams[size] = _best(moments, np.concatenate(pool))
-    for size in range(len(beams), 2, -1):
-        if size <= MAX_NONLINEAR:
-            dropped = [np.delete(beams[size][:2], at, axis=1) for at in range(size)]
-            beams[size - 1] = _best(moments, np.concatenate([beams[size - 1], *dropped]))
+    for size in range(min(len(beams), MAX_NONLINEAR), 2, -1):
+        dropped = np.concatenate([np.delete(beams[size][:3], at, axis=1) for at in range(size)])
+        beams[size - 1] = _best(moments, np.concatenate([beams[size - 1], dropped]))
+        if size <= MAX_GROWN:
+            swapped = _grown(moments, dropped, members)
+            beams[size] = _best(moments, np.concatenate([beams[size], swapped]))
     yield from beams.values()
 
 

@@ -1,6 +1,6 @@
 """Measurements in the form that the search works on: numbers, in order along each trajectory."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.formulas import Formula, under_logarithms
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,16 @@ class Series:
         """Each variable's standard deviation within trajectories."""
         return np.sqrt(np.mean(self.centred(self.values) ** 2, axis=1))
 
+    @cached_property
+    def sweeps(self) -> Integers:
+        """How often each variable passes from well below its mean to well above it, or back."""
+        counts = []
+        for values, spread in zip(self.centred(self.values), self.spread, strict=True):
+            far = np.abs(values) > spread / 2
+            turns = np.diff(values[far] > 0) & (np.diff(self.trajectory[far]) == 0)
+            counts.append(turns.sum())
+        return np.array(counts)
+
     def take(self, rows: NDArray[Any] | slice) -> Self:
         return replace(
             self,
@@ -73,6 +84,12 @@ class Series:
         chosen = rng.permutation(self.starts.size) < count
         rows = np.flatnonzero(self.per_row(chosen))
         return self.take(np.sort(rng.choice(rows, min(most, rows.size), replace=False)))
+
+    def stretches(self, most: int, count: int = 20) -> Self:
+        """About `most` rows in unbroken runs, for what depends on neighbouring rows."""
+        if len(self) <= most:
+            return self
+        return self.take(np.arange(len(self)) % (len(self) // count) < most // count)
 
     def per_row(self, per_trajectory: NDArray[Any]) -> NDArray[Any]:
         return np.repeat(per_trajectory, self.lengths, axis=-1)
@@ -105,6 +122,28 @@ class Series:
         time = self.centred(self.time)
         slopes = self.means(self.centred(values) * time) / np.maximum(self.means(time**2), 1e-300)
         return self.per_row(slopes) * time
+
+    def clear_of_zero(self, name: str) -> NDArray[np.bool_]:
+        """The rows on which a variable is positive by a margin, so that its logarithm means much.
+
+        Where it moves smoothly, its neighbours in time judge that. A row's own value would keep
+        just the rows whose noise is positive.
+        """
+        values = self.values[self.names.index(name)]
+        expected = np.convolve(np.pad(values, 1, mode="reflect"), [0.5, 0, 0.5], mode="valid")
+        ends = np.concatenate([self.starts, self.starts - 1])
+        expected[ends] = values[ends]
+        errors = np.abs(values - expected)[expected <= np.quantile(expected, 0.25)]
+        noise = 1.2 * np.median(errors)
+        is_smooth = 2 * np.median(np.abs(values - expected)) < 0.2 * values.std()
+        return (values > 0) & (expected > 4 * noise) if is_smooth else values > 0
+
+    def resolved(self, formulas: Iterable[Formula]) -> NDArray[np.bool_]:
+        """The rows on which every column under a logarithm is clear of zero."""
+        rows = np.ones(len(self), dtype=bool)
+        for name in under_logarithms(formulas):
+            rows &= self.clear_of_zero(name)
+        return rows
 
     def differences(self, values: Floats, order: int, lag: int = 1) -> Floats:
         """Repeated differences between rows `lag` apart, where they share a trajectory."""

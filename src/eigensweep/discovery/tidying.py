@@ -5,11 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
-import sympy
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.fitting import FITTED_ROWS, Fit
 from eigensweep.discovery.formulas import Formula, combine
+from eigensweep.discovery.library import multiplied_out
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.discovery.series import Series
 
@@ -24,18 +24,11 @@ def expanded(
     total: dict[Formula, float] = {}
     chosen = set()
     for term, coefficient in zip(terms, coefficients, strict=True):
-        parts = {term: 1} if term in own or not term.is_polynomial() else _monomials(term)
+        parts = {term: 1} if term in own else multiplied_out(term)
         chosen.add(next(iter(parts)))
         for part, factor in parts.items():
             total[part] = total.get(part, 0.0) + coefficient * float(factor)
     return list(total), np.array(list(total.values())), total.keys() - chosen
-
-
-def _monomials(term: Formula) -> dict[Formula, Formula]:
-    """Those of the highest degree first, and no constant."""
-    parts = sympy.expand(term).as_coefficients_dict()
-    varying = sorted((part for part in parts if part.free_symbols), key=sympy.default_sort_key)
-    return {part: parts[part] for part in sorted(varying, key=sympy.total_degree, reverse=True)}
 
 
 def tidied(

@@ -1,8 +1,13 @@
-"""What a significant relation is: an identity, a law, or only an approximation."""
+"""What a significant relation is: an identity, a law, or only an approximation.
+
+Smooth curves come near to many a formula, and each further term brings them nearer. So the
+longer a formula, the more plainly its scatter must be noise.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
+import sympy
 
 from eigensweep.discovery.formulas import Formula, variables_of
 from eigensweep.discovery.law import Kind
@@ -10,36 +15,86 @@ from eigensweep.discovery.residuals import Residuals
 
 LOOSEST = 0.9
 """The tightness beyond which a relation is not worth reporting, however many rows confirm it."""
-WHITE = 1.2
-"""Noise that grows less than this from one row's distance to two is the measurement's."""
+SLIGHT = 0.1
+"""The distance up to which scatter may pass for an error of measurement."""
+WHITE, DIFFUSIVE = 1.2, 1.7
+"""Bounds on how the steps of the scatter grow when the time doubles. White noise has 1, a
+random walk √2, and smooth motion up to 16."""
 
 
-def kind_of(terms: Sequence[Formula], residuals: Residuals) -> Kind:
-    """A law's scatter is noise, or else tiny. Smooth curves come near to many a formula."""
-    if residuals.is_exact and _defines_a_column(terms):
-        return Kind.IDENTITY
-    distance, noise = residuals.distance, residuals.noise()
-    spare = max(len(terms) - 2, 0)
-    if residuals.is_exact or distance < max(0.02 / 3**spare, 1e-7):
-        return Kind.APPROXIMATE if residuals.starts_broken else Kind.CONSERVED
-    if np.isnan(noise):
-        return Kind.CONSERVED
-    if residuals.noise(lag=2) > WHITE * noise + _leeway(residuals) * noise:
-        return Kind.REGULATED if noise > 0.1 * distance else Kind.APPROXIMATE
-    excess = 1.1 + 0.5 / 2**spare + _leeway(residuals)
-    if distance > excess * noise or residuals.starts_broken:
-        return Kind.APPROXIMATE
-    return Kind.CONSERVED if distance < 0.3 else Kind.REGULATED
+def kind_of(terms: Sequence[Formula], whole: Residuals, new: Residuals) -> Kind:
+    """From the residuals of the whole g, and of the part that earlier laws do not explain."""
+    if whole.is_exact:
+        return Kind.IDENTITY if _defines_a_column(terms) else Kind.CONSERVED
+    held = Kind.CONSERVED if new.distance < 0.3 else Kind.REGULATED
+    if np.isnan(new.noise(lag=2)):
+        return held
+    if _is_tiny(terms, new) or new.noise(lag=2) < (WHITE + _leeway(new)) * new.noise():
+        holds = _is_tiny(terms, new) or _is_noise(terms, new)
+        return held if holds and not new.starts_broken else Kind.APPROXIMATE
+    return Kind.REGULATED if _is_fluctuation(terms, new) else Kind.APPROXIMATE
 
 
-def holds_to_noise(residuals: Residuals, terms: int) -> bool:
-    """Whether a short formula leaves nothing but rounding, or slight white noise."""
-    if residuals.is_exact:
-        return True
-    return (
-        residuals.distance < 0.1
-        and residuals.distance < (1.1 + _leeway(residuals)) * residuals.noise()
-    )
+def is_incidental(
+    terms: Sequence[Formula], whole: Residuals, new: Residuals, earlier: Sequence[Residuals]
+) -> bool:
+    """Whether a relation only describes where these trajectories happen to lie."""
+    degree = _degree(terms)
+    is_quadric = len(terms) <= 3 and degree <= 2 and all(term.is_polynomial() for term in terms)
+    is_long = degree > 2 or not (_is_short(terms) or is_quadric)
+    # The starts differ, yet all trajectories share this level: they settle onto a surface.
+    settles = is_long and not whole.levels_differ and any(law.levels_differ for law in earlier)
+    # Enough high powers follow any thin attractor loosely.
+    is_ornate = len(terms) > 3 and degree > 2 and new.distance > 0.03 and not whole.levels_differ
+    # Where the same variables obey far tighter laws, the scatter is neither noise nor chance.
+    limit = new.distance / 2.5 if is_long and len(terms) > 3 else whole.distance / 10
+    tighter = [law.series.names for law in earlier if law.distance < limit and not law.is_exact]
+    is_outdone = set(whole.series.names) <= set().union(*tighter)
+    # Along a passage without return, any variable is a function of any other.
+    sweeps = whole.series.sweeps
+    is_one_arc = not _is_short(terms) and sweeps.min() <= 1 and sweeps.max() <= 2
+    traces = not _is_short(terms) and len(terms) > 2 * sweeps.mean() + 1
+    is_doubtful = is_ornate or is_outdone or traces
+    return bool(settles or is_one_arc or (is_doubtful and not _is_tiny(terms, new)))
+
+
+def holds_to_noise(terms: Sequence[Formula], new: Residuals) -> bool:
+    """Whether a formula leaves only slight white noise, and is too short to trace any curve."""
+    is_short = _is_short(terms) or new.series.sweeps.min() >= 2 * len(terms)
+    return is_short and SLIGHT > new.distance < (1.1 + _leeway(new)) * new.noise()
+
+
+def _is_tiny(terms: Sequence[Formula], new: Residuals) -> bool:
+    return new.distance < max(0.02 / 3 ** _spare(terms), 1e-7)
+
+
+def _is_noise(terms: Sequence[Formula], new: Residuals) -> bool:
+    """A short and tight law may drift a little besides, as those of real systems do."""
+    drift = 0.55 / 2 ** _spare(terms) if new.distance < SLIGHT else 0
+    return new.distance < (1.05 + drift + _leeway(new)) * new.noise(lag=2)
+
+
+def _is_fluctuation(terms: Sequence[Formula], new: Residuals) -> bool:
+    """Whether chance drives a scatter that has a memory, and renews it many times over."""
+    first, second, fourth = (new.noise(lag) for lag in (1, 2, 4))
+    growth = second / first if first else np.inf
+    is_diffusive = growth < DIFFUSIVE and fourth < max(1.2 * growth, 1.5) * second
+    renewed = (first / new.distance) ** 2
+    needed = 15 * (_spare(terms) + (new.distance > SLIGHT))
+    is_frequent = renewed > 0.01 and renewed * len(new.series) > needed
+    return is_frequent and (is_diffusive or _is_short(terms))
+
+
+def _is_short(terms: Sequence[Formula]) -> bool:
+    return len(terms) <= 2 or all(term.is_Symbol for term in terms)
+
+
+def _degree(terms: Sequence[Formula]) -> int:
+    return max((sympy.total_degree(term) for term in terms if term.is_polynomial()), default=0)
+
+
+def _spare(terms: Sequence[Formula]) -> int:
+    return max(len(terms) - 2, 0)
 
 
 def follows_time(residuals: Residuals) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import zipfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,8 @@ from eigensweep.io.tables import read_table
 
 if TYPE_CHECKING:
     import xarray as xr
+
+Names = str | Sequence[str] | None
 
 NETCDF = (".nc", ".nc4", ".cdf", ".netcdf")
 NUMPY = (".npy", ".npz")
@@ -46,14 +48,19 @@ def read_series(
     path: str | os.PathLike[str],
     *,
     time: str | None = None,
-    needed: Collection[str] | None = None,
+    trajectory: Names = None,
+    columns: Names = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Read a table, a netCDF file, or NumPy's npy or npz. See `read_table` for the options."""
+    """Read a table, a netCDF file, or NumPy's npy or npz. 
+
+    If `columns` are named, a faulty cell in any other column does no harm.
+    """
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix not in NETCDF + NUMPY:
-        return read_table(path, needed=needed, sheet=sheet)
+        named = [name for names in (time, trajectory, columns) for name in _listed(names)]
+        return read_table(path, needed=named if columns else None, sheet=sheet)
     try:
         if suffix in NUMPY:
             stored = np.load(path, allow_pickle=False)
@@ -69,6 +76,10 @@ def read_series(
     except (OSError, ValueError, EOFError, zipfile.BadZipFile):
         kind = "plain NumPy arrays" if suffix in NUMPY else "netCDF"
         raise InputError(f"{path}: cannot be read as {kind}: save it again.") from None
+
+
+def _listed(names: Names) -> list[str]:
+    return [names, *names.split(",")] if isinstance(names, str) else list(names or ())
 
 
 def _is_table(item: Any) -> bool:

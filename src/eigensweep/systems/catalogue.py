@@ -8,10 +8,10 @@ import numpy as np
 import xarray as xr
 
 from eigensweep.arrays import Floats, labelled
-from eigensweep.errors import InputError, suggest
+from eigensweep.errors import InputError
 from eigensweep.intervals import NON_NEGATIVE
 from eigensweep.streams import stream
-from eigensweep.systems.limits import SAMPLES, SYSTEMS, TRAJECTORIES
+from eigensweep.systems.limits import SAMPLES, TRAJECTORIES, locate_system
 from eigensweep.systems.sampling import integrate
 
 Simulation = Callable[[int, Floats, np.random.Generator], Floats]
@@ -58,10 +58,9 @@ def flow(
 
 def find_system(name: str) -> System:
     """A system of the catalogue, or the user's own as "module:name"."""
-    if name not in SYSTEMS and ":" not in name:
-        raise InputError(f"system: {name!r} is not known: {suggest(name, SYSTEMS)}")
+    location = locate_system(name)
     try:
-        system = resolve_name(name if ":" in name else f"{SYSTEMS[name]}:{name}")
+        system = resolve_name(location)
     except (ImportError, AttributeError, ValueError) as error:
         raise InputError(f"system: {name} cannot be loaded ({error}): check its name.") from None
     if not isinstance(system, System):

@@ -2,6 +2,7 @@
 
 import math
 
+from eigensweep.errors import InputError, suggest
 from eigensweep.intervals import Interval
 
 RATE = Interval(0, math.inf, "[)", "ribosomes move forwards only")
@@ -19,3 +20,10 @@ SYSTEMS = {
     name: f"eigensweep.systems.{module}" for module, names in _MODULES.items() for name in names
 }
 """The catalogue: each system's name, and the module that defines it."""
+
+
+def locate_system(name: str) -> str:
+    """Where a system is defined, as "module:name". The user's own are named so already."""
+    if name not in SYSTEMS and ":" not in name:
+        raise InputError(f"system: {name!r} is not known: {suggest(name, SYSTEMS)}")
+    return name if ":" in name else f"{SYSTEMS[name]}:{name}"

@@ -1,0 +1,49 @@
+"""What is left of the data and of a g once some laws are known."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigensweep.arrays import Floats
+from eigensweep.discovery.formulas import Features, Formula, gradient
+from eigensweep.discovery.series import Series
+
+
+class Known:
+    """At each row: orthonormal `directions` in which the known laws change, as (variable, row),
+    and the `offsets` along them by which the row misses the laws' levels.
+
+    A g is judged as if the rows were moved onto those levels, and by its gradient across those
+    directions. Any function of the known laws then adds nothing to it.
+    """
+
+    def __init__(self, laws: Sequence[Formula], series: Series, spread: Floats) -> None:
+        self.directions: list[Floats] = []
+        self.offsets: list[Floats] = []
+        for law in laws:
+            values = Features([law], series.names)(series.values)[0]
+            slopes = np.nan_to_num(gradient(law, series.names, series.values, spread))
+            departures = np.nan_to_num(values - series.per_row(series.medians(values)))
+            rest = self.across(slopes)
+            length = np.linalg.norm(rest, axis=0)
+            is_new = length > 1e-6 * np.linalg.norm(slopes, axis=0)
+            # Where a law is nearly flat, its departure says little about the row's position.
+            damped = np.maximum(length, 0.1 * np.median(length)) ** 2
+            offset = (departures - self.explained(slopes)) * length
+            self.offsets.append(np.divide(offset, damped, out=0 * offset, where=is_new))
+            self.directions.append(np.divide(rest, length, out=0 * rest, where=is_new))
+
+    def across(self, slopes: Floats) -> Floats:
+        """The part of a gradient that is new."""
+        for direction in self.directions:
+            slopes = slopes - direction * np.sum(direction * slopes, axis=0)
+        return slopes
+
+    def explained(self, slopes: Floats) -> Floats:
+        """The part of g's departures that comes from those of the known laws."""
+        parts = zip(self.directions, self.offsets, strict=True)
+        return sum((np.sum(d * slopes, axis=0) * offset for d, offset in parts), 0 * slopes[0])
+
+    def independence(self, slopes: Floats) -> float:
+        """The share of a squared gradient that is new."""
+        return float(np.nansum(self.across(slopes) ** 2) / (np.nansum(slopes**2) or 1))

@@ -1,0 +1,106 @@
+"""The laws in a file of measurements, or in a simulation of a known system."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from eigensweep.discovery.limits import SIGNIFICANCE
+from eigensweep.errors import InputError
+from eigensweep.intervals import NON_NEGATIVE
+from eigensweep.studies.base import Cost, Study, Sweep
+from eigensweep.studies.fields import InputFile, within
+from eigensweep.systems.limits import SAMPLES, TRAJECTORIES, locate_system
+
+FILE_KEYS = ("time", "trajectory", "sheet")
+SYSTEM_KEYS = ("trajectories", "samples", "noise")
+SEARCH_KEYS = ("columns", "terms", "known", "surrogates", "groups", "significance")
+MAX_SIMULATED_ROWS = 10**7
+
+
+class Discovery(Study):
+    """The laws in a `file` of measurements, or in a simulation of a `system`."""
+
+    file: InputFile | None = Field(
+        None, description="The measurements: a table, a netCDF file, or npy or npz."
+    )
+    time: str | None = Field(None, description="The file's column of times or dates.")
+    trajectory: str | tuple[str, ...] | None = Field(
+        None, description="The file's columns that tell trajectories apart."
+    )
+    sheet: str | None = Field(None, description="The sheet, if the file is a workbook.")
+    system: str | None = Field(
+        None, description="A system of the catalogue, or your own as `module:name`."
+    )
+    trajectories: Annotated[int, within(TRAJECTORIES)] | None = Field(
+        None, description="Trajectories to simulate. By default the system's own number."
+    )
+    samples: Annotated[int, within(SAMPLES)] | None = Field(
+        None, description="Samples per trajectory. By default the system's own number."
+    )
+    noise: Annotated[float, within(NON_NEGATIVE)] = Field(
+        0.01, description="Simulated measurement noise, as a share of each variable's spread."
+    )
+    columns: str | tuple[str, ...] | None = Field(
+        None, description="The variables. By default, all columns that hold numbers."
+    )
+    terms: tuple[str, ...] = Field((), description="Formulas to offer as further terms.")
+    known: tuple[str, ...] = Field((), description="Laws to leave out of the answer.")
+    surrogates: Literal["shuffle", "gaussian"] = Field(
+        "shuffle", description="What the data are compared with."
+    )
+    groups: tuple[tuple[str, ...], ...] = Field(
+        (), description="Lists of columns that are shuffled together."
+    )
+    significance: Annotated[float, within(SIGNIFICANCE)] = Field(
+        0.05, description="The accepted chance of a false law."
+    )
+
+    def check(self) -> None:
+        if (self.file is None) == (self.system is None):
+            raise InputError("file: give either a file of measurements or a system to simulate.")
+        source, foreign = ("file", SYSTEM_KEYS) if self.file else ("system", FILE_KEYS)
+        for key in foreign:
+            if getattr(self, key) != Discovery.model_fields[key].default:
+                raise InputError(f"{key}: has no meaning for a {source}: leave it out.")
+        if self.system:
+            locate_system(self.system)
+            if self._simulated_rows > MAX_SIMULATED_ROWS:
+                raise InputError(f"samples: make over {MAX_SIMULATED_ROWS:,} rows: take fewer.")
+
+    def dataset(self, seed: int) -> Sweep | None:
+        if self.system is None:
+            return None
+        rows = self._simulated_rows
+        return Sweep(
+            function="eigensweep.systems.catalogue:sample_system",
+            arguments=self._values("system", *SYSTEM_KEYS) | {"seed": seed},
+            cost=Cost(seconds=0.3 + 1e-5 * rows, stored_bytes=40 * rows, working_bytes=200 * rows),
+        )
+
+    def sweeps(self, seed: int) -> list[Sweep]:
+        values = self.file.stat().st_size / 10 if self.file else 4 * self._simulated_rows
+        function, keys = ("in_file", FILE_KEYS) if self.file else ("in_simulation", ("system",))
+        return [
+            Sweep(
+                function=f"eigensweep.studies.discovery_runs:{function}",
+                arguments=self._values(*keys, *SEARCH_KEYS) | {"seed": seed},
+                files={"file": self.file} if self.file else {},
+                uses_dataset=self.file is None,
+                cost=Cost(
+                    seconds=1.5 + 1e-6 * values, stored_bytes=1e6, working_bytes=3e8 + 100 * values
+                ),
+            )
+        ]
+
+    def figures(self) -> dict[str, str]:
+        return {"laws": "eigensweep.figures.discovery_laws"}
+
+    def table(self) -> str:
+        return "eigensweep.tables.discovery"
+
+    @property
+    def _simulated_rows(self) -> int:
+        return (self.trajectories or 12) * (self.samples or 200)
+
+    def _values(self, *keys: str) -> dict[str, Any]:
+        return self.model_dump(include=set(keys))
