@@ -67,3 +67,16 @@ studies:
     sample_size: [3, 10]
     test_size: 500
     replicates: 4
+
+  # Laws from noisy samples. For your own measurements, give `file` in place of `system`.
+  discovery_lotka_volterra:
+    kind: discovery
+    system: lotka_volterra
+
+  discovery_kepler:
+    kind: discovery
+    system: kepler
+
+  discovery_control:
+    kind: discovery
+    system: random_walks

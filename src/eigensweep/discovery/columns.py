@@ -1,6 +1,6 @@
 """Which columns and rows of a user's table are measurements, and why the others are not."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 

@@ -10,10 +10,9 @@ from eigensweep.discovery.formulas import Features, Formula, parse, symbol, vari
 from eigensweep.discovery.law import Law
 from eigensweep.discovery.limits import MAX_OWN_TERMS
 from eigensweep.discovery.surrogates import Surrogates
-from eigensweep.io.series import Names
 from eigensweep.errors import InputError, suggest
 from eigensweep.io.columns import find_column
-from eigensweep.io.series import as_frame
+from eigensweep.io.series import Names, as_frame
 
 Formulas: TypeAlias = str | Formula | Law | Sequence[str | Formula | Law]
 

@@ -15,8 +15,8 @@ from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.discovery.series import Series
 from eigensweep.discovery.surrogates import Surrogates
-from eigensweep.io.series import Names
 from eigensweep.errors import InputError
+from eigensweep.io.series import Names
 from eigensweep.streams import stream
 
 SCORED_ROWS = 20_000

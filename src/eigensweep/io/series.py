@@ -52,7 +52,7 @@ def read_series(
     columns: Names = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Read a table, a netCDF file, or NumPy's npy or npz. 
+    """Read a table, a netCDF file, or NumPy's npy or npz.
 
     If `columns` are named, a faulty cell in any other column does no harm.
     """

@@ -11,6 +11,7 @@ BUILT_IN = {
     "iras_stability": "eigensweep.studies.stability:IrasStability",
     "error_threshold": "eigensweep.studies.error_threshold:ErrorThreshold",
     "claims": "eigensweep.studies.claims:Claims",
+    "discovery": "eigensweep.studies.discovery:Discovery",
     "mutation_transition": "eigensweep.studies.mutation_transition:MutationTransition",
     "orthologs": "eigensweep.studies.orthologs:Orthologs",
     "paralogs": "eigensweep.studies.paralogs:Paralogs",

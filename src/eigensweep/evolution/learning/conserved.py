@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.discovery.columns import Names
 from eigensweep.discovery.formulas import Features, variables_of
 from eigensweep.discovery.moments import Moments, form
 from eigensweep.discovery.request import Formulas, Request
@@ -18,6 +17,7 @@ from eigensweep.evolution.learning.problem import LearningProblem
 from eigensweep.evolution.learning.rows import numbers
 from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size
 from eigensweep.io.columns import find_column
+from eigensweep.io.series import Names
 
 
 class ConservedQuantity(LearningProblem):

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigensweep.discovery.columns import Names
 from eigensweep.evolution.learning.conserved import ConservedQuantity
 from eigensweep.evolution.learning.experiment import Experiment
 from eigensweep.evolution.learning.subsets import Subsets
+from eigensweep.io.series import Names
 from eigensweep.systems.catalogue import sample_system
 
 PREDATOR_TERMS = ("x", "y", "log(x)", "log(y)", "x**2", "x*y", "y**2", "1/x", "1/y")

@@ -1,0 +1,94 @@
+"""The statistical checks of `discover` that take too long for the tests.
+
+python -m benchmarks.validate_discovery recovery [NOISE] [FIRST_SEED]
+python -m benchmarks.validate_discovery false_laws [KIND ...]
+python -m benchmarks.validate_discovery published
+python -m benchmarks.validate_discovery scaling
+"""
+
+import resource
+import sys
+import time
+
+import numpy as np
+from scipy.signal import lfilter
+
+from eigensweep import discover
+from eigensweep.discovery import coefficient_error
+from eigensweep.streams import stream
+from eigensweep.systems import SYSTEMS, find_system, sample_system
+from eigensweep.systems.biology import published_lotka_volterra
+
+SEEDS = 10
+SETS = 200
+UNRELATED = {
+    "white": lambda steps: steps,
+    "ar": lambda steps: lfilter([1], [1, -0.95], steps, axis=1),
+    "walk": lambda steps: steps.cumsum(axis=1),
+}
+
+
+def recovery(noise=0.01, first_seed=100):
+    print("| System | Right laws and terms | Also within 2% | Median error |")
+    for name in SYSTEMS:
+        system, errors = find_system(name), []
+        for seed in range(int(first_seed), int(first_seed) + SEEDS):
+            found = discover(sample_system(name, noise=float(noise), seed=seed), terms=system.terms)
+            errors.append(coefficient_error(found, system.laws))
+        right, close = np.isfinite(errors).sum(), np.less(errors, 0.02).sum()
+        print(f"| {name} | {right} | {close} | {np.median(errors):.2%} |", flush=True)
+
+
+def false_laws(*kinds):
+    """Sets of 2 to 5 variables and 50 to 1,000 rows, in one trajectory or in five."""
+    for kind in kinds or UNRELATED:
+        laws = leads = 0
+        for index in range(SETS):
+            rng = stream(0, "unrelated", kind, index)
+            runs, rows = rng.choice([1, 1, 5]), rng.choice([50, 200, 500, 1000])
+            steps = rng.standard_normal((runs, 200 + rows // runs, rng.integers(2, 6)))
+            found = discover(UNRELATED[kind](steps)[:, 200:])
+            laws += bool(found.laws)
+            leads += bool(found.laws or found.leads)
+        print(f"{kind}: a law in {laws} of {SETS} sets, a law or a lead in {leads}", flush=True)
+
+
+def published():
+    for seed in range(SEEDS):
+        frame = published_lotka_volterra(seed).to_dataframe()
+        started = time.process_time()
+        found = discover(frame)
+        seconds = time.process_time() - started
+        true = 0.02 * frame.x - 0.1 * np.log(frame.x) + 0.025 * frame.y - 0.2 * np.log(frame.y)
+        correlation = abs(np.corrcoef(found.laws[0](frame), true)[0, 1])
+        print(f"{seconds:.1f} s, |ρ| = {correlation:.6f}: {'; '.join(map(str, found.laws))}")
+
+
+def oscillators(rows):
+    """Ten variables on 100 trajectories: two springs, a total of three, and three strangers."""
+    rng = stream(0, "oscillators")
+    shape, times = (100, rows // 100), np.linspace(0, 30, rows // 100)
+    columns = []
+    for frequency in (1, 1.7):
+        size, phase = rng.uniform(0.5, 2, (100, 1)), frequency * times + rng.uniform(0, 7, (100, 1))
+        columns += [size * np.cos(phase), frequency * size * np.sin(phase)]
+    first, second, *strangers = rng.standard_normal((5, *shape))
+    states = np.stack([*columns, first, second, 5 - first - second, *strangers], axis=-1)
+    states += 0.01 * rng.standard_normal(states.shape)
+    return states
+
+
+def scaling():
+    discover(oscillators(2000))
+    for rows in (10**4, 10**5, 10**6):
+        states = oscillators(rows)
+        started = time.process_time()
+        found = discover(states)
+        seconds = time.process_time() - started
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        print(f"{rows:,} rows: {seconds:.1f} s, peak {peak:.2f} GB:", *found.laws, sep="\n  ")
+
+
+if __name__ == "__main__":
+    checks = {check.__name__: check for check in (recovery, false_laws, published, scaling)}
+    checks[sys.argv[1]](*sys.argv[2:])
