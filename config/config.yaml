@@ -80,3 +80,42 @@ studies:
   discovery_control:
     kind: discovery
     system: random_walks
+
+  phase_diagram:
+    kind: quasispecies
+    landscape: single_peak
+    length: 30
+    selection: {start: 0.1, stop: 30, num: 20, scale: log}
+    mutation_rate: {start: 0, stop: 0.14, num: 100}
+
+  finite_size:
+    kind: quasispecies
+    landscape: single_peak
+    length: [8, 12, 16, 20, 25, 30, 40, 50]
+    selection: 9
+    mutation_rate: {start: 0, stop: 0.35, num: 141}
+
+  flattest:
+    kind: quasispecies
+    landscape: two_peaks
+    length: 30
+    selection: {start: 1, stop: 16, num: 6}
+    plateau: 0.7
+    mutation_rate: {start: 0, stop: 0.14, num: 141}
+
+  rugged:
+    kind: quasispecies
+    landscape: nk
+    length: 12
+    selection: 4
+    ruggedness: [0, 2, 4, 6, 8, 10]
+    replicates: 5
+    mutation_rate: {start: 0.002, stop: 0.2, num: 100}
+
+  relaxation:
+    kind: relaxation
+
+  perturbation:
+    kind: perturbation
+    selection: 1
+    mutation_rate: {start: 1e-4, stop: 0.05, num: 80, scale: log}

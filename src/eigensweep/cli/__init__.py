@@ -7,6 +7,7 @@ import typer
 from eigensweep.cli.discover import discover
 from eigensweep.cli.estimate import estimate
 from eigensweep.cli.init import init
+from eigensweep.cli.quasispecies import quasispecies
 from eigensweep.cli.run import report, run
 from eigensweep.errors import InputError
 
@@ -18,6 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(discover)
+app.command()(quasispecies)
 app.command(context_settings={"ignore_unknown_options": True})(run)
 app.command(context_settings={"ignore_unknown_options": True})(report)
 app.command()(init)

@@ -65,7 +65,7 @@ def _parallel_mutation(landscape: ClassLandscape, rate: float) -> Perron:
     band, exponent = np.frexp(np.stack([back, np.zeros_like(back), onward], axis=1))
     exponent = np.where(band > 0, exponent.astype(np.int64), kernels.ZERO)
     growth = landscape.fitness - landscape.mortality
-    matrix = BandMatrix(band, exponent, 1, growth - back - onward, -_log_class_sizes(landscape))
+    matrix = BandMatrix(band, exponent, 1, growth - back - onward, -log_class_sizes(landscape))
     return check_gap(matrix, perron(matrix, growth.max()))
 
 
@@ -76,7 +76,7 @@ def _copying_errors(
     length, letters = landscape.length, landscape.alphabet_size
     with np.errstate(divide="ignore"):
         log_weight = np.log(weight)
-    inner_product = log_weight - _log_class_sizes(landscape)[: weight.size]
+    inner_product = log_weight - log_class_sizes(landscape)[: weight.size]
     lower = upper = usual_reach(length, rate)
     found = None
     while True:
@@ -111,7 +111,7 @@ def _needed_reach(births: Floats, allowed: Floats, sites: Floats, rate: float, k
     return kernels.longest_jump(births + log_factorial, allowed + log_factorial, cost, known)
 
 
-def _log_class_sizes(landscape: ClassLandscape) -> Floats:
+def log_class_sizes(landscape: ClassLandscape) -> Floats:
     distance = np.arange(landscape.length + 1)
     log_factorial = gammaln(distance + 1.0)
     log_binomial = log_factorial[-1] - log_factorial - log_factorial[::-1]

@@ -1,68 +1,54 @@
-"""Equilibria along the mutation rate."""
+"""Equilibria along the mutation rate, for either kind of landscape."""
 
-import math
+from typing import Any
 
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from eigensweep.arrays import flags, labelled
+from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
-from eigensweep.jit import map_threads
-from eigensweep.quasispecies.class_solver import solve_classes
+from eigensweep.quasispecies.class_scan import scan_classes
+from eigensweep.quasispecies.class_solver import log_class_sizes
 from eigensweep.quasispecies.classes import ClassLandscape
-from eigensweep.quasispecies.conventions import check_model
-from eigensweep.quasispecies.limits import Convention, check_class_rates
-from eigensweep.quasispecies.status import Status
+from eigensweep.quasispecies.limits import Convention
+from eigensweep.quasispecies.sequence_scan import scan_sequences
+from eigensweep.quasispecies.sequences import SequenceLandscape
+from eigensweep.quasispecies.summaries import diversity_variables
 
-MAX_FREQUENCIES = 2 * 10**8
+Landscape = ClassLandscape | SequenceLandscape
 
 
 def scan(
-    landscape: ClassLandscape, mutation_rate: ArrayLike, convention: Convention = "eigen"
+    landscape: Landscape, mutation_rate: ArrayLike, convention: Convention = "eigen", **options: Any
 ) -> xr.Dataset:
     """The quasispecies at each mutation rate per site, μ = 1 - q.
 
     `mean_fitness` is the Perron value, so it is net of mortality. Where `status` is not
-    "converged", what is not known is NaN. Frequencies below the range of a double are 0, and
-    their logarithms hold them.
+    "converged", what is not known is NaN. A `SequenceLandscape` takes these options:
+
+    - `commonest=5`: how many genotypes are listed.
+    - `distribution=False`: store the frequency of every genotype.
+    - `spectral_gap=False`: store the distance to the next eigenvalue.
+    - `resolve_rare`: make every frequency right to 1e-6 of itself, however small. By default this
+      is done for a stored distribution and in small spaces. `rare_resolved` tells where it holds;
+      elsewhere frequencies are right to `frequency_error`.
     """
-    rates = check_model(landscape.fitness, mutation_rate, convention)
-    check_class_rates(landscape.length, rates.tolist(), convention)
-    distance = np.arange(landscape.length + 1)
-    if rates.size * distance.size > MAX_FREQUENCIES:
-        raise InputError(
-            f"mutation_rate: {rates.size} rates for {distance.size} classes are past the "
-            f"{MAX_FREQUENCIES:,} frequencies that are held in memory: scan fewer at a time."
-        )
-    solved = map_threads(
-        lambda rate: solve_classes(landscape, rate, convention), rates.tolist(), "mutation rates"
-    )
-    frequency, log10 = np.full((2, rates.size, distance.size), np.nan)
-    for row, found in enumerate(solved):
-        if found.status == Status.CONVERGED:
-            frequency[row], log10[row] = found.vector.plain(), found.vector.log / math.log(10)
-    status = np.array([found.status for found in solved])
-    growth = np.where(status == Status.NOT_CONVERGED, np.nan, [found.value for found in solved])
-    mean = (frequency * distance).sum(axis=1)
-    variance = (frequency * (distance - mean[:, None]) ** 2).sum(axis=1)
-    rate, both = "mutation_rate", "mutation_rate distance"
-    return xr.Dataset(
-        {
-            "mean_fitness": labelled(rate, growth, "mean fitness, net of mortality"),
-            "master_frequency": labelled(rate, frequency[:, 0], "frequency of the master"),
-            "log10_master_frequency": labelled(
-                rate, log10[:, 0], "log10 of the master's frequency"
-            ),
-            "mean_distance": labelled(rate, mean, "mean Hamming distance from the master"),
-            "distance_variance": labelled(rate, variance, "variance of that distance"),
-            "class_frequency": labelled(both, frequency, "frequency of the Hamming class"),
-            "log10_class_frequency": labelled(both, log10, "log10 of the class's frequency"),
-            "status": flags(rate, status, "how far the equilibrium can be trusted", Status),
-        },
-        {
-            rate: labelled(rate, rates, "mutation rate per site"),
-            "distance": labelled("distance", distance, "Hamming distance from the master"),
-        },
-        {"convention": convention, "alphabet_size": landscape.alphabet_size},
-    )
+    if isinstance(landscape, SequenceLandscape):
+        return scan_sequences(landscape, mutation_rate, convention, **options)
+    if not isinstance(landscape, ClassLandscape):
+        raise InputError("landscape: give a SequenceLandscape or a ClassLandscape.")
+    if options:
+        raise InputError(f"{min(options)}: is no option for classes: give a SequenceLandscape.")
+    result = scan_classes(landscape, mutation_rate, convention)
+    log, frequency = log_genotype_frequency(landscape, result), result.class_frequency.to_numpy()
+    entropy = -(frequency * np.where(frequency == 0, 0, log)).sum(axis=1)
+    # On long sequences the effective number of genotypes is past the range of a double.
+    with np.errstate(over="ignore", divide="ignore"):
+        participation = 1 / (frequency * np.exp(log)).sum(axis=1)
+    return result.assign(diversity_variables("mutation_rate", entropy, participation))
+
+
+def log_genotype_frequency(landscape: ClassLandscape, scanned: xr.Dataset) -> Floats:
+    """The logarithm of the frequency of one genotype of each class, at each rate."""
+    return scanned.log10_class_frequency.to_numpy() * np.log(10) - log_class_sizes(landscape)

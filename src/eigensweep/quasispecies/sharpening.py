@@ -8,9 +8,9 @@ import xarray as xr
 
 from eigensweep.arrays import labelled
 from eigensweep.progress import track
+from eigensweep.quasispecies.class_scan import scan_classes
 from eigensweep.quasispecies.classes import ClassLandscape
 from eigensweep.quasispecies.limits import Convention
-from eigensweep.quasispecies.scans import scan
 from eigensweep.quasispecies.thresholds import single_peak_threshold
 
 SUMMARIES = [
@@ -33,7 +33,7 @@ def peak_scan(
     """`scan` of a single peak, with its analytic threshold."""
     landscape = ClassLandscape.single_peak(length, alphabet_size=alphabet_size, **peak)
     threshold = single_peak_threshold(length, convention=convention, **peak)
-    return scan(landscape, mutation_rate, convention).assign(
+    return scan_classes(landscape, mutation_rate, convention).assign(
         threshold=labelled("", threshold, "analytic error threshold, per site")
     )
 

@@ -1,0 +1,61 @@
+"""The quasispecies against the mutation rate.
+
+Circles mark located thresholds, and triangles the first change of the commonest genotype.
+"""
+
+import numpy as np
+import xarray as xr
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from eigensweep.figures.grids import graded, suits_log_scale, thinned
+from eigensweep.figures.landscape_axes import LABELS, RATE, along_second_axis, typical
+from eigensweep.figures.style import BLUE, legend_below, panels
+
+SHOWN = {
+    "mean_fitness": "mean fitness",
+    "master_frequency": "frequency of the master",
+    "mean_distance": "mean distance from the master",
+    "entropy": "entropy (nat)",
+}
+MARKS = {"threshold": ("o", "threshold"), "first_takeover": ("v", "first takeover")}
+
+
+def draw(result: xr.Dataset) -> Figure:
+    result, second, title = along_second_axis(result)
+    if "transition_kind" in result:
+        result["first_takeover"] = (
+            result.transition_rate.where(result.transition_kind == "takeover").to_series().min()
+        )
+    figure, grid = panels(2, 2, height=4.4, sharex=True)
+    marker = "." if result.sizes["mutation_rate"] < 12 else ""
+    handles: list[Line2D] = []
+    for value, colour in graded(result[second], 6) if second else [(None, BLUE)]:
+        row = result.sel({second: value}) if second else result
+        label = f"{LABELS[second]} = {value:.3g}" if second else "equilibrium"
+        for axes, name in zip(grid, SHOWN, strict=True):
+            curve = thinned(typical(row[name]))
+            handles += axes.plot(
+                curve.mutation_rate, curve, color=colour, marker=marker, label=label
+            )
+            for key, (shape, _) in MARKS.items():
+                rate = typical(row[key]).item() if key in row else np.nan
+                height = np.interp(rate, curve.mutation_rate, curve)
+                axes.plot(
+                    rate, height, shape, color=colour, markeredgecolor="black", ms=4.5, mew=0.6
+                )
+    for key, (shape, label) in MARKS.items():
+        if key in result and result[key].notnull().any():
+            handles.append(
+                Line2D([], [], marker=shape, ls="", mfc="white", mec="black", label=label)
+            )
+    steps = np.diff(np.sort(result.mutation_rate))
+    for axes, label in zip(grid, SHOWN.values(), strict=True):
+        axes.set_ylabel(label)
+        if steps.size and suits_log_scale(result.mutation_rate) and suits_log_scale(steps):
+            axes.set_xscale("log")
+    for axes in grid[2:]:
+        axes.set_xlabel(RATE)
+    figure.suptitle(title, fontsize=8)
+    legend_below(figure, handles, 4)
+    return figure

@@ -1,0 +1,272 @@
+"""The vector kernels: point mutation, one site after another, and combinations of long vectors.
+
+numba does not vectorise these loops well, so they are written on `Lanes`: four doubles as one
+generic LLVM vector, which compiles to whatever the processor has. With non-negative input, and
+mutation short of scrambling a site, nothing is subtracted, so rare genotypes keep their digits.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+from numba.core.datamodel.models import PrimitiveModel
+
+from eigensweep.arrays import Floats, Integers
+from eigensweep.jit import kernel
+
+FIRST_SITES = 5  # the binary sites that the first pass does in registers
+CACHED = 2**14  # so many doubles are finished together while they stay in the cache
+
+_VECTOR = ir.VectorType(ir.DoubleType(), 4)
+_ORDER = ir.VectorType(ir.IntType(32), 4)
+
+
+class Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+LANES = Lanes()
+extending.register_model(Lanes)(lambda manager, kind: PrimitiveModel(manager, kind, _VECTOR))
+intrinsic: Callable[[Any], Any] = partial(extending.intrinsic, prefer_literal=True)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def _load(_: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=8, typ=_VECTOR)
+
+    return LANES(array, types.intp), emit
+
+
+@intrinsic
+def _store(_: Any, array: Any, index: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
+
+    return types.void(array, types.intp, LANES), emit
+
+
+@intrinsic
+def _splat(_: Any, value: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, _ORDER([0, 0, 0, 0]))
+
+    return LANES(types.float64), emit
+
+
+@intrinsic
+def _times(_: Any, a: Any, b: Any) -> Any:
+    return LANES(LANES, LANES), lambda _c, builder, _s, arguments: builder.fmul(*arguments)
+
+
+@intrinsic
+def _times_plus(_: Any, a: Any, b: Any, c: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
+        fused = cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v4f64")
+        return builder.call(fused, arguments)
+
+    return LANES(LANES, LANES, LANES), emit
+
+
+@intrinsic
+def _partner(_: Any, value: Any, bit: Any) -> Any:
+    """Lane i takes the value of lane i ^ bit."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        order = _ORDER([lane ^ bit.literal_value for lane in range(4)])
+        return builder.shuffle_vector(arguments[0], arguments[0], order)
+
+    return LANES(LANES, bit), emit
+
+
+@intrinsic
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address, number = _address(context, builder, signature, arguments), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(prefetch, [address, number(0), number(2), number(1)])
+
+    return types.void(array, types.intp), emit
+
+
+@kernel(forceinline=True)
+def _pair(a: Any, b: Any, odds: Any) -> Any:
+    return _times_plus(odds, b, a), _times_plus(odds, a, b)
+
+
+@kernel(forceinline=True)
+def _three_sites(out: Floats, at: int, stride: int, values: Any, odds: Any) -> None:
+    a, b, c, d, e, f, g, h = values
+    (a, b), (c, d) = _pair(a, b, odds[0]), _pair(c, d, odds[0])
+    (a, c), (b, d) = _pair(a, c, odds[1]), _pair(b, d, odds[1])
+    (e, f), (g, h) = _pair(e, f, odds[0]), _pair(g, h, odds[0])
+    (e, g), (f, h) = _pair(e, g, odds[1]), _pair(f, h, odds[1])
+    (a, e), (b, f) = _pair(a, e, odds[2]), _pair(b, f, odds[2])
+    (c, g), (d, h) = _pair(c, g, odds[2]), _pair(d, h, odds[2])
+    _store(out, at, a)
+    _store(out, at + stride, b)
+    _store(out, at + 2 * stride, c)
+    _store(out, at + 3 * stride, d)
+    _store(out, at + 4 * stride, e)
+    _store(out, at + 5 * stride, f)
+    _store(out, at + 6 * stride, g)
+    _store(out, at + 7 * stride, h)
+
+
+@kernel(forceinline=True)
+def _two_sites(weight: Floats, x: Floats, at: int, factors: Any) -> Any:
+    exact, first, second = factors
+    value = _times(_times(_load(weight, at), exact), _load(x, at))
+    value = _times_plus(first, _partner(value, 1), value)
+    return _times_plus(second, _partner(value, 2), value)
+
+
+@kernel()
+def _first_pass(
+    out: Floats, weight: Floats, x: Floats, start: int, stop: int, odds: Floats, exact: float
+) -> None:
+    within = _splat(exact), _splat(odds[0]), _splat(odds[1])
+    between = _splat(odds[2]), _splat(odds[3]), _splat(odds[4])
+    for at in range(start, stop, 32):
+        values = (
+            _two_sites(weight, x, at, within),
+            _two_sites(weight, x, at + 4, within),
+            _two_sites(weight, x, at + 8, within),
+            _two_sites(weight, x, at + 12, within),
+            _two_sites(weight, x, at + 16, within),
+            _two_sites(weight, x, at + 20, within),
+            _two_sites(weight, x, at + 24, within),
+            _two_sites(weight, x, at + 28, within),
+        )
+        _three_sites(out, at, 4, values, between)
+
+
+@kernel()
+def _later_pass(out: Floats, start: int, stride: int, low: float, mid: float, high: float) -> None:
+    odds = _splat(low), _splat(mid), _splat(high)
+    for at in range(start, start + stride, 4):
+        values = (
+            _load(out, at),
+            _load(out, at + stride),
+            _load(out, at + 2 * stride),
+            _load(out, at + 3 * stride),
+            _load(out, at + 4 * stride),
+            _load(out, at + 5 * stride),
+            _load(out, at + 6 * stride),
+            _load(out, at + 7 * stride),
+        )
+        _three_sites(out, at, stride, values, odds)
+
+
+@kernel()
+def mutate_binary(out: Floats, weight: Floats, x: Floats, odds: Floats, exact: float) -> None:
+    """out = M(weight·x), for at least five binary sites, with `odds` μ/q from the last site on.
+
+    Each site maps (a, b) to (a + εb, b + εa), and the chance of an `exact` copy enters once.
+    Passes take three sites each and run depth first, as soon as their part of `out` is ready.
+    """
+    sites = odds.size
+    step = min(256, out.size)
+    for stop in range(step, out.size + 1, step):
+        _first_pass(out, weight, x, stop - step, stop, odds, exact)
+        for done in range(FIRST_SITES, sites, 3):
+            # A last pass with fewer than three sites to do idles on those that are done.
+            site = min(done, sites - 3)
+            if stop & ((8 << site) - 1):
+                break
+            low = odds[site] if site >= done else 0.0
+            mid = odds[site + 1] if site + 1 >= done else 0.0
+            _later_pass(out, stop - (8 << site), 1 << site, low, mid, odds[site + 2])
+
+
+@kernel()
+def _one_site(
+    out: Floats, start: int, stop: int, letters: int, stride: int, keep: float, spread: float
+) -> None:
+    """x ← keep·x + spread·Σx, along the site whose letters lie `stride` apart."""
+    kept, share, span = _splat(keep), _splat(spread), letters * stride
+    whole = stride - stride % 4
+    for first in range(start, stop, span):
+        for at in range(first, first + whole, 4):
+            gain = _splat(0.0)
+            for letter in range(letters):
+                gain = _times_plus(share, _load(out, at + letter * stride), gain)
+            for letter in range(letters):
+                place = at + letter * stride
+                _store(out, place, _times_plus(kept, _load(out, place), gain))
+        for at in range(first + whole, first + stride):
+            total = 0.0
+            for letter in range(letters):
+                total += out[types.uintp(at + letter * stride)]
+            for letter in range(letters):
+                index = types.uintp(at + letter * stride)
+                out[index] = keep * out[index] + spread * total
+
+
+@kernel()
+def mutate_any(
+    out: Floats, weight: Floats, x: Floats, letters: Integers, keep: Floats, spread: Floats
+) -> None:
+    """out = M(weight·x) for any alphabets, given from the last site on."""
+    step = 1
+    for count in letters:
+        if step * count > CACHED:
+            break
+        step *= count
+    for stop in range(step, out.size + 1, step):
+        part, factor, source = out[stop - step : stop], weight[stop - step :], x[stop - step :]
+        for index in range(step):
+            part[index] = factor[index] * source[index]
+        stride = 1
+        for site in range(letters.size):
+            span = max(stride * letters[site], step)
+            if stop % span:
+                break
+            _one_site(out, stop - span, stop, letters[site], stride, keep[site], spread[site])
+            stride *= letters[site]
+
+
+@kernel()
+def combine(out: Floats, weights: Floats, rows: Floats) -> None:
+    """out = weights @ rows, for a multiple of four combinations. BLAS is slow at this shape.
+
+    `out` and `rows` come from `aligned`: their rows are equally far apart, and padded.
+    """
+    step, zero = rows.strides[0] // 8, _splat(0.0)
+    for first in range(0, rows.shape[1], 512):
+        for r in range(0, len(weights), 4):
+            for at in range(first, min(first + 512, rows.shape[1]), 8):
+                a = b = c = d = e = f = g = h = zero
+                # The processor cannot foresee so many streams, so fetch the next part meanwhile.
+                ahead = first + 512 + (128 * r + at - first) * 4 // len(weights)
+                for k in range(len(rows)):
+                    _prefetch(rows, k * step + ahead)
+                    low, high = _load(rows, k * step + at), _load(rows, k * step + at + 4)
+                    w, x = _splat(weights[r, k]), _splat(weights[r + 1, k])
+                    a, b = _times_plus(w, low, a), _times_plus(w, high, b)
+                    c, d = _times_plus(x, low, c), _times_plus(x, high, d)
+                    w, x = _splat(weights[r + 2, k]), _splat(weights[r + 3, k])
+                    e, f = _times_plus(w, low, e), _times_plus(w, high, f)
+                    g, h = _times_plus(x, low, g), _times_plus(x, high, h)
+                _store_two(out, r * step + at, a, b)
+                _store_two(out, (r + 1) * step + at, c, d)
+                _store_two(out, (r + 2) * step + at, e, f)
+                _store_two(out, (r + 3) * step + at, g, h)
+
+
+@kernel(forceinline=True)
+def _store_two(out: Floats, at: int, low: Any, high: Any) -> None:
+    _store(out, at, low)
+    _store(out, at + 4, high)

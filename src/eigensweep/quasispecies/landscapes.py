@@ -1,0 +1,97 @@
+"""Built-in landscapes. The master is the sequence of zeros, unless chance decides otherwise.
+
+Those that depend on the distance from the master alone are a `ClassLandscape`, which is solved at
+any length. `SequenceLandscape.from_classes` spreads one over the full space.
+"""
+
+import numpy as np
+
+from eigensweep.arrays import Floats, Integers
+from eigensweep.intervals import NON_NEGATIVE, Interval
+from eigensweep.quasispecies.classes import ClassLandscape
+from eigensweep.quasispecies.limits import CLASS_LENGTH
+from eigensweep.quasispecies.sequences import SequenceLandscape, distances, space_of
+from eigensweep.streams import stream
+
+COST = Interval(0, 1, "[]", "it is the share of fitness that each mutation takes")
+
+single_peak = ClassLandscape.single_peak
+
+
+def mesa(
+    length: int, radius: int, peak: float = 10.0, background: float = 1.0, *, alphabet_size: int = 2
+) -> ClassLandscape:
+    """Every sequence within `radius` of the master has fitness `peak`."""
+    NON_NEGATIVE.check(radius, "radius")
+    return ClassLandscape(np.where(_classes(length) <= radius, peak, background), alphabet_size)
+
+
+def multiplicative(length: int, cost: float, *, alphabet_size: int = 2) -> ClassLandscape:
+    """Fitness (1 - cost)^d. The sites evolve independently, and there is no threshold."""
+    COST.check(cost, "cost")
+    return ClassLandscape((1.0 - cost) ** _classes(length), alphabet_size)
+
+
+def two_peaks(
+    length: int,
+    peak: float = 10.0,
+    flat: float = 9.0,
+    background: float = 1.0,
+    *,
+    radius: int = 1,
+    alphabet_size: int = 2,
+) -> ClassLandscape:
+    """A sharp peak at the master, and a plateau of fitness `flat` at distances from ν - radius."""
+    Interval(0, length - 1, "[]", "the plateau must not cover the master").check(radius, "radius")
+    fitness = np.where(_classes(length) >= length - radius, float(flat), background)
+    fitness[0] = peak
+    return ClassLandscape(fitness, alphabet_size)
+
+
+def nk(
+    length: int, neighbours: int, *, alphabet_size: int = 2, seed: int = 0, replicate: int = 0
+) -> SequenceLandscape:
+    """Kauffman's NK model: the mean over sites of uniform random contributions.
+
+    Each depends on its own site and on the next `neighbours` (K) around a ring.
+    """
+    shape = space_of(length, alphabet_size)
+    Interval(0, length - 1, "[]", "a site has that many others").check(neighbours, "neighbours")
+    rng = stream(seed, "nk", length, alphabet_size, neighbours, replicate)
+    fitness = np.zeros(shape)
+    for site in range(length):
+        ring = (np.arange(length) - site) % length
+        fitness += rng.random(np.where(ring <= neighbours, alphabet_size, 1).tolist()) / length
+    return SequenceLandscape(fitness)
+
+
+def house_of_cards(
+    length: int, spread: float = 0.5, *, alphabet_size: int = 2, seed: int = 0, replicate: int = 0
+) -> SequenceLandscape:
+    """Independent fitness for every sequence: its logarithm is normal, with this `spread`."""
+    return rough_mount_fuji(
+        length, 0.0, spread, alphabet_size=alphabet_size, seed=seed, replicate=replicate
+    )
+
+
+def rough_mount_fuji(
+    length: int,
+    slope: float = 0.2,
+    spread: float = 0.2,
+    *,
+    alphabet_size: int = 2,
+    seed: int = 0,
+    replicate: int = 0,
+) -> SequenceLandscape:
+    """Log fitness falls by `slope` with each mutation, plus normal noise of this `spread`."""
+    shape = space_of(length, alphabet_size)
+    NON_NEGATIVE.check(spread, "spread")
+    log: Floats = stream(seed, "cards", length, alphabet_size, replicate).normal(0, spread, shape)
+    log -= slope * distances(shape, [0] * length).reshape(shape)
+    with np.errstate(over="ignore"):
+        return SequenceLandscape(np.exp(log, out=log))
+
+
+def _classes(length: int) -> Integers:
+    CLASS_LENGTH.check(length, "length")
+    return np.arange(length + 1)

@@ -1,0 +1,91 @@
+"""Mutation on the full sequence space, as a product that never forms the matrix."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from eigensweep.arrays import Floats
+from eigensweep.quasispecies import butterflies
+from eigensweep.quasispecies.sequences import SequenceLandscape
+
+BLOCK = 20  # neighbouring sites are merged into dense blocks of up to this size
+
+Product = Callable[[Floats, Floats, Floats], None]
+"""`product(out, weight, x)` sets out = M(weight·x)."""
+
+
+def site_changes(landscape: SequenceLandscape) -> list[Floats]:
+    """For each site that varies, the chances of its changes per unit of mutation rate."""
+    given = landscape.substitution
+    return [
+        rate * ((1 - np.eye(size)) / (size - 1) if given is None else given)
+        for size, rate in zip(landscape.fitness.shape, landscape.site_rates, strict=True)
+        if size > 1
+    ]
+
+
+def copying(landscape: SequenceLandscape, rate: float) -> Product:
+    """M, in which all sites are miscopied independently."""
+    varies = landscape.site_rates > 0
+    letters = np.array(landscape.fitness.shape)[varies][::-1].copy()
+    error = rate * landscape.site_rates[varies][::-1]
+    if (letters == 2).all() and letters.size >= butterflies.FIRST_SITES:
+        odds, exact = error / (1 - error), float(np.prod(1 - error))
+        return lambda out, weight, x: butterflies.mutate_binary(out, weight, x, odds, exact)
+    if landscape.substitution is None:
+        spread = error / (letters - 1)
+        keep = 1 - error - spread
+        return lambda out, weight, x: butterflies.mutate_any(out, weight, x, letters, keep, spread)
+    sites = [rate * each + np.diag(1 - rate * each.sum(axis=0)) for each in site_changes(landscape)]
+    transform = kronecker_product(sites)
+    return lambda out, weight, x: np.copyto(out, transform(weight * x))
+
+
+def single_changes(landscape: SequenceLandscape, rate: float) -> Product:
+    """The inflow of Crow and Kimura's model: one site changes at a time. Its weights are 1."""
+    blocks = _merged([rate * each for each in site_changes(landscape)], _kronecker_sum)
+
+    def product(out: Floats, _weight: Floats, x: Floats) -> None:
+        out.fill(0)
+        before, spare = 1, np.empty_like(x)
+        for block in blocks:
+            out += _along(block, x, before, spare)
+            before *= len(block)
+
+    return product
+
+
+def kronecker_product(sites: Iterable[Floats]) -> Callable[[Floats], Floats]:
+    """The function that applies one matrix along each site. It overwrites its argument."""
+    blocks = _merged(sites, np.kron)
+
+    def product(x: Floats) -> Floats:
+        before, spare = 1, np.empty_like(x)
+        for block in blocks:
+            x, spare = _along(block, x, before, spare), x
+            before *= len(block)
+        return x
+
+    return product
+
+
+def _merged(sites: Iterable[Floats], merge: Callable[..., Any]) -> list[Floats]:
+    blocks: list[Floats] = []
+    for site in reversed(list(sites)):
+        fits = blocks and len(site) * len(blocks[-1]) <= BLOCK
+        blocks.append(merge(site, blocks.pop()) if fits else site)
+    return blocks[::-1]
+
+
+def _kronecker_sum(left: Floats, right: Floats) -> Floats:
+    return np.kron(left, np.eye(len(right))) + np.kron(np.eye(len(left)), right)
+
+
+def _along(block: Floats, x: Floats, before: int, out: Floats) -> Floats:
+    if before * len(block) == x.size:
+        np.matmul(x.reshape(before, -1), block.T, out=out.reshape(before, -1))
+    else:
+        shape = (before, len(block), -1)
+        np.matmul(block, x.reshape(shape), out=out.reshape(shape))
+    return out

@@ -1,0 +1,135 @@
+"""Equilibria and transitions on a built-in or a measured landscape."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from eigensweep.errors import InputError
+from eigensweep.intervals import NON_NEGATIVE, POSITIVE
+from eigensweep.quasispecies.limits import CLASS_LENGTH
+from eigensweep.quasispecies.space import SHARED_SIZES
+from eigensweep.studies.base import Axes, Cost, Sweep
+from eigensweep.studies.fields import Axis, InputFile, Replicates, WholeAxis, span, within
+from eigensweep.studies.landscapes import RANDOM, RUGGED, RUGGEDNESS, SELECTION, OnLandscape
+
+SOLVES_TO_LOCATE = 70
+READING = {"genotype", "fitness", "log_fitness", "missing", "alphabet"}
+BUILDING = {"landscape", "length", "selection", "ruggedness", "replicates", "alphabet_size"}
+
+
+class Quasispecies(OnLandscape):
+    """The quasispecies along the mutation rate and further axes, with located transitions."""
+
+    mutation_rate: Annotated[Axis, within(NON_NEGATIVE)] = Field(
+        span(0.002, 0.3, 150), description="μ per site."
+    )
+    length: Annotated[WholeAxis, within(CLASS_LENGTH)] = Field((12,), description="ν: sites.")
+    selection: Annotated[Axis, within(POSITIVE)] = Field((1,), description=SELECTION)
+    ruggedness: Annotated[Axis, within(NON_NEGATIVE)] = Field((2,), description=RUGGEDNESS)
+    replicates: Replicates = Field(1, description="Draws of a random landscape.")
+    file: InputFile | None = Field(None, description="A measured landscape, in place of those.")
+    genotype: str | None = Field(None, description="Its column of sequences, or its loci: a,b,c.")
+    fitness: str | None = Field(None, description="Its column of fitness.")
+    log_fitness: Literal["e", 2, 10] | None = Field(None, description="The base of logarithms.")
+    missing: float | None = Field(None, description="Fitness where it has none. By default lethal.")
+    alphabet: str | None = Field(None, description="Its letters. By default those that occur.")
+    distribution: bool = Field(False, description="Store the frequency of every genotype.")
+    spectral_gap: bool = Field(False, description="Store the gap to the next eigenvalue.")
+    transitions: bool = Field(True, description="Locate thresholds and takeovers.")
+
+    @property
+    def on_sequences(self) -> bool:
+        return super().on_sequences or self.distribution or self.spectral_gap
+
+    @property
+    def axes(self) -> Axes:
+        axes: Axes = {"length": self.length, "selection": self.selection}
+        if self.landscape in RUGGED:
+            axes["ruggedness"] = self.ruggedness
+        if self.landscape in RANDOM:
+            axes["replicate"] = tuple(range(self.replicates))
+        return axes
+
+    def check(self) -> None:
+        idle = BUILDING if self.file else READING
+        if not self.file:
+            idle = idle | ({"ruggedness"} if self.landscape not in RUGGED else set())
+            idle = idle | ({"replicates"} if self.landscape not in RANDOM else set())
+        for key in sorted(idle):
+            if getattr(self, key) != type(self).model_fields[key].default:
+                subject = "a file" if self.file else self.landscape
+                raise InputError(f"{key}: has no meaning for {subject}: leave it out.")
+        self.check_rates(self.mutation_rate)
+        for length in () if self.file else self.length:
+            self.check_landscape(length, self.ruggedness, self.mutation_rate)
+        if self.distribution and len(self.length) > 1:
+            raise InputError("distribution: differs in size between lengths: give one length.")
+
+    def sweeps(self, seed: int) -> list[Sweep]:
+        wanted = {key: True for key in ("distribution", "spectral_gap") if getattr(self, key)}
+        if self.file:
+            return [self._measured(self.file, wanted)]
+        longest, rates = max(self.length), self.mutation_rate
+        genotypes = self.alphabet_size**longest if self.on_sequences else 0
+        shared = {"model": self.model(seed), "convention": self.convention}
+        arguments = shared | {"options": wanted, "longest": longest}
+        stored = 16 * longest + 400 + 8 * genotypes * self.distribution
+        # Rates that may share a basis stay in one job, so that no result depends on the chunks.
+        together = self.on_sequences and self.alphabet_size ** min(self.length) < SHARED_SIZES.stop
+        solves = len(rates) if together else 1
+        scanning = Sweep(
+            function="eigensweep.quasispecies.families:scan_family",
+            axes=self.axes | ({} if together else {"mutation_rate": rates}),
+            arguments=arguments | ({"mutation_rate": rates} if together else {}),
+            cost=self._cost(solves if wanted else min(solves, 30 + solves / 15), stored * solves),
+        )
+        locating = Sweep(
+            function="eigensweep.quasispecies.families:locate_family",
+            axes=self.axes,
+            arguments=shared | {"rates": self._search_rates()},
+            cost=self._cost(SOLVES_TO_LOCATE, 40, overhead=4e-3),
+        )
+        return [scanning, locating] if self.transitions else [scanning]
+
+    def _search_rates(self) -> list[float]:
+        rates = sorted(self.mutation_rate)
+        return sorted({*rates[:: math.ceil(len(rates) / 16)], rates[-1]})
+
+    def _cost(self, solves: float, stored: float, overhead: float = 0) -> Cost:
+        costs = [self.solve_cost(length, max(self.mutation_rate)) for length in self.length]
+        return Cost(
+            seconds=solves,
+            weights={"length": tuple(seconds + overhead for seconds, _ in costs)},
+            stored_bytes=stored,
+            working_bytes=2 * stored + max(memory for _, memory in costs),
+        )
+
+    def _measured(self, file: Path, wanted: dict[str, bool]) -> Sweep:
+        reading = self.model_dump(include={*READING, "site_rates"})
+        arguments: dict[str, Any] = self.model_dump(
+            include={"mutation_rate", "convention", "transitions"}
+        )
+        rows = file.stat().st_size / 20
+        return Sweep(
+            function="eigensweep.studies.measured:scan_file",
+            arguments=arguments
+            | {"options": wanted, "reading": reading | {"transitions": self.transition_bias}},
+            files={"file": file},
+            cost=Cost(
+                seconds=1 + 1e-5 * rows + 2e-8 * rows * len(self.mutation_rate),
+                stored_bytes=len(self.mutation_rate) * (600 + 8 * rows * self.distribution),
+                working_bytes=min(3000 * rows, 3e9 + 500 * rows),
+            ),
+        )
+
+    def figures(self) -> dict[str, str]:
+        names = ["curves"]
+        if not self.file and len(self.length) > 1 and self.transitions:
+            names.append("scaling")
+        elif not self.file and any(
+            len(self.axes[axis]) > 1 for axis in set(self.axes) - {"replicate"}
+        ):
+            names.append("phases")
+        return {name: f"eigensweep.figures.quasispecies_{name}" for name in names}

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from eigensweep.cli import app
+from eigensweep.cli.quasispecies import parse_rates
+from eigensweep.errors import InputError
+from eigensweep.io.netcdf import open_result
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, ["quasispecies", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.fixture
+def table(tmp_path):
+    (tmp_path / "table.csv").write_text("sequence,fitness\n00,2\n01,0\n")
+    return tmp_path / "table.csv"
+
+
+def test_json_and_netcdf_hold_the_same_answer(table):
+    out = table.with_name("result.nc")
+    printed = json.loads(
+        run(table, "--mutation-rate", "0.1,0.2", "--json", "--out", out, "--distribution").stdout
+    )
+    assert printed["mean_fitness"] == pytest.approx([1.8, 1.6])
+    assert (printed["most_frequent"], printed["transitions"]) == (["00", "00"], [])
+    with open_result(out) as stored:
+        assert stored.distribution.sel(genotype="01").values == pytest.approx([0.1, 0.2])
+
+
+def test_text_reports_takeovers_and_their_absence(table):
+    assert "does not change" in run(table, "--mutation-rate", "0:0.4:3").stdout
+    assert (
+        "0.5 the commonest genotype changes from 00 to 01"
+        in run(table, "--mutation-rate", "0.3,0.8").stdout
+    )
+
+
+def test_gb1_changes_its_commonest_genotype(real_data):
+    path = real_data / "landscapes" / "Wu2016_GB1.csv"
+    printed = json.loads(run(path, "--mutation-rate", "0.4,0.5", "--json").stdout)
+    (change,) = [each for each in printed["transitions"] if each["kind"] == "takeover"]
+    assert (change["before"], change["after"]) == ("FWAA", "LWCA")
+
+
+def test_rates():
+    assert parse_rates("0:0.3:4") == [0, 0.1, 0.2, 0.3]
+    assert parse_rates("1e-3:0.1:3:log") == [1e-3, 1e-2, 0.1]
+    for text in ("", "a,b", "0:1", "0:1:2.5", "0:1:3:log", "nan"):
+        with pytest.raises(InputError, match="--mutation-rate"):
+            parse_rates(text)

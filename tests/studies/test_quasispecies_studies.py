@@ -1,0 +1,69 @@
+from importlib import import_module
+
+import pytest
+import xarray as xr
+
+from eigensweep.figures.style import house_style
+from eigensweep.studies.perturbation import Perturbation
+from eigensweep.studies.quasispecies import Quasispecies
+from eigensweep.studies.relaxation import Relaxation
+
+AWKWARD = {
+    "one cell": Quasispecies(mutation_rate=0, length=1),
+    "no threshold": Quasispecies(landscape="multiplicative", length=[4, 2], mutation_rate=[0.2, 0]),
+    "rugged": Quasispecies(
+        landscape="nk", length=4, ruggedness=[3, 0], replicates=2, mutation_rate=0.1
+    ),
+    "biased": Relaxation(
+        landscape="mesa", length=2, alphabet_size=4, transition_bias=3, discrete=True, time=[0, 3]
+    ),
+    "one rate": Perturbation(landscape="rough_mount_fuji", length=1, selection=1, mutation_rate=0),
+}
+
+
+def draw_all(study, result):
+    for module in study.figures().values():
+        with house_style():
+            figure = import_module(module).draw(result)
+            figure.draw_without_rendering()
+        assert any(axes.get_xlabel() for axes in figure.axes)
+
+
+@pytest.mark.parametrize("study", AWKWARD.values(), ids=AWKWARD)
+def test_figures_render_for_awkward_specs(study):
+    draw_all(study, study.run())
+
+
+def test_a_measured_landscape(tmp_path):
+    (tmp_path / "table.csv").write_text("seq,fitness\nA,1\nC,0\n")
+    study = Quasispecies(file=tmp_path / "table.csv", log_fitness=2, mutation_rate=[0, 0.5])
+    result = study.run()
+    assert result.mean_fitness.values == pytest.approx([2, 1.5])
+    draw_all(study, result)
+
+
+def test_a_cell_does_not_depend_on_the_grid():
+    keys = {"landscape": "house_of_cards", "mutation_rate": [0.01, 0.1], "transitions": False}
+    alone = Quasispecies(length=5, **keys).run(3)
+    among = Quasispecies(length=[3, 5], selection=[2, 1], replicates=2, **keys).run(3)
+    xr.testing.assert_identical(among.sel(length=[5], selection=[1], replicate=[0]), alone)
+
+
+def test_a_space_for_a_large_node_is_split_by_rate():
+    scanning, _ = Quasispecies(landscape="nk", length=28, replicates=1000).sweeps(0)
+    assert "mutation_rate" in scanning.axes
+    assert scanning.cost.working_bytes > 8 * 8 * 2**28
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"landscape": "nk", "ruggedness": 12}, "below length"),
+        ({"landscape": "nk", "length": 20, "alphabet_size": 4}, "memory limit"),
+        ({"replicates": 5}, "no meaning for single_peak"),
+        ({"mutation_rate": 1}, "miscopied"),
+    ],
+)
+def test_bad_specs_are_refused(keys, cause):
+    with pytest.raises(ValueError, match=cause):
+        Quasispecies(**keys)
