@@ -1,6 +1,6 @@
 """The sum over the paths from each state back to itself, which eq. (7) takes off the diagonal."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,9 +10,10 @@ from eigensweep.arrays import Floats, Integers
 from eigensweep.errors import InputError
 from eigensweep.evolution.flows import Flows, Indices
 from eigensweep.evolution.solver import PathSolver
-from eigensweep.evolution.symmetry import orbits
+from eigensweep.evolution.symmetry import lump, orbits
 from eigensweep.progress import track
 
+MOST_LUMPED_ORBITS = 8
 SMALLEST_BLOCK = 48
 MAX_BLOCK_BYTES = 2e9
 MAX_SECONDS = 600
@@ -61,16 +62,27 @@ class Returns:
             )
         return bool(by_layers < by_orbits)
 
-    def _by_orbits(self, alpha: float) -> Floats:
-        solver = PathSolver(self._cycles, alpha)
+    @cached_property
+    def _orbits(self) -> tuple[Indices, list[tuple[Flows, int]]]:
+        """Each state's orbit, and for each orbit a graph and the state in it to start from."""
         _, members, label = np.unique(
             self.alike[self._states], return_index=True, return_inverse=True
         )
+        if members.size > MOST_LUMPED_ORBITS:
+            return label, [(self._cycles, member) for member in members.tolist()]
+        starts = []
+        for member in members:
+            around = lump(self._cycles, np.arange(label.size) == member)
+            starts.append((around.flows, int(around.label[member])))
+        return label, starts
+
+    def _by_orbits(self, alpha: float) -> Floats:
+        label, starts = self._orbits
+        solver_on = lru_cache(1)(partial(PathSolver, alpha=alpha))
         sums = []
-        for member in track(members, "returning paths"):
-            start = np.zeros(label.size)
-            start[member] = 1
-            sums.append(solver.solve(solver.matrix @ start)[member])
+        for flows, state in track(starts, "returning paths"):
+            solver = solver_on(flows)
+            sums.append(solver.solve(solver.matrix @ np.eye(1, flows.size, state)[0])[state])
         return np.array(sums)[label]
 
     def _by_layers(self, alpha: float) -> Floats:
