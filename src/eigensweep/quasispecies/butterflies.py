@@ -6,7 +6,6 @@ mutation short of scrambling a site, nothing is subtracted, so rare genotypes ke
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -31,7 +30,7 @@ class Lanes(types.Type):
 
 LANES = Lanes()
 extending.register_model(Lanes)(lambda manager, kind: PrimitiveModel(manager, kind, _VECTOR))
-intrinsic: Callable[[Any], Any] = partial(extending.intrinsic, prefer_literal=True)
+intrinsic: Callable[[Any], Any] = extending.intrinsic(prefer_literal=True)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
