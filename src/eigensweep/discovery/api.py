@@ -1,6 +1,6 @@
 """`discover`: from a user's series to the laws that they obey."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -74,7 +74,8 @@ def discover(
         known=tuple(map(str, excluded)),
         significance=significance,
         seed=seed,
-        notes=tuple(request.frame.attrs.get("notes", ())),
+        notes=(*request.frame.attrs.get("notes", ()), *_steady_columns(selection.series)),
+        is_dated=selection.is_dated,
     )
 
 
@@ -96,6 +97,15 @@ def _search(
             if view is parts[0] or _is_independent(finding.fit.formula, earlier, series)
         ]
     return findings, tiers
+
+
+def _steady_columns(series: Series) -> Iterator[str]:
+    """A shuffle within a trajectory leaves such a column as it is, so IRAS cannot test it."""
+    for name in series.names if series.starts.size > 2 else ():
+        column = series.complete([name])
+        is_noise = column.spread[0] < 1.3 * column.noise(column.values[0])
+        if is_noise and column.values.std() > 5 * column.spread[0]:
+            yield f"{name} differs between trajectories but is steady on each: it may be conserved."
 
 
 def _is_independent(g: Formula, others: Sequence[Formula], series: Series) -> bool:

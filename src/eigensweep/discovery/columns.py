@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.discovery.limits import MAX_CELLS, MAX_VARIABLES, SPARE_ROWS
+from eigensweep.discovery.limits import MAX_CELLS, MAX_MAGNITUDE, MAX_VARIABLES, SPARE_ROWS
 from eigensweep.discovery.series import Series
 from eigensweep.errors import InputError
 from eigensweep.io.columns import find_column, folded
@@ -25,6 +25,7 @@ class Selection:
     series: Series
     row_labels: pd.Index
     time: str | None
+    is_dated: bool
     trajectory: tuple[str, ...]
     trajectory_labels: tuple[str, ...]
     columns_set_aside: dict[str, str]
@@ -69,7 +70,10 @@ def select(
     reasons = {name: reasons[name] for name in frame.columns if name in reasons.keys() - needed}
     series = _in_canonical_order(series, [name for name in numbers if name not in reasons])
     _check_enough(series, reasons)
-    return Selection(series, frame.index, clock, tuple(ids), labels, reasons, rows_set_aside)
+    is_dated = clock is not None and frame[clock].dtype.kind in "Mm"
+    return Selection(
+        series, frame.index, clock, is_dated, tuple(ids), labels, reasons, rows_set_aside
+    )
 
 
 def find_columns(frame: pd.DataFrame, typed: Names, place: str) -> list[str]:
@@ -173,6 +177,12 @@ def _numbers(column: pd.Series) -> Floats:
             )
         column = parsed
     values = column.to_numpy(dtype=float, na_value=np.nan)
+    size = np.abs(values).max(initial=0, where=np.isfinite(values))
+    if size and not 1 / MAX_MAGNITUDE < size < MAX_MAGNITUDE:
+        raise InputError(
+            f"column {column.name}: reaches {size:.0e}, whose powers doubles cannot hold: "
+            "change its unit."
+        )
     return np.where(np.isfinite(values), values, np.nan)
 
 

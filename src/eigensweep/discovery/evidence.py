@@ -15,7 +15,7 @@ import sympy
 from scipy.fft import dct, idct
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.discovery.formulas import Features, Formula
+from eigensweep.discovery.formulas import Features, Formula, variables_of
 from eigensweep.discovery.outliers import clipped_variance, plausible_rows
 from eigensweep.discovery.series import Series
 from eigensweep.discovery.surrogates import Surrogates
@@ -45,7 +45,7 @@ class Null:
     """Unrelated series in the image of the data, and how tightly any g holds on them."""
 
     def __init__(self, series: Series, surrogates: Surrogates, draws: int, seed: int) -> None:
-        self._draws, self._seed = draws, seed
+        self.size, self._seed = draws, seed
         series = series.thinned(NULL_ROWS, stream(seed, "null rows"))
         self.series = series.take(plausible_rows(series))
         self._groups = surrogates.positions(series.names)
@@ -57,11 +57,20 @@ class Null:
         drawn = self._shuffles.draw(self.series, copies, stream(self._seed, "null shuffles"))
         return np.split(drawn, copies, axis=1)
 
+    def has_idle_variable(self, g: Formula, ratio: float) -> bool:
+        """Whether g holds as well with one of its variables shuffled, as b² does where b = ±1."""
+        names = np.array(self.series.names)[:, None]
+        return any(
+            self.ratio(g, np.where(names == name, self.shuffled[0], self.series.values))
+            < 1.05 * ratio
+            for name in variables_of([g])
+        )
+
     def draws(self, keeps: Keeps = Keeps.SPECTRUM) -> Iterator[Floats]:
         """Values (variable, row) for the rows of `self.series`."""
         values, rng = self.series.values, stream(self._seed, "null", keeps.name)
-        for done in range(0, self._draws, BATCH):
-            batch = np.empty((min(BATCH, self._draws - done), *values.shape))
+        for done in range(0, self.size, BATCH):
+            batch = np.empty((min(BATCH, self.size - done), *values.shape))
             for group in self._groups:
                 batch[:, group] = _drawn(self.series, values[group], len(batch), keeps, rng)
             yield from batch
@@ -116,7 +125,7 @@ class SearchNull:
         ridge = 1e-13 * np.diag(np.diag(shuffled))
         whites = [whitener((shuffled + ridge)[np.ix_(tier, tier)]) for tier in self._tiers]
         least = []
-        for values in track(self._null.draws(keeps), "null draws", self._null._draws):
+        for values in track(self._null.draws(keeps), "null draws", self._null.size):
             covariance = series.covariance(features(values)) + ridge
             least.append(
                 [

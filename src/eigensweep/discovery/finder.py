@@ -145,6 +145,8 @@ class Finder:
         )
         if p > level and not may_be_noise:
             return None
+        if candidate.tier != "linear" and self._null.has_idle_variable(g, ratio):
+            return None
         whole = self._residuals(g)
         new = residuals_of(g, self._stretches, given) if given else whole
         if p > level and (whole.is_exact or holds_to_noise(terms, new)):
@@ -154,6 +156,8 @@ class Finder:
         if kind.is_law and not whole.is_exact and is_incidental(terms, whole, new, earlier):
             kind = Kind.APPROXIMATE
         if kind.is_law and follows_time(whole) and p_value(Keeps.TREND) > level:
+            if not all(term.is_Symbol for term in terms):
+                return None
             kind, p = Kind.TREND, p_value(Keeps.TREND)
         return (kind, p) if p <= level or kind is Kind.TREND else None
 

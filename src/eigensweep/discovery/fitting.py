@@ -72,7 +72,7 @@ class _Problem:
         self._means = series.per_row(series.means(terms, weights))
         self._root = np.sqrt(weights)
         slopes = []
-        for holders, slope in features.slopes(series.values, series.spread):
+        for holders, slope in features.slopes(series.values, series.units):
             slopes.append(np.zeros_like(terms))
             slopes[-1][holders] = np.nan_to_num(slope) * self._root
         stacked = np.hstack(slopes)
@@ -136,7 +136,7 @@ class _Problem:
         return np.nan_to_num(self._flat / (self._steepness(values) + self._flat))
 
     def _steepness(self, values: Floats) -> Floats:
-        slopes = gradient(self._guess, self._series.names, values, self._series.spread)
+        slopes = gradient(self._guess, self._series.names, values, self._series.units)
         return np.sum(slopes**2, axis=0)
 
     def _as_data(self, values: Floats) -> Floats:
@@ -155,7 +155,8 @@ def _drawn_in(series: Series, surrogates: Floats, share: float, rng: np.random.G
     do are spread along it unlike the data, which biases θ.
     """
     steps = (surrogates - np.roll(surrogates, len(series), axis=1)) * share / np.sqrt(2)
-    steps = steps[:, rng.permutation(steps.shape[1])]
+    stretch = series.units / np.where(series.spread > 0, series.spread, 1)
+    steps = steps[:, rng.permutation(steps.shape[1])] * stretch[:, None]
     rows = np.tile(series.values, steps.shape[1] // len(series))
     return np.hstack([rows + steps, rows - steps])
 

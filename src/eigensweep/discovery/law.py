@@ -127,5 +127,6 @@ _LATEX = {c: f"\\{c}" for c in "#$%&_{}"} | {
 
 def _latex_name(name: str) -> str:
     if name.isascii() and name.isalnum() and name[0].isalpha():
-        return sympy.latex(sympy.Symbol(name))
+        known = sympy.latex(sympy.Symbol(name))
+        return rf"\mathrm{{{name}}}" if known == name and len(name) > 1 else known
     return rf"\text{{{name.translate(str.maketrans(_LATEX))}}}"

@@ -66,7 +66,7 @@ def build_library(series: Series, own: Sequence[Formula] = ()) -> Library:
         cost.update(terms | cost)
         return list(terms)
 
-    most = min(MAX_TIER, series.freedom // ROWS_PER_TERM)
+    most = min(MAX_TIER, max(series.freedom // ROWS_PER_TERM, min(series.freedom // 2, 8)))
     logs = offer(_logarithms(series, columns))
     functions = logs + offer(_reciprocals(columns) | _waves(columns))
     pure = {degree: offer(_monomials(columns, degree, most=0)) for degree in (2, 3, 4)}

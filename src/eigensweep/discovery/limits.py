@@ -4,6 +4,7 @@ from eigensweep.intervals import Interval
 
 MAX_VARIABLES = 100
 MAX_CELLS = 200_000_000
+MAX_MAGNITUDE = 1e60
 MAX_OWN_TERMS = 100
 MAX_FORMULA_LENGTH = 2000
 SPARE_ROWS = 2

@@ -54,9 +54,10 @@ class Moments:
         """The score, corrected for a g that folds within the scatter of the data.
 
         (g − c)² scores half of what g does, as its level set has two sheets. Its fold is 1/2.
+        A rapid wave has level sets everywhere, and a fold of 1.
         """
         fold = score * form(self.bend, subsets, theta) / form(self.whole_slope, subsets, theta)
-        return score * (1 + 4 * fold)
+        return score * (1 + 4 * fold) + np.minimum(fold, 1) ** 4
 
 
 def blocks(matrix: Floats, subsets: Integers) -> Floats:
@@ -73,11 +74,11 @@ class Geometry:
 
     def __init__(self, series: Series, features: Features, rng: np.random.Generator) -> None:
         values, self._series = series.values, series
-        slopes = features.slopes(values, series.spread)
+        slopes = features.slopes(values, series.units)
         steepness = np.zeros((len(features.formulas), len(series)))
         for holders, slope in slopes:
             steepness[holders] += slope**2
-        step = 1e-3 * series.spread[:, None] * rng.choice([-1.0, 1.0], values.shape)
+        step = 1e-3 * series.units[:, None] * rng.choice([-1.0, 1.0], values.shape)
         centre = features(values)
         bends = 1e6 * (features(values + step) - 2 * centre + features(values - step))
         singular = [not term.is_polynomial() for term in features.formulas]
@@ -99,7 +100,7 @@ class Geometry:
     def moments(self, known: Sequence[Formula] = ()) -> Moments:
         """The moments of what is new: any function of the `known` laws adds nothing to a g."""
         series, terms, slope = self._series, self._terms, self._whole_slope
-        given = Known(known, series, series.spread)
+        given = Known(known, series, series.units)
         for direction, offset in zip(given.directions, given.offsets, strict=True):
             along = np.zeros_like(terms)
             for (holders, slopes), component in zip(self._slopes, direction, strict=True):

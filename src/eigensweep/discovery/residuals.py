@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import comb
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from eigensweep.discovery.outliers import BREAKS_AT, Mask, plausible_rows, robus
 from eigensweep.discovery.series import Series
 
 ROUNDING = 1e-14
-ORDER = 4
-"""Differences of this order cancel smooth motion and leave the noise."""
 
 
 def residuals_of(g: Formula, series: Series, known: Sequence[Formula] = ()) -> "Residuals":
@@ -84,18 +81,13 @@ class Residuals:
 
     def noise(self, lag: int = 1) -> float:
         """The distance that noise from row to row accounts for. NaN if trajectories are short."""
-        differences = self.sound.differences(self.distances, ORDER, lag)
-        if differences.size < 20:
-            return np.nan
-        return robust_deviation(differences) / np.sqrt(comb(2 * ORDER, ORDER))
+        return float(self.sound.noise(self.distances, lag))
 
     @property
     def is_exact(self) -> bool:
         """Whether g has one level for all trajectories, to the digits that were recorded."""
-        sound = self.values[~self.broken]
-        departures = np.abs(sound - np.median(sound))
-        within_rounding = (departures <= self._rounding(counts=True)[~self.broken]).all()
-        return bool(within_rounding and self.distance < 0.05)
+        sound, rounding = self.values[~self.broken], self._rounding(counts=True)[~self.broken]
+        return bool((sound - rounding).max() <= (sound + rounding).min() and self.distance < 0.05)
 
     @property
     def scatter(self) -> float:

@@ -34,6 +34,8 @@ class Discovery:
     significance: float
     seed: int
     notes: tuple[str, ...]
+    is_dated: bool = False
+    """Whether the times were dates, and are counted in days from the first."""
 
     def __repr__(self) -> str:
         from eigensweep.discovery.report import as_text

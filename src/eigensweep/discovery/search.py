@@ -91,9 +91,11 @@ def _cheapest(moments: Moments, library: Library, subsets: Integers, tier: str) 
     coefficients = theta / moments.scale[subsets]
     length = library.complexity(subsets) - _neatness(library, subsets, coefficients, independence)
     cost = np.log(score) + price * length
+    # A g that is loose in what it adds, and adds little, only restates a known law.
+    needed = np.clip(score / 2, MIN_INDEPENDENCE, 0.4)
     for at in np.argsort(cost):
         subset = subsets[at]
-        if library.holds[subset].any(axis=0).sum() > 1 and independence[at] > MIN_INDEPENDENCE:
+        if library.holds[subset].any(axis=0).sum() > 1 and independence[at] > needed[at]:
             correction = 1.0
             if rough_score[at] > 100 * FLOOR:
                 correction = moments.row_by_row(subset, theta[at]) / rough_score[at] + FLOOR

@@ -49,6 +49,21 @@ class Series:
         return np.sqrt(np.mean(self.centred(self.values) ** 2, axis=1))
 
     @cached_property
+    def units(self) -> Floats:
+        """What distances are measured in: the spreads, stretched where a variable is noisier.
+
+        Noise can be told from motion only where it is white and the motion is smooth.
+        """
+        noise, further = (np.atleast_1d(self.noise(self.values, lag)) for lag in (1, 2))
+        with np.errstate(all="ignore"):
+            share = noise / self.spread
+        is_clear = (share > 0) & (share < 0.5) & (further < 1.3 * noise) & (len(self) >= 100)
+        stretch = np.ones(share.size)
+        if is_clear.any():
+            stretch[is_clear] = np.clip(share[is_clear] / np.median(share[is_clear]), 0.1, 10)
+        return self.spread * stretch
+
+    @cached_property
     def sweeps(self) -> Integers:
         """How often each variable passes from well below its mean to well above it, or back."""
         counts = []
@@ -135,7 +150,8 @@ class Series:
         expected[ends] = values[ends]
         errors = np.abs(values - expected)[expected <= np.quantile(expected, 0.25)]
         noise = 1.2 * np.median(errors)
-        is_smooth = 2 * np.median(np.abs(values - expected)) < 0.2 * values.std()
+        jitter, reach = np.quantile(np.abs([values - expected, values - np.median(values)]), 0.9, 1)
+        is_smooth = jitter < 0.3 * reach
         return (values > 0) & (expected > 4 * noise) if is_smooth else values > 0
 
     def resolved(self, formulas: Iterable[Formula]) -> NDArray[np.bool_]:
@@ -144,6 +160,16 @@ class Series:
         for name in under_logarithms(formulas):
             rows &= self.clear_of_zero(name)
         return rows
+
+    def noise(self, values: Floats, lag: int = 1) -> Floats:
+        """The standard deviation of the noise between rows `lag` apart, or NaN if rows are few.
+
+        Fourth differences cancel smooth motion, and a quantile ignores outliers.
+        """
+        differences = self.differences(values, 4, lag)
+        if differences.shape[-1] < 20:
+            return np.full(values.shape[:-1], np.nan)
+        return np.quantile(np.abs(differences), 0.9, axis=-1) / (1.645 * np.sqrt(70))
 
     def differences(self, values: Floats, order: int, lag: int = 1) -> Floats:
         """Repeated differences between rows `lag` apart, where they share a trajectory."""

@@ -39,23 +39,36 @@ def is_incidental(
     terms: Sequence[Formula], whole: Residuals, new: Residuals, earlier: Sequence[Residuals]
 ) -> bool:
     """Whether a relation only describes where these trajectories happen to lie."""
-    degree = _degree(terms)
-    is_quadric = len(terms) <= 3 and degree <= 2 and all(term.is_polynomial() for term in terms)
-    is_long = degree > 2 or not (_is_short(terms) or is_quadric)
-    # The starts differ, yet all trajectories share this level: they settle onto a surface.
-    settles = is_long and not whole.levels_differ and any(law.levels_differ for law in earlier)
-    # Enough high powers follow any thin attractor loosely.
-    is_ornate = len(terms) > 3 and degree > 2 and new.distance > 0.03 and not whole.levels_differ
-    # Where the same variables obey far tighter laws, the scatter is neither noise nor chance.
-    limit = new.distance / 2.5 if is_long and len(terms) > 3 else whole.distance / 10
-    tighter = [law.series.names for law in earlier if law.distance < limit and not law.is_exact]
-    is_outdone = set(whole.series.names) <= set().union(*tighter)
-    # Along a passage without return, any variable is a function of any other.
     sweeps = whole.series.sweeps
-    is_one_arc = not _is_short(terms) and sweeps.min() <= 1 and sweeps.max() <= 2
-    traces = not _is_short(terms) and len(terms) > 2 * sweeps.mean() + 1
-    is_doubtful = is_ornate or is_outdone or traces
-    return bool(settles or is_one_arc or (is_doubtful and not _is_tiny(terms, new)))
+    # Along a passage without return, any variable is a function of any other.
+    if not _is_short(terms) and sweeps.min() <= 1 and sweeps.max() <= 2:
+        return True
+    # The starts differ, yet all trajectories share this level: they settle onto a surface.
+    if _is_intricate(terms) and not whole.levels_differ and any(e.levels_differ for e in earlier):
+        return True
+    if _is_tiny(terms, new):
+        return False
+    return _is_outdone(terms, whole, new, earlier) or _traces_a_shape(terms, whole, new)
+
+
+def _is_outdone(
+    terms: Sequence[Formula], whole: Residuals, new: Residuals, earlier: Sequence[Residuals]
+) -> bool:
+    """Where the same variables obey far tighter laws, the scatter is neither noise nor chance."""
+    limit = new.distance / 2.5 if _is_intricate(terms) and len(terms) > 3 else whole.distance / 10
+    tighter = [law.series.names for law in earlier if law.distance < limit and not law.is_exact]
+    return set(whole.series.names) <= set().union(*tighter)
+
+
+def _traces_a_shape(terms: Sequence[Formula], whole: Residuals, new: Residuals) -> bool:
+    """Enough terms follow a few turns of any curve, or any thin attractor."""
+    if _is_short(terms):
+        return False
+    has_products = any(len(term.free_symbols) > 1 and term.is_polynomial() for term in terms)
+    is_medley = len(terms) > 5 and has_products and any(term.is_Function for term in terms)
+    is_shell = len(terms) > 3 and _degree(terms) > 2 and not whole.levels_differ
+    has_few_turns = len(terms) > 2 * whole.series.sweeps.mean() + 1
+    return bool(is_medley or has_few_turns or (is_shell and new.distance > 0.03))
 
 
 def holds_to_noise(terms: Sequence[Formula], new: Residuals) -> bool:
@@ -71,7 +84,9 @@ def _is_tiny(terms: Sequence[Formula], new: Residuals) -> bool:
 def _is_noise(terms: Sequence[Formula], new: Residuals) -> bool:
     """A short and tight law may drift a little besides, as those of real systems do."""
     drift = 0.55 / 2 ** _spare(terms) if new.distance < SLIGHT else 0
-    return new.distance < (1.05 + drift + _leeway(new)) * new.noise(lag=2)
+    steps = new.sound.differences(new.distances, 1)
+    is_white = np.mean(steps**2) / 2 > 0.95 * new.distance**2  # whatever its distribution
+    return bool(is_white or new.distance < (1.05 + drift + _leeway(new)) * new.noise(lag=2))
 
 
 def _is_fluctuation(terms: Sequence[Formula], new: Residuals) -> bool:
@@ -89,6 +104,11 @@ def _is_short(terms: Sequence[Formula]) -> bool:
     return len(terms) <= 2 or all(term.is_Symbol for term in terms)
 
 
+def _is_intricate(terms: Sequence[Formula]) -> bool:
+    is_quadric = len(terms) <= 3 and all(term.is_polynomial() for term in terms)
+    return _degree(terms) > 2 or not (_is_short(terms) or is_quadric)
+
+
 def _degree(terms: Sequence[Formula]) -> int:
     return max((sympy.total_degree(term) for term in terms if term.is_polynomial()), default=0)
 
@@ -100,6 +120,8 @@ def _spare(terms: Sequence[Formula]) -> int:
 def follows_time(residuals: Residuals) -> bool:
     """Whether straight trends in time make up most of what g's variables do."""
     series = residuals.series
+    if series.lengths.mean() < 5:
+        return False
     about_trend = series.centred(series.values) - series.trend(series.values)
     share = np.mean(about_trend**2, axis=1) / residuals.spread**2
     return bool(np.average(share, weights=np.mean(residuals.slopes**2, axis=1) + 1e-300) < 0.1)
@@ -112,5 +134,7 @@ def _leeway(residuals: Residuals) -> float:
 
 def _defines_a_column(terms: Sequence[Formula]) -> bool:
     return any(
-        term.is_Symbol and term.name not in variables_of(set(terms) - {term}) for term in terms
+        (term.is_Symbol or term.func is sympy.log)
+        and variables_of([term]).isdisjoint(variables_of(set(terms) - {term}))
+        for term in terms
     )

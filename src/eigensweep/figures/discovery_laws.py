@@ -26,8 +26,9 @@ def draw(result: xr.Dataset) -> Figure:
         axes.text(0.5, 0.5, "Nothing established", ha="center", va="center")
         axes.set_axis_off()
         return figure
-    figure = Figure(figsize=(PAGE, 2 * count), layout="constrained")
-    time = json.loads(result.attrs["discovery"])["time"] or "row"
+    figure = Figure(figsize=(PAGE, 2.1 * count), layout="constrained")
+    summary = json.loads(result.attrs["discovery"])
+    time = (summary["time"] or "row") + " (days from the first)" * summary["is_dated"]
     for at, strip in enumerate(figure.subfigures(count, 1, squeeze=False).ravel()):
         own = {dim: result[f"{dim}_law"].to_numpy() == at for dim in ("trace", "size", "term")}
         law = result.isel(law=at, **own)
@@ -37,7 +38,7 @@ def draw(result: xr.Dataset) -> Figure:
         _search(search, law)
         kind = f"not a law, {law.kind.item()}" if law.kind.item() in NO_LAWS else law.kind.item()
         formula = textwrap.shorten(law.formula.item(), 95, placeholder=" …")
-        strip.suptitle(f"g = {literal(formula)}   ({kind}, p = {law.p_value:.2g})", fontsize=8)
+        strip.suptitle(f"g = {literal(formula)}\n{kind}, p = {law.p_value:.2g}", fontsize=8)
     return figure
 
 
@@ -64,7 +65,7 @@ def _spread(axes: Axes, law: xr.Dataset) -> None:
 
 
 def _search(axes: Axes, law: xr.Dataset) -> None:
-    axes.semilogy(law.size_terms, law.distance, "o-")
+    axes.semilogy(law.size_terms, np.minimum.accumulate(law.distance.to_numpy()), "o-")
     axes.axvline(law.sizes["term"], linestyle=":", label="chosen", **THEORY)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set(xlabel="number of terms", ylabel="distance to level set")
