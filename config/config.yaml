@@ -99,7 +99,7 @@ studies:
     kind: quasispecies
     landscape: two_peaks
     length: 30
-    selection: {start: 1, stop: 16, num: 6}
+    selection: {start: 1, stop: 16, num: 11}
     plateau: 0.7
     mutation_rate: {start: 0, stop: 0.14, num: 141}
 

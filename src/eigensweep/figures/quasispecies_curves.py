@@ -14,8 +14,8 @@ from eigensweep.figures.style import BLUE, legend_below, panels
 
 SHOWN = {
     "mean_fitness": "mean fitness",
-    "master_frequency": "frequency of the master",
-    "mean_distance": "mean distance from the master",
+    "master_frequency": "master frequency",
+    "mean_distance": "mean distance",
     "entropy": "entropy (nat)",
 }
 MARKS = {"threshold": ("o", "threshold"), "first_takeover": ("v", "first takeover")}

@@ -1,7 +1,6 @@
 """Finite-size scaling: where the threshold lies, and how wide it is, as the sequence grows.
 
 The width is the change of rate that would move the mean distance by ν at the steepest slope.
-Rates are refined to 1e-7 of themselves, so widths stop falling near there.
 """
 
 import xarray as xr

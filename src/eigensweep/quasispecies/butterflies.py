@@ -239,24 +239,28 @@ def mutate_any(
 
 @kernel()
 def combine(out: Floats, weights: Floats, rows: Floats) -> None:
-    """out = weights @ rows, for a multiple of four combinations. BLAS is slow at this shape.
+    """out = weights.T @ rows, for a multiple of four combinations. BLAS is slow at this shape.
 
     `out` and `rows` come from `aligned`: their rows are equally far apart, and padded.
     """
-    step, zero = rows.strides[0] // 8, _splat(0.0)
-    for first in range(0, rows.shape[1], 512):
-        for r in range(0, len(weights), 4):
-            for at in range(first, min(first + 512, rows.shape[1]), 8):
+    step, zero, size = rows.strides[0] // 8, _splat(0.0), rows.shape[1]
+    count = weights.shape[1]
+    flat = weights.reshape(weights.size)
+    for first in range(0, size, 256):
+        for r in range(0, count, 4):
+            for at in range(first, min(first + 256, size), 8):
                 a = b = c = d = e = f = g = h = zero
                 # The processor cannot foresee so many streams, so fetch the next part meanwhile.
-                ahead = first + 512 + (128 * r + at - first) * 4 // len(weights)
+                for k in range(r // 4, len(rows), count // 4):
+                    _prefetch(rows, k * step + at + 256)
+                for k in range(r, r + 4):
+                    _prefetch(out, k * step + at + 256)
                 for k in range(len(rows)):
-                    _prefetch(rows, k * step + ahead)
                     low, high = _load(rows, k * step + at), _load(rows, k * step + at + 4)
-                    w, x = _splat(weights[r, k]), _splat(weights[r + 1, k])
+                    w, x = _spread(flat, k * count + r), _spread(flat, k * count + r + 1)
                     a, b = _times_plus(w, low, a), _times_plus(w, high, b)
                     c, d = _times_plus(x, low, c), _times_plus(x, high, d)
-                    w, x = _splat(weights[r + 2, k]), _splat(weights[r + 3, k])
+                    w, x = _spread(flat, k * count + r + 2), _spread(flat, k * count + r + 3)
                     e, f = _times_plus(w, low, e), _times_plus(w, high, f)
                     g, h = _times_plus(x, low, g), _times_plus(x, high, h)
                 _store_two(out, r * step + at, a, b)
@@ -269,3 +273,8 @@ def combine(out: Floats, weights: Floats, rows: Floats) -> None:
 def _store_two(out: Floats, at: int, low: Any, high: Any) -> None:
     _store(out, at, low)
     _store(out, at + 4, high)
+
+
+@kernel(forceinline=True)
+def _spread(array: Floats, index: int) -> Any:
+    return _splat(array[types.uintp(index)])

@@ -202,8 +202,8 @@ class DenseScan:
 
     def _check(self, guesses: list[Guess]) -> list[tuple[Equilibrium, float]]:
         """Expand the guesses into the rows of `expanded`, and measure them."""
-        coordinates = np.zeros((4 * math.ceil(len(guesses) / 4), self.basis.size))
-        coordinates[: len(guesses)] = [guess.coordinates for guess in guesses]
+        coordinates = np.zeros((self.basis.size, 4 * math.ceil(len(guesses) / 4)))
+        coordinates.T[: len(guesses)] = [guess.coordinates for guess in guesses]
         combine(self.expanded, coordinates, self.basis.vectors[: self.basis.size])
 
         def measure(row: int) -> tuple[Equilibrium, float]:

@@ -45,7 +45,8 @@ def find_transitions(landscape: Landscape, scanned: xr.Dataset) -> xr.Dataset:
     with shown_by(None):
         grid = probe.grid()
         thresholds = [_steepest(probe, around) for around in _steep_places(probe, grid)]
-        takeovers = [each for pair in pairwise(grid) for each in _takeovers(probe, *pair)]
+        uneven = [rate for rate in grid if not probe.is_even(rate)]
+        takeovers = [each for pair in pairwise(uneven) for each in _takeovers(probe, *pair)]
     found = sorted(thresholds + takeovers, key=lambda each: each.rate)
     steepest = max(thresholds, key=lambda each: abs(each.slope)).rate if thresholds else math.nan
 
@@ -114,6 +115,13 @@ class _Probe:
     def rises(self, rates: list[float]) -> Floats:
         self.visit(rates)
         return np.diff([self.distance[rate] for rate in rates])
+
+    def is_even(self, rate: float) -> bool:
+        """Whether all genotypes are equally common, so that none leads."""
+        top = max(self.shares[rate].values())
+        return isinstance(self.landscape, SequenceLandscape) and (
+            top * self.landscape.fitness.size < 1 + 1e-5
+        )
 
     def leader(self, rate: float) -> str:
         return next(iter(self.shares[rate]), "")

@@ -14,7 +14,7 @@ from eigensweep.studies.base import Axes, Cost, Sweep
 from eigensweep.studies.fields import Axis, InputFile, Replicates, WholeAxis, span, within
 from eigensweep.studies.landscapes import RANDOM, RUGGED, RUGGEDNESS, SELECTION, OnLandscape
 
-SOLVES_TO_LOCATE = 70
+SOLVES_TO_LOCATE = 55
 READING = {"genotype", "fitness", "log_fitness", "missing", "alphabet"}
 BUILDING = {"landscape", "length", "selection", "ruggedness", "replicates", "alphabet_size"}
 
@@ -89,7 +89,7 @@ class Quasispecies(OnLandscape):
             function="eigensweep.quasispecies.families:locate_family",
             axes=self.axes,
             arguments=shared | {"rates": self._search_rates()},
-            cost=self._cost(SOLVES_TO_LOCATE, 40, overhead=4e-3),
+            cost=self._cost(SOLVES_TO_LOCATE, 40, overhead=1e-3),
         )
         return [scanning, locating] if self.transitions else [scanning]
 
