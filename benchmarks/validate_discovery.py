@@ -1,6 +1,6 @@
 """The statistical checks of `discover` that take too long for the tests.
 
-python -m benchmarks.validate_discovery recovery [NOISE] [FIRST_SEED]
+python -m benchmarks.validate_discovery recovery [NOISE [SYSTEM ...]]
 python -m benchmarks.validate_discovery false_laws [KIND ...]
 python -m benchmarks.validate_discovery published
 python -m benchmarks.validate_discovery scaling
@@ -28,11 +28,11 @@ UNRELATED = {
 }
 
 
-def recovery(noise=0.01, first_seed=100):
+def recovery(noise=0.01, *names):
     print("| System | Right laws and terms | Also within 2% | Median error |")
-    for name in SYSTEMS:
+    for name in names or SYSTEMS:
         system, errors = find_system(name), []
-        for seed in range(int(first_seed), int(first_seed) + SEEDS):
+        for seed in range(100, 100 + SEEDS):
             found = discover(sample_system(name, noise=float(noise), seed=seed), terms=system.terms)
             errors.append(coefficient_error(found, system.laws))
         right, close = np.isfinite(errors).sum(), np.less(errors, 0.02).sum()

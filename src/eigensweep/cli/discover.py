@@ -1,5 +1,6 @@
 """`eigensweep discover`: the laws in a file of measurements."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -64,16 +65,20 @@ def discover(
         raise InputError("--score: only ranks formulas: leave out the options of a search.")
     if as_json and as_latex:
         raise InputError("--json: cannot be printed along with --latex: choose one.")
-    from eigensweep import discovery
+    gc.disable()  # it would scan the libraries over and over as they load
+    from eigensweep.discovery import api, scoring
     from eigensweep.io.series import read_series
+
+    gc.freeze()
+    gc.enable()
 
     frame = read_series(file, time=time, trajectory=trajectory, columns=columns, sheet=sheet)
     shared: dict[str, Any] = {"time": time, "trajectory": trajectory, "groups": groups or ()}
     if score:
-        _print_scores(discovery.score_formulas(frame, score, seed=seed, **shared), as_json)
+        _print_scores(scoring.score_formulas(frame, score, seed=seed, **shared), as_json)
         return
     with progress_bar():
-        found = discovery.discover(
+        found = api.discover(
             frame,
             columns=columns,
             terms=terms or (),

@@ -9,6 +9,7 @@ so every draw has the data's distributions, and the data's shuffles.
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import sympy
@@ -23,9 +24,11 @@ from eigensweep.iras.steps import whitener
 from eigensweep.progress import track
 from eigensweep.streams import stream
 
-NULL_ROWS = 2000
+NULL_ROWS = 1000
 SHUFFLED_ROWS = 8000
-BATCH = 50
+BATCH = 40
+HOPELESS = 0.25
+"""A p-value above this after one batch of draws is not refined."""
 
 
 class Keeps(Enum):
@@ -62,7 +65,7 @@ class Null:
         names = np.array(self.series.names)[:, None]
         return any(
             self.ratio(g, np.where(names == name, self.shuffled[0], self.series.values))
-            < 1.05 * ratio
+            < 1.6 * ratio
             for name in variables_of([g])
         )
 
@@ -106,34 +109,40 @@ class SearchNull:
 
     def __init__(self, null: Null, features: Features, tiers: Sequence[Integers]) -> None:
         self._null, self._features, self._tiers = null, features, tiers
-        self._least: dict[Keeps, Floats] = {}
+        self._least: dict[Keeps, list[list[float]]] = {keeps: [] for keeps in Keeps}
+        self._coming = {keeps: self._least_ratios(keeps) for keeps in Keeps}
 
     def p_value(self, ratio: float, subset: Sequence[int], keeps: Keeps) -> float:
         """For a g with this ratio, which is made of these terms."""
-        if keeps not in self._least:
-            self._least[keeps] = np.log(self._least_ratios(keeps))
-        least = self._least[keeps]
+        early = self._p_value(ratio, subset, keeps, min(BATCH, self._null.size))
+        return early if early > HOPELESS else self._p_value(ratio, subset, keeps, self._null.size)
+
+    def _p_value(self, ratio: float, subset: Sequence[int], keeps: Keeps, draws: int) -> float:
+        done = self._least[keeps]
+        if (missing := draws - len(done)) > 0:
+            done.extend(track(islice(self._coming[keeps], missing), "null draws", missing))
+        least = np.log(np.maximum(done[:draws], 1e-16))
         centre, spread = least.mean(axis=0), least.std(axis=0) + 1e-9
         observed = (np.log(max(ratio, 1e-30)) - centre) / spread
-        holds_g = [set(subset) <= set(tier) for tier in self._tiers]
+        holds_g = [set(subset) <= set(tier.tolist()) for tier in self._tiers]
         drawn = ((least - centre) / spread).min(axis=1)
         return self._null.p_value(observed[holds_g].min(initial=np.inf), drawn)
 
-    def _least_ratios(self, keeps: Keeps) -> Floats:
-        series, features = self._null.series, self._features
-        shuffled = np.mean([series.covariance(features(copy)) for copy in self._null.shuffled], 0)
-        ridge = 1e-13 * np.diag(np.diag(shuffled))
-        whites = [whitener((shuffled + ridge)[np.ix_(tier, tier)]) for tier in self._tiers]
-        least = []
-        for values in track(self._null.draws(keeps), "null draws", self._null.size):
-            covariance = series.covariance(features(values)) + ridge
-            least.append(
-                [
-                    np.linalg.eigvalsh(white.T @ covariance[tier][:, tier] @ white)[0]
-                    for tier, white in zip(self._tiers, whites, strict=True)
-                ]
-            )
-        return np.maximum(least, 1e-16)
+    @cached_property
+    def _on_shuffles(self) -> Floats:
+        covariance = self._null.series.covariance
+        return np.mean([covariance(self._features(copy)) for copy in self._null.shuffled], axis=0)
+
+    def _least_ratios(self, keeps: Keeps) -> Iterator[list[float]]:
+        ridge = 1e-13 * np.diag(np.diag(self._on_shuffles))
+        blocks = [np.ix_(tier, tier) for tier in self._tiers]
+        whites = [whitener((self._on_shuffles + ridge)[block]) for block in blocks]
+        for values in self._null.draws(keeps):
+            covariance = self._null.series.covariance(self._features(values)) + ridge
+            yield [
+                np.linalg.eigvalsh(white.T @ covariance[block] @ white)[0]
+                for block, white in zip(blocks, whites, strict=True)
+            ]
 
 
 def _drawn(
@@ -158,9 +167,19 @@ def _drawn(
             drawn[:, :, rows] = (values - varying)[:, None, rows] + course
         else:
             ascending = np.take_along_axis(rows, np.argsort(values[0, rows], kind="stable"), axis=1)
-            places = rows[:, :1] + np.argsort(course[0])
+            order = np.argsort(course[0])
+            if keeps is Keeps.SPECTRUM:
+                order = _restored(order, values[0, ascending], np.abs(cosines[0]))
+            places = rows[:, :1] + order
             drawn[:, np.arange(draws)[:, None, None], places] = values[:, None, ascending]
     return drawn.swapaxes(0, 1)
+
+
+def _restored(order: Integers, ascending: Floats, amplitudes: Floats) -> Integers:
+    """Putting the values in a new order roughens the series. This restores its spectrum."""
+    series = np.empty(order.shape)
+    np.put_along_axis(series, order, ascending[None], axis=-1)
+    return np.argsort(idct(np.copysign(amplitudes, dct(series)), norm="ortho"))
 
 
 def _markov_spectrum(series: Series, centred: Floats, length: int) -> Floats:

@@ -1,5 +1,6 @@
 """One law after another from a part of the data without gaps."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -23,6 +24,7 @@ from eigensweep.discovery.surrogates import Surrogates
 from eigensweep.discovery.tidying import expanded, tidied
 from eigensweep.discovery.verdict import (
     LOOSEST,
+    SLIGHT,
     follows_time,
     holds_to_noise,
     is_incidental,
@@ -100,18 +102,24 @@ class Finder:
         return self._separated(found, known)
 
     def _first_that_holds(self, offered: list[Candidate], given: list[Formula]) -> Finding | None:
-        """Tries the cheapest significant candidate of a few tiers. Failing that, a near miss."""
+        """Tries the cheapest significant candidate of a few tiers.
+
+        Failing that, a near miss is worth a mention if there is nothing else.
+        """
         near_misses: dict[str, tuple[Candidate, float]] = {}
+        tried: Counter[str] = Counter()
         for candidate in offered:
-            if not self._is_worth_trying(candidate, [miss for miss, _ in near_misses.values()]):
+            misses = [miss for miss, _ in near_misses.values()]
+            if tried[candidate.tier] == ATTEMPTS or not self._is_worth_trying(candidate, misses):
                 continue
+            tried[candidate.tier] += 1
             if judged := self._judge(candidate, given):
                 kind, p_value = judged
                 if kind is Kind.APPROXIMATE:
                     near_misses[candidate.tier] = candidate, p_value
                 elif finding := self._finding(candidate, kind, p_value, given):
                     return finding
-        for candidate, p_value in near_misses.values():
+        for candidate, p_value in () if given else near_misses.values():
             if candidate.score < NEAR**2 and len(candidate.subset) <= MAX_NEAR_TERMS:
                 finding = self._finding(candidate, Kind.APPROXIMATE, p_value, given)
                 return finding and replace(finding, path=_path(offered))
@@ -128,7 +136,7 @@ class Finder:
         return not is_cruder and (len(misses) < ATTEMPTS or candidate.tier == "linear")
 
     def _judge(self, candidate: Candidate, given: list[Formula]) -> tuple[Kind, float] | None:
-        """What the candidate is, and its p-value, if it is significant."""
+        """What the candidate is, and its p-value. None if it is neither significant nor a trend."""
         g, level = self._formula(candidate), self._settings.significance
         if candidate.score > LOOSEST**2 or (ratio := self._null.ratio(g)) > LOOSEST**2:
             return None
@@ -138,28 +146,27 @@ class Finder:
             chance = self._evidence.p_value(ratio / candidate.independence, candidate.subset, keeps)
             return min(self._views * chance, 1.0)
 
-        terms = [self.library.terms[at] for at in candidate.subset]
-        p = p_value(Keeps.SPECTRUM)
-        may_be_noise = candidate.score < 0.1**2 and (
-            candidate.smooth < 0.6 or candidate.score < 1e-9
+        p, is_linear = p_value(Keeps.SPECTRUM), candidate.tier == "linear"
+        may_be_noise = candidate.score < 1e-9 or (
+            candidate.score < SLIGHT**2 and candidate.smooth < 0.6
         )
-        if p > level and not may_be_noise:
+        if p > level and not (is_linear or may_be_noise):
             return None
-        if candidate.tier != "linear" and self._null.has_idle_variable(g, ratio):
+        if not is_linear and self._null.has_idle_variable(g, ratio):
             return None
-        whole = self._residuals(g)
+        terms, whole = self._terms(candidate), self._residuals(g)
+        if not whole.is_exact and follows_time(whole) and p_value(Keeps.TREND) > level:
+            is_news = is_linear and candidate.score < 0.25
+            return (Kind.TREND, p_value(Keeps.TREND)) if is_news else None
         new = residuals_of(g, self._stretches, given) if given else whole
         if p > level and (whole.is_exact or holds_to_noise(terms, new)):
             p = p_value(Keeps.PERSISTENCE)
-        kind = kind_of(terms, whole, new)
+        if p > level:
+            return None
         earlier = [self._residuals(law) for law in given]
-        if kind.is_law and not whole.is_exact and is_incidental(terms, whole, new, earlier):
-            kind = Kind.APPROXIMATE
-        if kind.is_law and follows_time(whole) and p_value(Keeps.TREND) > level:
-            if not all(term.is_Symbol for term in terms):
-                return None
-            kind, p = Kind.TREND, p_value(Keeps.TREND)
-        return (kind, p) if p <= level or kind is Kind.TREND else None
+        if not whole.is_exact and is_incidental(terms, whole, new, earlier):
+            return Kind.APPROXIMATE, p
+        return kind_of(terms, whole, new), p
 
     def _finding(
         self, candidate: Candidate, kind: Kind, p_value: float, given: list[Formula]
@@ -180,7 +187,7 @@ class Finder:
             rng = stream(self._settings.seed, "fit")
             return fit_terms(self._series, terms, start, self._settings.surrogates, rng)
 
-        chosen = [self.library.terms[at] for at in candidate.subset]
+        chosen = self._terms(candidate)
         terms, start, optional = expanded(chosen, candidate.coefficients, self.library.own)
         return tidied(fit(terms, start), optional, fit, self._series)
 
@@ -188,6 +195,8 @@ class Finder:
         """Each law in its fewest terms given all the others, which undoes any mixture."""
         found = list(found)
         for at, finding in enumerate(found if len(found) > 1 else ()):
+            if not finding.kind.is_law or self.library.complexity(finding.candidate.subset) <= 2:
+                continue
             others = [*known, *_formulas(found[:at] + found[at + 1 :])]
             used = [term for other in found for term in other.candidate.subset]
             used += self.library.tiers["linear"].tolist()
@@ -216,7 +225,10 @@ class Finder:
         return any(variables <= set(group) for group in self._settings.surrogates.groups)
 
     def _formula(self, candidate: Candidate) -> Formula:
-        return combine(candidate.coefficients, [self.library.terms[at] for at in candidate.subset])
+        return combine(candidate.coefficients, self._terms(candidate))
+
+    def _terms(self, candidate: Candidate) -> list[Formula]:
+        return [self.library.terms[at] for at in candidate.subset]
 
 
 def _formulas(found: Sequence[Finding]) -> list[Formula]:

@@ -44,6 +44,11 @@ class Library:
         names = self.features.names
         return np.array([np.isin(names, list(variables_of([term]))) for term in self.terms])
 
+    @cached_property
+    def kinds(self) -> NDArray[np.str_]:
+        """SymPy's name for each term's outermost operation, such as "Symbol" or "log"."""
+        return np.array([type(term).__name__ for term in self.terms])
+
     def complexity(self, subsets: ArrayLike) -> Floats:
         """For a subset of the terms, or for each row of several."""
         return self.implied[np.asarray(subsets)].any(axis=-2) @ self.weights

@@ -10,7 +10,7 @@ from eigensweep.discovery.library import Library
 from eigensweep.discovery.limits import SPARE_ROWS
 from eigensweep.discovery.moments import FLOOR, Moments, blocks, form
 
-BEAM = 24
+BEAM = 16
 MAX_GROWN = 8
 MAX_NONLINEAR = 14
 MIN_INDEPENDENCE = 1e-3
@@ -47,10 +47,15 @@ def candidates(
             continue
         searched.add(tuple(members))
         largest = moments.freedom - SPARE_ROWS if tier == "linear" else MAX_NONLINEAR
+        least, idle = np.inf, 0
         for subsets in _promising(moments, members, largest):
-            best = _cheapest(moments, library, subsets, tier)
-            if best is not None:
+            # After two sizes that gained nothing, only a gain is worth a closer look.
+            if idle >= 2 and moments.solve(subsets[:1])[0][0] > (1 - LEAST_GAIN) * least:
+                continue
+            if best := _cheapest(moments, library, subsets, tier):
                 found.setdefault(best.subset, best)
+                idle = idle + 1 if best.score > (1 - LEAST_GAIN) * least else 0
+                least = min(least, best.score)
     ranked = sorted(found.values(), key=lambda candidate: candidate.cost)
     enough = [c for c in ranked[1:] if _is_enough(c, ranked[0], moments, library)]
     first = sorted(enough, key=lambda candidate: _simplicity(candidate, library))[:1]
@@ -116,7 +121,7 @@ def _neatness(
 ) -> Floats:
     """What settles a tie: totals before differences, pure laws before mixtures, and two
     logarithms that make one of a ratio or a product."""
-    kinds = np.array([type(term).__name__ for term in library.terms])[subsets]
+    kinds = library.kinds[subsets]
     is_total = (kinds == "Symbol").all(axis=1) & (np.ptp(np.sign(coefficients), axis=1) == 0)
     holds = library.holds[subsets]
     alone = ~(holds & (holds.sum(axis=1, keepdims=True) > 1)).any(axis=2)

@@ -70,7 +70,8 @@ class Series:
         for values, spread in zip(self.centred(self.values), self.spread, strict=True):
             far = np.abs(values) > spread / 2
             turns = np.diff(values[far] > 0) & (np.diff(self.trajectory[far]) == 0)
-            counts.append(turns.sum())
+            is_erratic = np.diff(values).std() > spread  # a few peaks may hide its other turns
+            counts.append(max(turns.sum(), is_erratic * len(self) // 4))
         return np.array(counts)
 
     def take(self, rows: NDArray[Any] | slice) -> Self:

@@ -29,8 +29,10 @@ def kind_of(terms: Sequence[Formula], whole: Residuals, new: Residuals) -> Kind:
     held = Kind.CONSERVED if new.distance < 0.3 else Kind.REGULATED
     if np.isnan(new.noise(lag=2)):
         return held
-    if _is_tiny(terms, new) or new.noise(lag=2) < (WHITE + _leeway(new)) * new.noise():
-        holds = _is_tiny(terms, new) or _is_noise(terms, new)
+    is_white = np.mean(new.sound.differences(new.distances, 1) ** 2) / 2 > 0.95 * new.distance**2
+    is_plain = is_white or _is_tiny(terms, new)
+    if is_plain or new.noise(lag=2) < (WHITE + _leeway(new)) * new.noise():
+        holds = is_plain or _is_noise(terms, new)
         return held if holds and not new.starts_broken else Kind.APPROXIMATE
     return Kind.REGULATED if _is_fluctuation(terms, new) else Kind.APPROXIMATE
 
@@ -74,7 +76,9 @@ def _traces_a_shape(terms: Sequence[Formula], whole: Residuals, new: Residuals) 
 def holds_to_noise(terms: Sequence[Formula], new: Residuals) -> bool:
     """Whether a formula leaves only slight white noise, and is too short to trace any curve."""
     is_short = _is_short(terms) or new.series.sweeps.min() >= 2 * len(terms)
-    return is_short and SLIGHT > new.distance < (1.1 + _leeway(new)) * new.noise()
+    # With too few rows to tell noise from motion, the scatter must be slighter still.
+    noise = np.nan_to_num((1.1 + _leeway(new)) * new.noise(), nan=SLIGHT / 10)
+    return bool(is_short and new.distance < min(noise, SLIGHT))
 
 
 def _is_tiny(terms: Sequence[Formula], new: Residuals) -> bool:
@@ -84,9 +88,7 @@ def _is_tiny(terms: Sequence[Formula], new: Residuals) -> bool:
 def _is_noise(terms: Sequence[Formula], new: Residuals) -> bool:
     """A short and tight law may drift a little besides, as those of real systems do."""
     drift = 0.55 / 2 ** _spare(terms) if new.distance < SLIGHT else 0
-    steps = new.sound.differences(new.distances, 1)
-    is_white = np.mean(steps**2) / 2 > 0.95 * new.distance**2  # whatever its distribution
-    return bool(is_white or new.distance < (1.05 + drift + _leeway(new)) * new.noise(lag=2))
+    return new.distance < (1.05 + drift + _leeway(new)) * new.noise(lag=2)
 
 
 def _is_fluctuation(terms: Sequence[Formula], new: Residuals) -> bool:

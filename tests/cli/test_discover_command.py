@@ -1,0 +1,64 @@
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from eigensweep import Discovery, InputError
+from eigensweep.cli import app
+from eigensweep.systems import sample_system
+
+TUTORIAL = Path(__file__).parents[2] / "docs/tutorial-discovery.md"
+
+
+def run(*arguments):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    names, printed = {}, ""
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", TUTORIAL.read_text(), re.DOTALL):
+        if language == "python":
+            exec(block, names)
+            printed = capsys.readouterr().out
+        elif language == "sh":
+            printed = run(*shlex.split(block.replace("\\\n", ""))[1:])
+        else:
+            assert re.sub(r"[\d.]+| ", "", block).strip() in re.sub(r"[\d.]+| ", "", printed)
+    (law,) = Discovery.load("pendulum.nc").laws
+    ratio = law.coefficients["cos(angle)"] / law.coefficients["speed**2"]
+    assert ratio == pytest.approx(-2 * 9.81, rel=0.01)
+    assert Path("pendulum.png").stat().st_size > 0
+
+
+def test_a_table_as_people_save_it_gives_the_clean_files_laws(tmp_path):
+    frame = sample_system("spring", trajectories=3, samples=50).to_dataframe().round(4)
+    frame.to_csv(tmp_path / "clean.csv")
+    lines = frame.to_csv(sep=";", decimal=",").splitlines()
+    untidy = ["Spring, second try", "", *lines[:40], ";;;", "", *lines[40:]]
+    (tmp_path / "untidy.csv").write_text("\r".join(untidy), newline="")
+    clean, other = (
+        json.loads(run("discover", tmp_path / f"{name}.csv", "--json"))
+        for name in ("clean", "untidy")
+    )
+    assert len(clean["laws"]) == 1
+    assert other["laws"] == clean["laws"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--out", "data.nc"], "is the file of measurements"),
+        (["--figure", "a.bmp"], "no known format"),
+        (["--json", "--latex"], "choose one"),
+        (["--score", "x", "--out", "a.nc"], "only ranks formulas"),
+    ],
+)
+def test_options_that_clash_are_refused_before_any_work(flags, message):
+    with pytest.raises(InputError, match=message):
+        run("discover", "data.nc", *flags)

@@ -1,0 +1,150 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from eigensweep import InputError, discover, score_formulas
+from eigensweep.discovery import subset_score
+
+
+def stiffness(found, x="x", v="v"):
+    (law,) = found.laws
+    return law.coefficients[f"{x}**2"] / law.coefficients[f"{v}**2"]
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_the_law_carries_its_levels_errors_and_plain_fit(energy, spring):
+    (law,) = energy.laws
+    free = max(law.errors, key=law.errors.get)
+    true = {"x**2": 4, "v**2": 0.25}[free]
+    assert abs(law.coefficients[free] - true) < 4 * law.errors[free] < 0.02 * true
+    assert law.plain_coefficients[free] == pytest.approx(true, rel=0.01)
+    means = pd.Series(law(spring)).groupby(spring.trajectory).mean()
+    assert list(law.levels.values()) == pytest.approx(means.tolist(), rel=5e-3)
+    assert (law.kind, law.adversary, law.held_out) == ("conserved", "converged", True)
+    assert law.p_value == 0.005
+
+
+def test_units_names_and_column_order_change_nothing(energy, spring):
+    other = spring.assign(x=spring.x * 1e6, v=spring.v * 1e-3).rename(columns={"x": "z (µm)"})
+    found = discover(other[other.columns[::-1]])
+    assert stiffness(found, x="z (µm)") * 1e18 == pytest.approx(stiffness(energy), rel=1e-6)
+
+
+@pytest.mark.parametrize("offset", [3, 1e4])
+def test_an_offset_goes_into_lower_terms(energy, spring, offset):
+    found = discover(spring.assign(x=spring.x + offset))
+    assert stiffness(found) == pytest.approx(stiffness(energy), rel=2e-3)
+    coefficients = found.laws[0].coefficients
+    assert coefficients["x"] / coefficients["x**2"] == pytest.approx(-2 * offset, abs=0.01)
+
+
+def test_outliers_are_named_and_leave_the_coefficients(energy, spring):
+    faulty = spring.copy()
+    faulty.loc[[7, 150, 151, 333], "x"] = [-999, 4, 4, 30]
+    found = discover(faulty)
+    assert found.laws[0].broken_rows == (7, 150, 151, 333)
+    assert stiffness(found) == pytest.approx(stiffness(energy), rel=2e-3)
+
+
+def test_gaps_cost_a_law_only_its_own_rows(spring, rng):
+    early, late = np.arange(400) < 150, np.arange(400) >= 250
+    gappy = spring.assign(a=np.where(early, rng.random(400), np.nan))
+    gappy["b"] = np.where(late, 3 * spring.x, np.nan)
+    gappy.loc[200:209, "v"] = np.nan
+    rows = {law.kind: law.rows_used for law in discover(gappy, columns="x,v,a,b").laws}
+    assert rows == {"conserved": 390, "identity": 150}
+
+
+def test_unused_columns_and_rows_are_accounted_for(spring):
+    untidy = spring.assign(note="a", blank=np.nan, one=1, mass=spring.trajectory + 0.5)
+    untidy.loc[5, "time"] = np.nan
+    found = discover(untidy.sample(frac=1, random_state=0))
+    assert found.columns_set_aside == {
+        "note": "text",
+        "blank": "empty",
+        "one": "constant",
+        "mass": "constant on each trajectory",
+    }
+    assert found.rows_set_aside == {"no time": (5,)}
+    assert stiffness(found) == pytest.approx(4, rel=0.01)
+
+
+def test_a_rounded_conversion_is_an_identity_in_whole_numbers(rng):
+    celsius = rng.normal(20, 10, 60)
+    (law,) = discover({"C": celsius.round(1), "F": (1.8 * celsius + 32).round(1)}).laws
+    assert (str(law), law.kind) == ("9*C - 5*F", "identity")
+
+
+def test_a_shared_trend_is_named_but_is_no_law(rng):
+    time = np.linspace(0, 1, 200)[:, None]
+    found = discover(time * [30, -20] + rng.standard_normal((200, 2)))
+    assert found.laws == ()
+    assert [lead.kind for lead in found.leads] == ["trend"]
+
+
+def test_a_law_is_not_restated_as_a_second_one(rng):
+    volume, temperature = rng.uniform(1, 5, 200), rng.uniform(250, 400, 200)
+    pressure = 8.3 * temperature / volume * rng.normal(1, 0.01, 200)
+    (law,) = discover({"P": pressure, "V": volume, "T": temperature}).laws
+    exponents = {name: c / law.coefficients["log(P)"] for name, c in law.coefficients.items()}
+    assert exponents == pytest.approx({"log(P)": 1, "log(V)": 1, "log(T)": -1}, abs=0.02)
+
+
+def test_known_laws_and_relations_within_a_group_are_left_out(energy, spring, rng):
+    assert discover(spring, known=energy.laws).laws == ()
+    copied = spring.assign(w=2 * spring.x + rng.normal(0, 1e-3, 400))
+    (law,) = discover(copied, groups=[["x", "w"]]).laws
+    assert "v" in law.variables
+
+
+@pytest.mark.parametrize(
+    "surrogates",
+    [
+        "gaussian",
+        lambda rows, rng: rows.apply(rng.permutation),
+        pd.DataFrame(np.random.default_rng(1).normal(0, [1, 2], (500, 2)), columns=["x", "v"]),
+    ],
+)
+def test_other_surrogates_find_the_same_law(spring, surrogates):
+    assert stiffness(discover(spring, surrogates=surrogates)) == pytest.approx(4, rel=0.01)
+
+
+def test_own_formulas_are_ranked(spring):
+    scores = score_formulas(spring, ["x", "x^2 + v^2", "4*x**2 + v**2"])
+    assert scores.index.tolist() == ["v**2 + 4*x**2", "v**2 + x**2", "x"]
+    assert scores.distance.iloc[0] == pytest.approx(0.01, rel=0.2)
+    assert scores.p_value.iloc[0] < 0.01 < 0.9 < scores.p_value["x"]
+
+
+def test_the_score_of_linear_terms_is_the_least_eigenvalue_of_their_correlations(rng):
+    rows = rng.standard_normal((300, 3)) @ rng.standard_normal((3, 3))
+    score = subset_score(rows, ["x1", "x2", "x3"])
+    assert score([0, 1, 2]) == pytest.approx(np.linalg.eigvalsh(np.corrcoef(rows.T))[0], rel=1e-6)
+    assert score([]) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (lambda f: f[:4], {}, "4 usable rows are too few for 2 columns: give at least 5"),
+        (lambda f: f[:6], {"terms": ["x**2", "v**2", "x*v"]}, "too few for 5 terms"),
+        (lambda f: f[["x"]], {}, "two or more columns"),
+        (lambda f: f.drop(columns="trajectory"), {}, "time starts again 3 times"),
+        (lambda f: f.assign(x=["n/k", *f.x[1:]]), {}, "column x, row 0: 'n/k' is not a number"),
+        (lambda f: f.assign(x=f.x * 1e200), {}, "change its unit"),
+        (lambda f: f, {"time": "tme"}, "did you mean time"),
+        (lambda f: f, {"terms": "log(x - 50)"}, "undefined on most rows"),
+        (lambda f: f, {"surrogates": "gausian"}, "did you mean gaussian"),
+        (lambda f: f, {"surrogates": lambda rows, rng: rows[:3]}, "return the rows and columns"),
+        (lambda f: f, {"groups": [["x"]]}, "two or more columns"),
+        (lambda f: f, {"significance": 0}, "significance: 0 is outside"),
+        (lambda f: np.zeros((3, 200)) + np.arange(3)[:, None] ** 2, {}, "Rows are times"),
+    ],
+)
+def test_refusals(spring, change, options, message):
+    with pytest.raises(InputError, match=message):
+        discover(change(spring), **options)

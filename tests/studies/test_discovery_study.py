@@ -1,0 +1,32 @@
+import pytest
+from pydantic import ValidationError
+
+from eigensweep.discovery import coefficient_error
+from eigensweep.discovery.storage import from_dataset
+from eigensweep.studies.discovery import Discovery
+from eigensweep.systems import find_system
+from eigensweep.tables.discovery import write
+
+
+def test_a_system_and_its_stored_file_give_the_same_result(tmp_path):
+    study = Discovery(system="spring", trajectories=3, samples=60)
+    study.dataset(0).compute().to_netcdf(tmp_path / "spring.nc")
+    result = study.run()
+    assert result.identical(Discovery(file=tmp_path / "spring.nc").run())
+    assert coefficient_error(from_dataset(result), find_system("spring").laws) < 0.02
+    assert write(result).startswith("# 1 law established")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({}, "either a file"),
+        ({"system": "sprung"}, "did you mean spring"),
+        ({"system": "spring", "time": "t"}, "time: has no meaning for a system"),
+        ({"file": __file__, "noise": 0.1}, "noise: has no meaning for a file"),
+        ({"system": "spring", "samples": 10**7}, "take fewer"),
+    ],
+)
+def test_bad_specs_are_refused_before_any_job(keys, message):
+    with pytest.raises(ValidationError, match=message):
+        Discovery(**keys)

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from eigensweep import InputError
+from eigensweep.discovery.formulas import Features, parse
+from eigensweep.systems import SYSTEMS, System, find_system, flow, sample_system
+
+CONSERVING = [name for name in SYSTEMS if find_system(name).laws and name != "protein"]
+
+decay = System(("a", "b"), flow(lambda a, b: (-a, a), lambda rng: rng.random(2)), duration=3)
+
+
+@pytest.mark.parametrize("name", CONSERVING)
+def test_the_stated_laws_hold_without_noise(name):
+    system, states = find_system(name), sample_system(name, trajectories=3, samples=30, noise=0)
+    values = states.to_dataarray().to_numpy().reshape(len(system.variables), -1)
+    for law in system.laws:
+        terms = [parse(term, system.variables, "law") for term in law]
+        g = (list(law.values()) @ Features(terms, system.variables)(values)).reshape(3, 30)
+        assert np.ptp(g, axis=1).max() < 1e-8 < np.ptp(g[:, 0])
+
+
+def test_the_proteins_have_the_stationary_moments():
+    states = sample_system("protein", noise=0)
+    assert (states.P + states.S).mean() == pytest.approx(300 / (2000 + 80 * 70 / 300), rel=0.01)
+    assert (states.P - states.S).var() == pytest.approx(2 * 0.5**2 / (2 * 70), rel=0.05)
+
+
+def test_a_users_own_system_is_sampled_with_relative_noise():
+    clean, noisy = (sample_system(decay, noise=noise) for noise in (0, 0.1))
+    assert clean.a.to_numpy() == pytest.approx((clean.a[:, 0] * np.exp(-clean.time)).to_numpy())
+    assert (noisy.b - clean.b).std() / clean.b.std() == pytest.approx(0.1, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("keppler", "did you mean kepler"), ("math:pi", "is no eigensweep"), ("math:x", "loaded")],
+)
+def test_an_unknown_system_is_refused(name, message):
+    with pytest.raises(InputError, match=message):
+        find_system(name)
