@@ -42,6 +42,11 @@ def test_dear_values_get_chunks_of_their_own():
     assert tile(uneven, 10, {})["length"] == [(1, 2, 3), (4,)]
 
 
+def test_cheap_cells_share_a_chunk_whatever_the_scale_of_their_weights():
+    cheap = sweep(Cost(weights={"length": (0.01, 0.02)}), length=(1, 2), rate=tuple(range(100)))
+    assert len(list(chunks(tile(cheap, 10, {})))) == 1
+
+
 def test_the_number_of_jobs_is_bounded():
     values = tuple(range(1000))
     assert len(list(chunks(tile(sweep(x=values, y=values), 1, {})))) <= 2 * MAX_CHUNKS

@@ -21,13 +21,15 @@ def tile(sweep: Sweep, seconds: float, finished: Mapping[str, Sequence[Segment]]
     of an extended grid are the old ones plus some that hold new cells alone.
     """
     cost = sweep.cost
-    weights = {
-        name: dict(zip(values, cost.weights.get(name, [1.0] * len(values)), strict=True))
-        for name, values in sweep.axes.items()
-    }
-    total = cost.seconds * math.prod(sum(axis.values()) for axis in weights.values())
+    weights = {name: dict.fromkeys(values, 1.0) for name, values in sweep.axes.items()}
+    dearest_cell = cost.seconds
+    for name, factors in cost.weights.items():
+        most = max(factors)
+        weights[name] = {v: f / most for v, f in zip(sweep.axes[name], factors, strict=True)}
+        dearest_cell *= most
+    total = dearest_cell * math.prod(sum(axis.values()) for axis in weights.values())
     # How many more cells fit a chunk, by time and by size, as the axes are filled from the last.
-    by_time = max(seconds, total / MAX_CHUNKS) / cost.seconds
+    by_time = max(seconds, total / MAX_CHUNKS) / dearest_cell
     by_size = MAX_CHUNK_BYTES / cost.stored_bytes
     tiling: Tiling = {}
     for name in reversed(sweep.axes):
