@@ -4,7 +4,9 @@ import sys
 import pytest
 
 from eigensweep import InputError
+from eigensweep.config import parse_config
 from eigensweep.pipeline.fingerprint import code_of
+from eigensweep.systems.limits import locate_system
 
 PACKAGE = {
     "__init__.py": "",
@@ -53,3 +55,8 @@ def test_digest_follows_the_code_that_is_used(tmp_path, file, old, new, matters)
 def test_a_missing_module_is_named():
     with pytest.raises(InputError, match=r"eigensweep\.nowhere: there is no such"):
         code_of("eigensweep.nowhere")
+
+
+def test_a_simulated_system_is_part_of_its_dataset_code():
+    (study,) = parse_config({"studies": {"a": {"kind": "discovery", "system": "kepler"}}}).studies
+    assert locate_system("kepler").partition(":")[0] in study.spec.dataset(0).modules

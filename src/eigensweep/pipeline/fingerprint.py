@@ -40,7 +40,9 @@ def code_of(*modules: str) -> Code:
     own = {_top_level(module) for module in modules}
     for module in modules:
         if _source(module) is None:
-            raise InputError(f"{module}: there is no such Python module: check the study's code.")
+            raise InputError(
+                f"{module}: there is no such Python module: install it, or set PYTHONPATH."
+            )
     trees: dict[str, str] = {}
     libraries: dict[str, str] = {}
     pending = list(modules)

@@ -69,7 +69,7 @@ class StudyPlan(BaseModel):
         """The digest of all that a cell depends on, apart from its coordinates."""
         files = {key: (path.name, _input_digest(path)) for key, path in sweep.files.items()}
         source = self.dataset_job.digest if sweep.uses_dataset and self.dataset_job else None
-        code = code_of(sweep.module, "eigensweep.io.netcdf")
+        code = code_of(*sweep.modules, "eigensweep.io.netcdf")
         return digest(sweep.function, list(sweep.axes), sweep.arguments, files, source, code.digest)
 
     @property

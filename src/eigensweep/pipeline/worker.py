@@ -105,7 +105,7 @@ def _store_result(job: Job, plan: StudyPlan, store: Store) -> None:
 
 
 def _provenance(plan: StudyPlan, sweeps: list[Sweep], spec: dict[str, Any]) -> dict[str, Any]:
-    code = code_of(*sorted({sweep.module for sweep in sweeps}))
+    code = code_of(*sorted({module for sweep in sweeps for module in sweep.modules}))
     inputs = {path.name: file_digest(path) for sweep in sweeps for path in sweep.files.values()}
     return (
         file_attributes(code.libraries)

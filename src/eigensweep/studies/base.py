@@ -55,11 +55,13 @@ class Sweep(BaseModel):
     files: dict[str, Path] = {}
     uses_dataset: bool = False
     """Whether the function also takes the study's stored dataset, as `dataset`."""
+    loads: tuple[str, ...] = ()
+    """Code that the function loads by its name, as "module" or "module:name"."""
     cost: Cost = Cost()
 
     @property
-    def module(self) -> str:
-        return self.function.partition(":")[0]
+    def modules(self) -> list[str]:
+        return [name.partition(":")[0] for name in (self.function, *self.loads)]
 
     @property
     def cells(self) -> int:

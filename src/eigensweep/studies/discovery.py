@@ -20,6 +20,8 @@ MAX_SIMULATED_ROWS = 10**7
 class Discovery(Study):
     """The laws in a `file` of measurements, or in a simulation of a `system`."""
 
+    topic = "IRAS: discovery"
+
     file: InputFile | None = Field(
         None, description="The measurements: a table, a netCDF file, or npy or npz."
     )
@@ -74,6 +76,7 @@ class Discovery(Study):
         return Sweep(
             function="eigensweep.systems.catalogue:sample_system",
             arguments=self._values("system", *SYSTEM_KEYS) | {"seed": seed},
+            loads=(locate_system(self.system),),
             cost=Cost(seconds=0.3 + 1e-5 * rows, stored_bytes=40 * rows, working_bytes=200 * rows),
         )
 
