@@ -54,4 +54,4 @@ class Claim:
 
 
 def largest_error(found: ArrayLike, expected: ArrayLike) -> float:
-    return float(np.abs(np.subtract(found, expected)).max())
+    return float(np.abs(np.asarray(found) - np.asarray(expected)).max())

@@ -5,13 +5,14 @@ import math
 import xarray as xr
 
 from eigensweep.arrays import Labelled, flags, labelled
-from eigensweep.claims import iras
+from eigensweep.claims import eigen, generalised, iras
 from eigensweep.claims.claim import Check, Verdict
 from eigensweep.progress import track
 from eigensweep.streams import stream
 
 PUBLICATIONS = {
     "Teichner, Meir and Margaliot": iras.CLAIMS,
+    "Kozyrev": (*eigen.CLAIMS, *generalised.CLAIMS),
 }
 NO_CHECK = Check("", "", math.nan, math.nan)
 
