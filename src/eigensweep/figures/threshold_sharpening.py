@@ -1,22 +1,17 @@
 """The error threshold sharpens into a phase transition as the sequence grows longer."""
 
-import numpy as np
 import xarray as xr
-from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from eigensweep.figures.grids import thinned
+from eigensweep.figures.grids import graded, thinned
 from eigensweep.figures.style import THEORY, legend_below, panels
 
 
 def draw(result: xr.Dataset) -> Figure:
     figure, (left, right) = panels(1, 2, height=2.8)
-    lengths = np.sort(result.length)
-    lengths = lengths[np.unique(np.linspace(0, lengths.size - 1, 7).round().astype(int))]
-    colours = colormaps["viridis"](np.linspace(0.85, 0, lengths.size))
     marker = "o" if result.sizes["relative_rate"] < 12 else ""
     handles = []
-    for length, colour in zip(lengths, colours, strict=True):
+    for length, colour in graded(result.length):
         master = thinned(result.scaled_master_frequency.sel(length=length))
         distance = thinned(result.scaled_mean_distance.sel(length=length)) / length
         line = {"color": colour, "marker": marker, "label": rf"$\nu$ = {length:,}"}

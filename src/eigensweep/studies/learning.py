@@ -24,6 +24,8 @@ from eigensweep.studies.fields import Axis, InputFile, Replicates, WholeAxis, wi
 class Learning(Study):
     """Train and test risk of a population of hypotheses, over (α, β, generations, sample size)."""
 
+    topic = "Learning"
+
     problem: Literal["classification", "regression", "conserved"] = Field(
         "classification", description="What is learnt; `conserved` is the terms of a law."
     )

@@ -18,6 +18,8 @@ MAX_STRINGS = 10_000
 class MutationTransition(Study):
     """Z and its critical point over α and the cut-off, and the (α, β) phase diagram of a peak."""
 
+    topic = "Generalised mutations"
+
     alphabet: str = Field("AB", description="The letters of the strings.")
     weight: Annotated[float, within(WEIGHT)] = Field(
         1, description="w: the effort of each operation in the three models with closed forms."

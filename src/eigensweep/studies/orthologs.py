@@ -15,6 +15,8 @@ from eigensweep.studies.fields import Replicates, WholeAxis, within
 class Orthologs(Study):
     """Frequencies under independent substitutions, estimated and exact, against the lognormal."""
 
+    topic = "Generalised mutations"
+
     sites: Annotated[WholeAxis, within(SITES)] = Field(
         (6, 9, 12), description="The number of sites that may be substituted."
     )

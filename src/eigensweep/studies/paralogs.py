@@ -15,6 +15,8 @@ from eigensweep.studies.fields import Axis, span, within
 class Paralogs(Study):
     """Family sizes under single duplications and under doublings, against both laws."""
 
+    topic = "Generalised mutations"
+
     alpha: Annotated[Axis, within(POSITIVE)] = Field(
         span(1, 4, 13), description="α: the inverse temperature of mutation."
     )
