@@ -235,3 +235,14 @@ def test_an_nk_site_interacts_with_its_neighbours_alone():
 def test_bad_input_is_refused(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("rate", [1e-5, 1e-3])
+def test_a_neutral_network_is_resolved_or_says_that_it_is_not(rate):
+    landscape = SequenceLandscape(np.random.default_rng(3).integers(1, 4, (2,) * 6))
+    power = (dense_matrix(landscape, rate, "kozyrev")).astype(np.longdouble)
+    for _ in range(48):
+        power = power @ power / power.max() ** 2
+    found = scan(landscape, rate, "kozyrev", distribution=True)
+    error = np.abs(found.distribution[0].values * power.sum() / power.sum(axis=1) - 1).max()
+    assert error < 1e-6 or (rate < 1e-3 and not found.rare_resolved.item())

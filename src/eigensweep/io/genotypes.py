@@ -40,9 +40,9 @@ def fitness_column(
     for name in frame:
         _refuse_mutation_lists(frame[name])
     taken = _named_columns(frame, genotype) if genotype else _called_sequences(frame)[:1]
-    numeric = [name for name in frame if frame[name].dtype.kind in "if" and name not in taken]
+    numeric = [name for name in frame if name not in taken and _mostly_numbers(frame[name])]
     called = [name for name in frame if FITNESS_NAME.fullmatch(folded(name))]
-    fractional = [name for name in numeric if (frame[name].dropna() % 1).any()]
+    fractional = [name for name in numeric if (pd.to_numeric(frame[name], "coerce") % 1 > 0).any()]
     varied = [name for name in numeric if frame[name].nunique() > 2]
     choice = called or fractional or varied or numeric
     if len(choice) != 1:
@@ -108,6 +108,14 @@ def _called_sequences(frame: pd.DataFrame) -> list[str]:
     return [name for name in frame if SEQUENCE_NAME.search(folded(name))]
 
 
+def _mostly_numbers(column: pd.Series) -> bool:
+    """Also where a bad cell made the column text, so that the reader can name that cell."""
+    if column.dtype.kind in "if":
+        return True
+    numbers = pd.to_numeric(column.iloc[:1000], "coerce")
+    return bool(numbers.notna().mean() > 0.5 and (numbers % 1 > 0).any())
+
+
 def _holds_sequences(column: pd.Series) -> bool:
     """Words that are mostly of one length and, unlike labels, not numbered."""
     words = column.dropna().iloc[:1000].map(_allele)
@@ -121,6 +129,8 @@ def _holds_alleles(column: pd.Series) -> bool:
     values = column.dropna()
     if NO_LOCUS.search(folded(column.name)) or len(values) <= len(column) / 2:
         return False
+    if values.nunique() == 1 and len(_allele(values.iloc[0])) > 1:
+        return False  # a remark, or the name of the experiment
     whole = values.dtype.kind not in "if" or not (values % 1).any()
     return whole and values.nunique() <= min(MAX_ALLELES, len(values) - 1)
 
@@ -165,7 +175,7 @@ def _characters(column: pd.Series) -> np.ndarray:
         if all(map(str.isdigit, words[:1000])):
             remedy = "if leading zeros were lost, save the column as text"
         raise InputError(
-            f"line {column.index[row]}: the sequence {words[row][:40]} has length {lengths[row]}, "
-            f"and most have {usual}: {remedy}."
+            f"line {column.index[row]}: the sequence {words[row][:40]!r} has length "
+            f"{lengths[row]}, and most have {usual}: {remedy}."
         )
     return np.array(words).view(np.int32).reshape(len(words), usual)

@@ -157,7 +157,7 @@ def _as_fitness(column: pd.Series, base: str | int | None, growth_rates: bool) -
         row = int(np.isfinite(values).argmin())
         remedy = "give a finite number" if base is None else "check that these are logarithms"
         raise InputError(
-            f"line {column.index[row]}: fitness {column.iloc[row]:g} overflows: {remedy}."
+            f"line {column.index[row]}: fitness {column.iloc[row]:g} is out of range: {remedy}."
         )
     if values.min() < 0 and not growth_rates:
         row = int((values < 0).argmax())

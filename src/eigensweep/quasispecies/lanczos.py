@@ -18,7 +18,7 @@ from eigensweep.quasispecies.space import SPARE_BYTES
 
 MAX_STEPS = 20_000
 ROUNDING = 2e-15
-PART = 2048  # summing in parts keeps the rounding of a million terms near that of a thousand
+PART = 4096  # a million terms round less when they are summed in parts
 # A residual spread thinly over many genotypes adds up in sums such as the mean distance.
 SUMMED_SLACK = 30.0
 # The vector's error is the residual over the gap, so a small gap tightens the tolerance.
@@ -113,7 +113,8 @@ class Lanczos:
             next_test = step + 1 + (0 if now.near else max(min(3, 2**15 // start.size), step // 32))
         assert best is not None
         if avoid is None:
-            self._combine(operator, best.weights, diagonal, norms)
+            sign = math.copysign(1, best.weights @ totals[: best.weights.size])
+            self._combine(operator, sign * best.weights, diagonal, norms)
         converged = step < MAX_STEPS - 1
         return Ritz(best.value, self.result, best.second, best.gap, best.scale, converged)
 
@@ -136,7 +137,7 @@ class Lanczos:
         self, operator: Operator, weights: Floats, diagonal: list[float], norms: list[float]
     ) -> None:
         stored = min(weights.size, self.kept)
-        weights = math.copysign(1, weights[0]) * weights / norms[: weights.size]
+        weights = weights / norms[: weights.size]
         np.matmul(weights[:stored], self.rows[:stored], out=self.result)
         for step in range(stored, weights.size):
             self._step(operator, step - 1, diagonal, norms)
@@ -182,7 +183,8 @@ def _recur(
 ) -> tuple[float, float, float]:
     """Turn `new` from M(root·now) into the next vector, and return Σx², Σ|x| and Σx."""
     squares = summed = total = 0.0
-    for first in range(0, new.size, PART):
+    # Backwards: the pass before ends in the cache at the back, and the next starts at the front.
+    for first in range((new.size - 1) // PART * PART, -1, -PART):
         part = 0.0
         for i in range(np.uint64(first), np.uint64(min(first + PART, new.size))):
             image = root[i] * new[i]

@@ -21,7 +21,8 @@ UNDERFLOW = 1e-300
 def resolve_rare(operator: Operator, ritz: Ritz) -> bool:
     """Correct the vector in place, and tell whether every component is now right to 1e-6."""
     y = ritz.vector
-    error = max(TIGHT * min(ritz.scale / ritz.gap, 100), 1e-15 * ritz.scale / ritz.gap)
+    residual = np.linalg.norm(operator.symmetric_product(y) - ritz.value * y)
+    error = max(10 * TIGHT, float(residual + 1e-15 * ritz.scale) / ritz.gap)
     # A component is settled if it holds this share of its layer's norm.
     share = error / LAYER_ERROR
     unsettled = (y < share) & (operator.root > 0)

@@ -85,7 +85,7 @@ class Basis:
             return coordinates
         new = self.vectors[self.size]
         np.subtract(y, np.matmul(coordinates, known, out=new), out=new)
-        if new @ new < 1e-4 * (y @ y):
+        if new @ new < (y @ y) / 4:
             new -= (known @ new) @ known  # what cancellation left behind
         norm = math.sqrt(new @ new)
         if norm < 1e-13:

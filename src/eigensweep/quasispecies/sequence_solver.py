@@ -78,19 +78,20 @@ class SequenceSolver:
     def from_scratch(self, operator: Operator, tolerance: float) -> Ritz:
         """Lanczos from a positive start. A neighbouring solution could sit on another branch."""
         start = self.lanczos.row(0)
-        even, peaks, mean, top = self._starts
-        # Where the fittest can hold their own, it saves steps to begin mostly with them.
-        localised = self.model.convention == "eigen" and operator.exact_copy * top > 1.1 * mean
+        even, peaks, boost, mean = self._starts
         np.multiply(operator.root, even, out=start)
-        if localised:
-            start[peaks] += 30 * (operator.root[peaks] ** 2 - mean) ** 8 / (top - mean) ** 8
+        # Where the fittest can hold their own, it saves steps to begin mostly with them.
+        if operator.exact_copy > 1.1 * mean:
+            start[peaks] += boost
         return self.lanczos.solve(operator, TIGHT if self.rare else tolerance)
 
     @cached_property
-    def _starts(self) -> tuple[float, np.ndarray, float, float]:
+    def _starts(self) -> tuple[float, np.ndarray, Floats, float]:
+        """What scales the roots to 1, the fittest and their boost, and the mean weight."""
         weight = self.model.root**2
-        mean, top = weight.mean(), weight.max()
-        return weight.sum() ** -0.5, np.flatnonzero(weight > (mean + top) / 2), mean, top
+        mean = weight.mean()
+        peaks = np.flatnonzero(weight > (mean + 1) / 2)
+        return weight.sum() ** -0.5, peaks, 30 * ((weight[peaks] - mean) / (1 - mean)) ** 20, mean
 
     def finish(self, operator: Operator, ritz: Ritz) -> Equilibrium:
         """Look for ties, settle the rare genotypes if that is wanted, and count."""
@@ -111,8 +112,10 @@ class SequenceSolver:
             return Equilibrium(value, Status.NOT_UNIQUE, gap=max(gap, 0) * operator.unit)
         resolved = self.rare and resolve_rare(operator, ritz)
         found, excess = self.measure(operator, ritz)
-        if not excess < 100:
+        if not found.residual < 10 * TOLERANCE:
             return Equilibrium(math.nan, Status.NOT_CONVERGED)
+        if excess > 100:  # the value is sure, but the gap is too small to pin the vector down
+            return Equilibrium(found.value, Status.NOT_UNIQUE, gap=gap * operator.unit)
         return replace(found, rare_resolved=resolved, gap=gap * operator.unit)
 
     def measure(self, operator: Operator, ritz: Ritz) -> tuple[Equilibrium, float]:
