@@ -97,6 +97,6 @@ def test_shuffles_keep_trajectories_and_groups(rng):
 
 
 def test_a_constant_column_is_named(rng):
-    data = np.c_[rng.standard_normal(10), np.full(10, 2.0)]
+    data = np.c_[rng.standard_normal(10), np.full(10, 0.1)]
     with pytest.raises(InputError, match="column 1 is constant"):
         iras.SampledIras(data, data)

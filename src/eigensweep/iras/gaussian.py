@@ -6,12 +6,13 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from eigensweep.arrays import Floats, as_floats
+from eigensweep.arrays import Floats, as_vector
 from eigensweep.errors import InputError
 from eigensweep.iras.limits import ITERATIONS, SIGMA, TOLERANCE, Step
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.steps import (
     angle_between,
+    as_covariance,
     check_step,
     paper_step,
     power_step,
@@ -25,7 +26,10 @@ from eigensweep.iras.steps import (
 def model_covariance(sigma: float, invariant: ArrayLike) -> Floats:
     """Σ of the model (10): variance σ² along the invariant v¹, and 1 across it."""
     SIGMA.check(sigma, "sigma")
-    v1 = unit(as_floats(invariant, "invariant"))
+    direction = as_vector(invariant, "invariant")
+    if not direction.any():
+        raise InputError("invariant: is all zero: give a direction.")
+    v1 = unit(direction)
     return np.eye(v1.size) - (1 - sigma**2) * np.outer(v1, v1)
 
 
@@ -37,8 +41,9 @@ def sample_model(
     return rng.multivariate_normal(np.zeros(len(covariance)), covariance, size)
 
 
-def reweighted_covariance(covariance: Floats, surrogate: Floats, theta: Floats) -> Floats:
+def reweighted_covariance(covariance: ArrayLike, surrogate: ArrayLike, theta: ArrayLike) -> Floats:
     """Σ̃(θ) of eq. (13): the surrogate once its projection on θ matches the data's."""
+    covariance, surrogate, theta = map(np.asarray, (covariance, surrogate, theta))
     image = times(surrogate, theta)
     variance = np.vecdot(theta, times(covariance, theta))
     surrogate_variance = np.vecdot(theta, image)
@@ -129,7 +134,7 @@ def _advance(data: Floats, white: Floats, surrogate: Floats, theta: Floats, step
 def _checked(
     covariance: ArrayLike, surrogate: ArrayLike, start: ArrayLike
 ) -> tuple[Floats, Floats, Floats]:
-    data, noise = _covariance(covariance, "covariance"), _covariance(surrogate, "surrogate")
+    data, noise = as_covariance(covariance, "covariance"), as_covariance(surrogate, "surrogate")
     size = data.shape[-1]
     if noise.shape[-1] != size:
         raise InputError(f"surrogate: has shape {noise.shape}: give a {size} × {size} matrix.")
@@ -140,16 +145,3 @@ def _checked(
         np.broadcast_to(noise, (*stack, size, size)),
         np.broadcast_to(theta, (*stack, size)),
     )
-
-
-def _covariance(values: ArrayLike, name: str) -> Floats:
-    matrix = as_floats(values, name)
-    if matrix.ndim < 2 or matrix.shape[-1] != matrix.shape[-2]:
-        raise InputError(f"{name}: has shape {matrix.shape}: give a square matrix.")
-    if np.abs(matrix - matrix.mT).max() > 1e-10 * np.abs(matrix).max():
-        raise InputError(f"{name}: is not symmetric: give a covariance matrix.")
-    try:
-        np.linalg.cholesky(matrix)
-    except np.linalg.LinAlgError:
-        raise InputError(f"{name}: is not positive definite: add the noise's variance.") from None
-    return matrix

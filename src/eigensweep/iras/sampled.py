@@ -59,8 +59,8 @@ class SampledIras:
         self._surrogates = np.subtract(surrogate_rows.T, centre, order="C")
         self.covariance: Floats = self._data @ self._data.T / len(rows)
         self._spread = np.sqrt(np.diag(self.covariance))
-        if not self._spread.all():
-            column = int(self._spread.argmin())
+        if not (ranges := np.ptp(rows, axis=0)).all():
+            column = int(ranges.argmin())
             raise InputError(f"data: column {column} is constant, a trivial law: leave it out.")
         self._white = whitener(self.covariance)
 
@@ -70,6 +70,7 @@ class SampledIras:
 
     def advance(self, theta: Floats, step: Step = "paper") -> Floats | None:
         """Steps 1 and 2: the next θ, or None if too few surrogates lie among the data."""
+        check_step(step)
         weights = self.weights(theta)
         total = weights.sum()
         if total**2 <= len(theta) * (weights @ weights):  # the effective sample size
@@ -91,7 +92,6 @@ class SampledIras:
         tolerance: float = 1e-6,
     ) -> Fit:
         """Iterate until a step turns θ by less than `tolerance`, in standardised features."""
-        check_step(step)
         ITERATIONS.check(max_iterations, "max_iterations")
         TOLERANCE.check(tolerance, "tolerance")
         path = [start_vector(start, len(self.covariance))]

@@ -8,7 +8,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigensweep.arrays import Floats
+from eigensweep.arrays import Floats, as_floats
 from eigensweep.errors import InputError, suggest
 from eigensweep.iras.limits import Step
 
@@ -72,3 +72,16 @@ def start_vector(start: ArrayLike, size: int) -> Floats:
     if theta.shape[-1:] != (size,) or not np.isfinite(theta).all() or not theta.any(axis=-1).all():
         raise InputError(f"start: is no direction: give {size} finite numbers, not all zero.")
     return unit(theta)
+
+
+def as_covariance(values: ArrayLike, name: str) -> Floats:
+    matrix = as_floats(values, name)
+    if matrix.ndim < 2 or matrix.shape[-1] != matrix.shape[-2]:
+        raise InputError(f"{name}: has shape {matrix.shape}: give a square matrix.")
+    if np.abs(matrix - matrix.mT).max() > 1e-10 * np.abs(matrix).max():
+        raise InputError(f"{name}: is not symmetric: give a covariance matrix.")
+    try:
+        np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        raise InputError(f"{name}: is not positive definite: add the noise's variance.") from None
+    return matrix

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from eigensweep.arrays import Floats, as_floats
 from eigensweep.errors import InputError
 from eigensweep.intervals import POSITIVE
+from eigensweep.iras.steps import as_covariance
 
 
 def gaussian_surrogates(
@@ -20,10 +21,12 @@ def gaussian_surrogates(
     """
     rows = as_rows(data, "data")
     spread = rows.var(axis=0) if covariance is None else as_floats(covariance, "covariance")
+    if spread.shape not in ((), rows.shape[1:], rows.shape[1:] * 2):
+        raise InputError(f"covariance: has shape {spread.shape}: match the data's columns.")
     # Drawn by column, which is the layout that the iteration reads.
     draws = rng.standard_normal((rows.shape[1], size))
     if spread.ndim == 2:
-        draws = np.linalg.cholesky(spread) @ draws
+        draws = np.linalg.cholesky(as_covariance(spread, "covariance")) @ draws
     else:
         draws *= np.sqrt(as_floats(spread, "variance", POSITIVE)).reshape(-1, 1)
     draws += rows.mean(axis=0)[:, None]
@@ -44,6 +47,8 @@ def shuffled_surrogates(
     """
     rows = as_rows(data, "data")
     count, width = rows.shape
+    if trajectory is not None and np.shape(trajectory) != (count,):
+        raise InputError(f"trajectory: give one label for each of the {count} rows.")
     labels = (
         np.zeros(count) if trajectory is None else np.unique(trajectory, return_inverse=True)[1]
     )
