@@ -16,6 +16,8 @@ PerState = Callable[[Any], float] | Mapping[Any, float] | ArrayLike
 
 def per_state(given: PerState, states: Sequence[Any], name: str) -> Floats:
     """The numbers in the order of `states`. They may be inf, but not -inf or NaN."""
+    if hasattr(given, "to_dict") and hasattr(given, "index"):  # a pandas Series, by its labels
+        given = given.to_dict()
     if callable(given) or isinstance(given, Mapping):
         look_up = given if callable(given) else given.__getitem__
         values = np.empty(len(states))

@@ -26,7 +26,9 @@ def usable(
     else:
         typed = [columns] if isinstance(columns, str) else columns
         inputs = list(dict.fromkeys(find_column(table.columns, name, "columns") for name in typed))
-    if not inputs or target in inputs:
+    if target in inputs:
+        raise InputError(f"columns: {target} is the target: leave it out of the inputs.")
+    if not inputs:
         raise InputError(f"columns: give at least one column of numbers other than {target}.")
     rows = table[[*inputs, target]].dropna()
     if len(rows) < FEWEST_ROWS:
