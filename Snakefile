@@ -10,7 +10,7 @@ min_version("9.20")
 plan = start(workflow, config)
 RESULTS = plan.folder
 LOGS = f"{RESULTS}/logs"
-WORKER = plan.worker + " {params.job:q} {threads} 2>&1 | tee {log:q}"
+WORKER = f"{plan.worker} {{params.job:q}} {{threads}} 2>&1 | tee {{log:q}}"
 
 
 rule all:

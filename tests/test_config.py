@@ -40,6 +40,14 @@ def test_a_longer_span_meets_the_values_of_a_shorter_one(load):
     assert long.sigma_bar[:100] == short.sigma_bar
 
 
+def test_the_order_of_keys_leaves_no_trace(load):
+    study = "studies: {{a: {{kind: mutation_transition, operations: {{{}: 1, {}: 1}}}}}}"
+    orders = [("insertion", "deletion"), ("deletion", "insertion")]
+    assert (
+        len({load(study.format(*keys)).studies[0].spec.model_dump_json() for keys in orders}) == 1
+    )
+
+
 def test_default_studies_stand_in_and_overrides_reach_them(load):
     config = load("seed: 3", studies={"stability": {"max_iterations": "7"}})
     specs = {study.name: study.spec for study in config.studies}
@@ -77,6 +85,8 @@ def test_default_studies_stand_in_and_overrides_reach_them(load):
             "studies.a.peak: this landscape has no",
         ),
         ("studies:\n  a: {kind: rfmr}\n  A: {kind: rfmr}", "studies.A: its file datasets/A.nc"),
+        ("studies: {1: {kind: rfmr}, '1': {kind: rfmr}}", "as text and as a number"),
+        (GRID + "sigma: {start: 0.1, stop: 0.5, step: 0.1}", "step: unknown key: choose from num"),
         ("studies:", "studies: is empty"),
         ("studies: [a]", "studies: this value cannot be used"),
         ("study: {}", "study: unknown key: did you mean studies?"),

@@ -84,6 +84,8 @@ def parse_config(
         raise InputError(f"{source}: {_explain(error, ())}") from None
     if not settings.studies:
         raise InputError(f"{source}: studies: is empty: name at least one study, with its kind.")
+    if len(set(map(str, settings.studies))) < len(settings.studies):
+        raise InputError(f"{source}: studies: a name occurs as text and as a number: rename one.")
     try:
         checked = tuple(
             _parse_study(name, fields, (folders or {}).get(name, Path()))

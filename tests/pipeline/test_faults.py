@@ -81,3 +81,13 @@ def test_a_full_disk_leaves_no_half_written_file(tmp_path):
     assert project.outputs() == {}
     project.run()
     assert (project.computed(), project.outputs()) == ([], reference.outputs())
+
+
+def test_a_failed_simulation_keeps_the_earlier_dataset(project):
+    study = {"kind": "discovery", "trajectories": 2, "samples": 10}
+    project.configure(a=study | {"system": "spring"})
+    project.run("results/datasets/a.nc")
+    before = project.outputs()
+    project.configure(a=study | {"system": "toy.view:misspelt"})
+    assert "toy.view:misspelt cannot be loaded" in project.run(fails=True)
+    assert project.outputs() == before

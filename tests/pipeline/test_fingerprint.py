@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from eigensweep import InputError
-from eigensweep.config import parse_config
+from eigensweep.config import load_config, parse_config
 from eigensweep.pipeline.fingerprint import code_of
 from eigensweep.systems.limits import locate_system
 
@@ -60,3 +60,9 @@ def test_a_missing_module_is_named():
 def test_a_simulated_system_is_part_of_its_dataset_code():
     (study,) = parse_config({"studies": {"a": {"kind": "discovery", "system": "kepler"}}}).studies
     assert locate_system("kepler").partition(":")[0] in study.spec.dataset(0).modules
+
+
+def test_no_computation_depends_on_a_figure():
+    for study in load_config().studies:
+        modules = [module for sweep in study.spec.sweeps(0) for module in sweep.modules]
+        assert "matplotlib" not in code_of(*modules).libraries, study.name

@@ -137,3 +137,9 @@ def test_another_snakefile_imports_the_workflow_as_a_module(built):
     built.run(command=command)
     assert (built.folder / "mine.txt").read_text() == "[[39.0]]"
     assert "Nothing to be done" in built.run(command=command)
+
+
+def test_the_report_holds_each_study_under_its_topic(built):
+    built.run(command=("eigensweep", "report", "config.yaml", "--out", "new/report.html"))
+    report = (built.folder / "new" / "report.html").read_text(encoding="utf-8")
+    assert all(text in report for text in ("Other studies", "a.html", "b.html"))

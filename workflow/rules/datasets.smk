@@ -3,7 +3,8 @@ rule generate_dataset:
     input:
         plan.inputs("dataset"),
     output:
-        dataset=f"{RESULTS}/datasets/{{name}}.nc",
+        # update() keeps the earlier dataset if the simulation fails.
+        dataset=update(f"{RESULTS}/datasets/{{name}}.nc"),
     log:
         f"{LOGS}/dataset/{{name}}.log",
     wildcard_constraints:

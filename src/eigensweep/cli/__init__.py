@@ -38,5 +38,5 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 def main() -> None:
     try:
         app()
-    except InputError as error:
+    except (InputError, OSError) as error:
         sys.exit(str(error))

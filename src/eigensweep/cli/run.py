@@ -22,19 +22,31 @@ def run(arguments: Arguments = None) -> None:
     Further flags go to Snakemake: -n previews the run, -c 4 limits it to four cores, and
     --profile slurm submits it to a cluster.
     """
-    _become_snakemake(list(arguments or []))
+    flags = list(arguments or [])
+    _become_snakemake(_take_config(flags), flags)
 
 
 def report(
     arguments: Arguments = None,
-    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("results/report.html"),
+    out: Annotated[
+        Path | None, typer.Option(help="By default, report.html in the results folder.")
+    ] = None,
 ) -> None:
     """Build the studies like `run`, then one self-contained HTML report of them."""
-    _become_snakemake([*(arguments or []), "--report", str(out), "--report-after-run"])
+    from eigensweep.config import load_config
 
-
-def _become_snakemake(flags: list[str]) -> NoReturn:
+    flags = list(arguments or [])
     config = _take_config(flags)
+    out = out or load_config([config] if config else []).settings.results / "report.html"
+    if out.suffix not in (".html", ".zip"):
+        raise InputError(f"--out: {out} is no report's name: end it in .html.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    _become_snakemake(config, [*flags, "--report", str(out), "--report-after-run"])
+
+
+def _become_snakemake(config: Path | None, flags: list[str]) -> NoReturn:
+    if config and (second := _take_config(flags)):
+        raise InputError(f"{second}: is a second config: give one, with all the studies.")
     for position, (option, value) in enumerate(pairwise(flags), start=1):
         if option == "--profile" and value in ("slurm", "profiles/slurm"):
             flags[position] = _slurm_profile(value)
@@ -54,7 +66,11 @@ def _take_config(flags: list[str]) -> Path | None:
     """Remove the config from the arguments, unless it is the value of one of Snakemake's flags."""
     for position, (before, argument) in enumerate(pairwise(["", *flags])):
         is_value = before.startswith("--config") or before.endswith("profile")
-        if argument.lower().endswith((".yaml", ".yml", ".json")) and not is_value:
+        suffix = Path(argument).suffix.lower()
+        # Windows editors add .txt to a name.
+        if not is_value and (
+            suffix in (".yaml", ".yml", ".json") or (position, suffix) == (0, ".txt")
+        ):
             return Path(flags.pop(position))
     return None
 

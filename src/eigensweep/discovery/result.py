@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, fields
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from eigensweep.discovery.law import Law
@@ -87,11 +88,9 @@ class Discovery:
 
     def plot(self) -> "Figure":
         """For each law: g over time, data against surrogates, and score against terms."""
-        from eigensweep.figures.discovery_laws import draw
-        from eigensweep.figures.style import house_style
-
-        with house_style():
-            return draw(self.to_dataset())
+        # Loaded by name, or restyling a figure would count as a change to what is computed.
+        with resolve_name("eigensweep.figures.style:house_style")():
+            return resolve_name("eigensweep.figures.discovery_laws:draw")(self.to_dataset())
 
 
 def _law_as_dict(law: Law) -> dict[str, Any]:

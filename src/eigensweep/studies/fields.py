@@ -38,7 +38,9 @@ class Spec(BaseModel):
     def _known_keys(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
             if key not in cls.model_fields:
-                context = {"key": str(key), "remedy": suggest(key, cls.model_fields)}
+                fields = cls.model_fields
+                missing = [n for n, f in fields.items() if f.is_required() and n not in given]
+                context = {"key": str(key), "remedy": suggest(key, missing or fields)}
                 raise PydanticCustomError("unknown_key", "unknown key: {remedy}", context)
         return given
 
@@ -50,6 +52,12 @@ class Spec(BaseModel):
         if bool not in (expected, *get_args(expected)) and any(type(v) is bool for v in values):
             raise InputError("true and false have no meaning here: give a number or a name.")
         return given
+
+    @field_validator("*")
+    @classmethod
+    def _order_of_keys_means_nothing(cls, value: Any, info: ValidationInfo) -> Any:
+        is_parameter = isinstance(value, dict) and info.field_name != "studies"
+        return dict(sorted(value.items())) if is_parameter else value
 
 
 def within(interval: Interval) -> AfterValidator:

@@ -11,6 +11,7 @@ from eigensweep.evolution.learning.conserved import ConservedQuantity
 from eigensweep.evolution.learning.experiment import Experiment
 from eigensweep.evolution.learning.subsets import Subsets
 from eigensweep.io.series import Names
+from eigensweep.systems.biology import lotka_volterra
 from eigensweep.systems.catalogue import sample_system
 
 PREDATOR_TERMS = ("x", "y", "log(x)", "log(y)", "x**2", "x*y", "y**2", "1/x", "1/y")
@@ -22,7 +23,7 @@ def on_predators(terms: Sequence[str] | None, noise: float) -> Experiment:
 
     def draw(train: int, test_rows: int, generator: np.random.Generator) -> Any:
         orbits = sample_system(
-            "lotka_volterra",
+            lotka_volterra,
             trajectories=train + max(1, test_rows // ROWS_PER_TRAJECTORY),
             samples=ROWS_PER_TRAJECTORY,
             noise=noise,
