@@ -2,8 +2,9 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 READY := .venv/.ready
+NEURAL := .venv/.neural
 
-.PHONY: results report environment test lint benchmarks clean
+.PHONY: results report environment neural test lint benchmarks clean
 
 results: $(READY)
 	.venv/bin/snakemake
@@ -13,10 +14,12 @@ report: $(READY)
 
 environment: $(READY)
 
-test: $(READY)
+neural: $(NEURAL)
+
+test: $(NEURAL)
 	.venv/bin/pytest -n auto --maxprocesses 4 --dist loadfile
 
-lint: $(READY)
+lint: $(NEURAL)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
@@ -36,4 +39,8 @@ $(UV):
 $(READY): pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen --inexact --compile-bytecode \
 		--python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+	touch $@
+
+$(NEURAL): $(READY)
+	$(UV) sync --frozen --inexact --compile-bytecode --extra neural --python .venv/bin/python
 	touch $@
