@@ -20,10 +20,16 @@ SYSTEMS = {
     name: f"eigensweep.systems.{module}" for module, names in _MODULES.items() for name in names
 }
 """The catalogue: each system's name, and the module that defines it."""
+HARDER = {
+    **dict.fromkeys(("morse", "relativistic_well"), "eigensweep.systems.anharmonic"),
+    **dict.fromkeys(("moving_protein", "sizer", "damped_pendulum"), "eigensweep.systems.drifting"),
+}
+"""Likewise, the systems that are meant for a network or for `drift`."""
 
 
 def locate_system(name: str) -> str:
     """Where a system is defined, as "module:name". The user's own are named so already."""
-    if name not in SYSTEMS and ":" not in name:
-        raise InputError(f"system: {name!r} is not known: {suggest(name, SYSTEMS)}")
-    return name if ":" in name else f"{SYSTEMS[name]}:{name}"
+    modules = SYSTEMS | HARDER
+    if name not in modules and ":" not in name:
+        raise InputError(f"system: {name!r} is not known: {suggest(name, modules)}")
+    return name if ":" in name else f"{modules[name]}:{name}"
