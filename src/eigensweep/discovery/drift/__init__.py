@@ -1,0 +1,1 @@
+"""Quantities whose set point moves, so that their own past predicts them."""

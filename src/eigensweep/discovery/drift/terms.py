@@ -1,0 +1,134 @@
+"""Drifting formulas: the usual search for few terms, scored by errors of prediction."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from eigensweep.arrays import Floats
+from eigensweep.discovery.drift.finder import Proposal, is_promising
+from eigensweep.discovery.drift.fitting import fit_errors
+from eigensweep.discovery.drift.predictor import Predictor
+from eigensweep.discovery.drift.trial import Trial
+from eigensweep.discovery.finder import Settings
+from eigensweep.discovery.fitting import Fit
+from eigensweep.discovery.formulas import Formula, combine
+from eigensweep.discovery.holdout import unbroken
+from eigensweep.discovery.library import build_library
+from eigensweep.discovery.moments import FLOOR, Moments
+from eigensweep.discovery.outliers import BREAKS_AT, robust_deviation
+from eigensweep.discovery.search import Candidate, candidates
+from eigensweep.discovery.series import Series
+from eigensweep.discovery.tidying import expanded
+from eigensweep.iras.steps import whitener
+
+TRIED = 12
+CREDIT = 4
+"""Errors on the surrogates count up to this many times g's variance on the data. Else a g that
+vanishes on the data and soars beside them would win, as in Remark 1."""
+
+
+class TermProposer:
+    """Proposes combinations of the terms that `discover` offers."""
+
+    def __init__(self, series: Series, settings: Settings) -> None:
+        self._library = build_library(unbroken(series, 20_000), settings.terms)
+
+    def propose(
+        self, trial: Trial, predictor: Predictor, known: Sequence[Formula]
+    ) -> Proposal | None:
+        """The search runs twice: the first g shows how its set point is best predicted."""
+        first = self._search(trial, predictor, known)
+        return first and (self._search(trial, first.predictor, known) or first)
+
+    def finish(
+        self, proposal: Proposal, trial: Trial, known: Sequence[Formula]
+    ) -> tuple[Proposal, Fit]:
+        """Coefficients from all rows, by IRAS on the errors of prediction."""
+        terms, theta = proposal.terms, proposal.coefficients
+        predictor = proposal.predictor.fitted(trial.series, trial.values(proposal.g))
+        data, drawn = trial.errors(terms, predictor)
+        sound = np.abs(theta @ data) <= BREAKS_AT * robust_deviation(theta @ data)
+        rows = trial.series.take(predictor.targets(trial.series)[sound])
+        fit = fit_errors(rows, terms, data[:, sound], drawn)
+        if _peaks_in_the_middle(trial.series, trial.values(fit.formula)):
+            fit = replace(
+                fit, coefficients=-fit.coefficients, plain_coefficients=-fit.plain_coefficients
+            )
+        return replace(proposal, coefficients=fit.coefficients, predictor=predictor), fit
+
+    def _search(
+        self, trial: Trial, predictor: Predictor, known: Sequence[Formula]
+    ) -> Proposal | None:
+        library = self._library
+        offered = candidates(_moments(trial, library.terms, predictor, known), library)
+        path = {len(c.subset): c.score for c in sorted(offered, key=lambda c: -c.score)}
+        whole = (c for c in offered if not self._holds_a_ripple(c, trial, predictor))
+        for _, candidate in zip(range(TRIED), whole, strict=False):
+            chosen = [library.terms[at] for at in candidate.subset]
+            terms, theta, _ = expanded(chosen, candidate.coefficients, library.own)
+            g = combine(theta, terms)
+            fitted = predictor.fitted(trial.series, trial.values(g))
+            if is_promising(trial, g, fitted, known):
+                return Proposal(terms, theta, fitted, path)
+        return None
+
+    def _holds_a_ripple(self, candidate: Candidate, trial: Trial, predictor: Predictor) -> bool:
+        """Whether a term moves g less than g drifts within the horizon.
+
+        Friction acts in fits and starts, which a small term such as x·v can smooth. That term
+        describes the leak, and is no part of what leaks.
+        """
+        series, terms = trial.series, self._library.terms
+        parts = trial.features([terms[at] for at in candidate.subset])
+        parts = series.centred(parts) * candidate.coefficients[:, None]
+        step = series.differences(series.trend(parts.sum(axis=0)), 1, predictor.horizon)
+        return bool(parts.std(axis=1).min() < np.sqrt(np.mean(step**2)))
+
+
+def _peaks_in_the_middle(series: Series, values: Floats) -> bool:
+    """Whether g is the negative of something like an energy."""
+    standard = (series.values - series.values.mean(axis=1, keepdims=True)) / series.spread[:, None]
+    return bool(np.corrcoef(values, np.sum(standard**2, axis=0))[0, 1] < -0.5)
+
+
+def _moments(
+    trial: Trial, terms: Sequence[Formula], predictor: Predictor, known: Sequence[Formula]
+) -> Moments:
+    """Errors on the data against those on the surrogates that known laws do not explain."""
+    explaining = [*known, *(first * second for first in known for second in known)]
+    data, drawn = trial.errors([*terms, *explaining], predictor)
+    scale = drawn.std(axis=1)
+    scale[scale == 0] = 1
+    data, drawn, count = data / scale[:, None], drawn / scale[:, None], len(terms)
+    whole = _covariance(drawn)
+    shared = whole[:count, count:]
+    explained = shared @ np.linalg.pinv(whole[count:, count:]) @ shared.T
+    own = trial.series.centred(trial.features(terms)) / scale[:count, None]
+    scatter, limit = _covariance(data[:count]), CREDIT * _covariance(own)
+    slope = _lesser(whole[:count, :count] - explained, limit)
+    return Moments(
+        scatter=scatter,
+        slope=slope,
+        whole_slope=_lesser(whole[:count, :count], limit),
+        bend=np.zeros_like(slope),
+        steps=_covariance(np.diff(data[:count])) / 2,
+        scale=scale[:count],
+        freedom=data.shape[1],
+        row_by_row=lambda at, theta: float(
+            theta @ scatter[np.ix_(at, at)] @ theta / abs(theta @ slope[np.ix_(at, at)] @ theta)
+        ),
+    )
+
+
+def _lesser(first: Floats, second: Floats) -> Floats:
+    """The parallel sum: a quadratic form that is near the smaller of two, and below both."""
+    white = whitener(first + second)
+    shares, turn = np.linalg.eigh(white.T @ second @ white)
+    back = (first + second) @ white @ turn
+    return (back * np.clip(shares * (1 - shares), 0, None)) @ back.T
+
+
+def _covariance(rows: Floats) -> Floats:
+    products = rows @ rows.T / rows.shape[1]
+    return products + FLOOR * max(np.trace(products), 1) * np.eye(len(rows))

@@ -1,0 +1,22 @@
+"""What any model hands back: a fitted g with its evidence."""
+
+from dataclasses import dataclass, field
+
+from eigensweep.discovery.drift.course import Drift
+from eigensweep.discovery.fitting import Fit
+from eigensweep.discovery.law import Kind
+from eigensweep.discovery.neural.network import Network
+from eigensweep.discovery.residuals import Residuals
+
+
+@dataclass(frozen=True)
+class Relation:
+    """`path` is the least score for each number of terms."""
+
+    fit: Fit
+    residuals: Residuals
+    p_value: float
+    kind: Kind
+    path: dict[int, float] = field(default_factory=dict)
+    network: Network | None = None
+    drift: Drift | None = None
