@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from eigensweep.cli.progress import progress_bar
+from eigensweep.discovery.choices import check_model
 from eigensweep.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,6 +34,10 @@ def discover(
     columns: Annotated[
         str | None, _option("--columns", "A,B,...", "The variables. By default, all numbers.")
     ] = None,
+    model: Annotated[
+        str, _option("--model", "KIND", "What g is: terms (the default), or a neural network.")
+    ] = "terms",
+    drift: Annotated[bool, typer.Option("--drift", help="Allow a moving set point.")] = False,
     terms: Annotated[
         list[str] | None, _option("--term", "FORMULA", "A further term to offer. Repeatable.")
     ] = None,
@@ -61,7 +66,8 @@ def discover(
 ) -> None:
     """Find the quantities that a system conserves or regulates, from its time series."""
     _check_outputs(file, out, figure)
-    if score and (out or figure or as_latex or terms or known):
+    chosen = check_model(model, "--model")
+    if score and (out or figure or as_latex or terms or known or drift or model != "terms"):
         raise InputError("--score: only ranks formulas: leave out the options of a search.")
     if as_json and as_latex:
         raise InputError("--json: cannot be printed along with --latex: choose one.")
@@ -81,6 +87,8 @@ def discover(
         found = api.discover(
             frame,
             columns=columns,
+            model=chosen,
+            drift=drift,
             terms=terms or (),
             known=known or (),
             surrogates=Path(surrogates) if Path(surrogates).suffix else surrogates,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from eigensweep.discovery.choices import Model, check_model
 from eigensweep.discovery.columns import Selection
 from eigensweep.discovery.finder import Finder, Finding, Settings
 from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of
@@ -12,6 +13,8 @@ from eigensweep.discovery.gaps import views
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.law import Law, Trace
 from eigensweep.discovery.limits import SIGNIFICANCE
+from eigensweep.discovery.models import hints, relations_of
+from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.residuals import Residuals
 from eigensweep.discovery.result import Discovery
@@ -30,6 +33,8 @@ def discover(
     time: str | None = None,
     trajectory: Names = None,
     columns: Names = None,
+    model: Model = "terms",
+    drift: bool = False,
     terms: Formulas = (),
     known: Formulas = (),
     surrogates: Any = "shuffle",
@@ -42,6 +47,8 @@ def discover(
     `data` is a DataFrame, an array (time, variable), a list of either, an xarray object or a path.
     `time`, `trajectory` and `columns` name columns; by default all that hold numbers are used.
 
+    With `model="neural"`, g is a network. With `drift`, g may also follow a moving set point.
+
     `terms` are offered besides the built-in ones, as in "1/sqrt(x**2 + y**2)". `known` laws, and
     all functions of them, are left out of the answer. `surrogates` is "shuffle", "gaussian", a
     table of rows to draw from, or a function `(trajectory, rng) -> rows`. The columns of each of
@@ -49,13 +56,16 @@ def discover(
     give a law with a chance of at most `significance`.
     """
     SIGNIFICANCE.check(significance, "significance")
+    check_model(model)
     request = Request(data, time)
     own, excluded = request.formulas(terms, "terms"), request.formulas(known, "known")
     selection = request.select(trajectory, columns, [*own, *excluded])
     settings = Settings(own, request.surrogates(surrogates, groups), significance, seed)
     findings, tiers = _search(selection.series, excluded, settings)
     order = list(request.frame.columns)
-    relations = [_as_law(finding, selection, order, settings) for finding in findings]
+    found = relations_of(findings, selection.series, excluded, settings, model, drift)
+    relations = [_as_law(finding, selection, order, settings) for finding in found]
+    is_settled = drift or any(law.kind.is_law for law in relations)
     used = set(selection.series.names)
     return Discovery(
         laws=tuple(law for law in relations if law.kind.is_law),
@@ -75,6 +85,7 @@ def discover(
         significance=significance,
         seed=seed,
         notes=(*request.frame.attrs.get("notes", ()), *_steady_columns(selection.series)),
+        hints=() if is_settled else hints(findings, selection.series, excluded, settings),
         is_dated=selection.is_dated,
     )
 
@@ -118,7 +129,7 @@ def _is_independent(g: Formula, others: Sequence[Formula], series: Series) -> bo
     return Known(others, mixed, mixed.spread).independence(slopes) > MIN_INDEPENDENCE
 
 
-def _as_law(finding: Finding, selection: Selection, order: list[str], settings: Settings) -> Law:
+def _as_law(finding: Relation, selection: Selection, order: list[str], settings: Settings) -> Law:
     fit, residuals = finding.fit, finding.residuals
     places = sorted(range(len(fit.terms)), key=lambda at: _reading_order(fit.terms[at], order))
     places.sort(key=lambda at: fit.coefficients[at] < 0)
@@ -145,6 +156,8 @@ def _as_law(finding: Finding, selection: Selection, order: list[str], settings: 
         broken_rows=_labels(selection, np.sort(series.row[residuals.broken])),
         scores={size: float(np.sqrt(score)) for size, score in sorted(finding.path.items())},
         trace=_trace(fit.formula, residuals, settings.surrogates, settings.seed),
+        network=finding.network,
+        drift=finding.drift,
     )
 
 

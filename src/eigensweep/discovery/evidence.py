@@ -47,9 +47,11 @@ def draws_for(significance: float) -> int:
 class Null:
     """Unrelated series in the image of the data, and how tightly any g holds on them."""
 
-    def __init__(self, series: Series, surrogates: Surrogates, draws: int, seed: int) -> None:
+    def __init__(
+        self, series: Series, surrogates: Surrogates, draws: int, seed: int, rows: int = NULL_ROWS
+    ) -> None:
         self.size, self._seed = draws, seed
-        series = series.thinned(NULL_ROWS, stream(seed, "null rows"))
+        series = series.thinned(rows, stream(seed, "null rows"))
         self.series = series.take(plausible_rows(series))
         self._groups = surrogates.positions(series.names)
         self._shuffles = Surrogates("shuffle", surrogates.groups)

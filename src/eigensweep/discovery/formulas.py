@@ -192,7 +192,8 @@ def _operation(formula: Formula) -> tuple[Callable[..., Any], Sequence[Formula]]
         if exponent.is_Integer and exponent > 1:
             return np.multiply, (base, base ** (exponent - 1))
         return np.power, formula.args
-    return _UFUNCS[formula.func], formula.args
+    # A network brings its own implementation.
+    return getattr(formula, "_imp_", None) or _UFUNCS[formula.func], formula.args
 
 
 def gradient(formula: Formula, names: Sequence[str], values: Floats, spread: Floats) -> Floats:

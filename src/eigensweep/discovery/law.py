@@ -10,7 +10,9 @@ import pandas as pd
 import sympy
 
 from eigensweep.arrays import Floats
+from eigensweep.discovery.drift.course import Drift
 from eigensweep.discovery.formulas import Features, Formula, combine, variables_of
+from eigensweep.discovery.neural.network import Network
 from eigensweep.io.columns import find_column
 from eigensweep.io.series import as_frame
 
@@ -21,6 +23,7 @@ class Kind(StrEnum):
     IDENTITY = "identity"
     CONSERVED = "conserved"
     REGULATED = "regulated"
+    DRIFTING = "drifting"
     TREND = "trend"
     APPROXIMATE = "approximate"
 
@@ -70,6 +73,9 @@ class Law:
     scores: dict[int, float]
     """The least distance from the data to a level set, for each number of terms."""
     trace: Trace = field(repr=False)
+    network: Network | None = None
+    """With `model="neural"`: the law's only term, or the network that its formula distils."""
+    drift: Drift | None = None
 
     @property
     def expression(self) -> Formula:
@@ -81,12 +87,7 @@ class Law:
 
     def __call__(self, data: Any) -> Floats:
         """g on each row, or NaN where a value is missing or outside a term's domain."""
-        if isinstance(data, pd.Series | Mapping):
-            data = {name: np.atleast_1d(value) for name, value in data.items()}
-        frame = as_frame(data)
-        columns = [find_column(frame.columns, name, "data") for name in self.variables]
-        values = frame[columns].to_numpy(dtype=float, na_value=np.nan).T
-        return Features([self.expression], self.variables)(values)[0]
+        return values_of(self.expression, data)
 
     def __str__(self) -> str:
         text = ""
@@ -108,6 +109,16 @@ class Law:
 
     def _repr_latex_(self) -> str:
         return f"${self.latex()}$"
+
+
+def values_of(g: Formula, data: Any) -> Floats:
+    """g on each row of a table, whose columns are found by name."""
+    if isinstance(data, pd.Series | Mapping):
+        data = {name: np.atleast_1d(value) for name, value in data.items()}
+    frame, variables = as_frame(data), sorted(variables_of([g]))
+    columns = [find_column(frame.columns, name, "data") for name in variables]
+    values = frame[columns].to_numpy(dtype=float, na_value=np.nan).T
+    return Features([g], variables)(values)[0]
 
 
 def rounded(value: float, error: float) -> str:

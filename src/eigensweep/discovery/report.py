@@ -17,10 +17,12 @@ MEANINGS = {
     Kind.IDENTITY: "an exact identity, so one column is a duplicate or derived from the others",
     Kind.CONSERVED: "a conserved quantity",
     Kind.REGULATED: "a regulated quantity, which fluctuates about its level",
+    Kind.DRIFTING: "a quantity with a moving set point, which its own past predicts",
     Kind.TREND: "a shared trend in time, which is no evidence of a law",
     Kind.APPROXIMATE: "an approximation, as smooth curves come this near to many formulas",
 }
 ADVERSARY = {
+    "stopped": "the training reached its limit of steps",
     "not needed": "the adversary has nothing to improve",
     "not converged": "the adversary did not converge, so the law is the fit that it started from",
 }
@@ -73,7 +75,7 @@ def sections(found: Discovery) -> list[Section]:
 def caveats(found: Discovery) -> list[str]:
     if found.trajectories == 1 and any(law.kind is not Kind.IDENTITY for law in found.laws):
         return ["With one trajectory, a law may hold on that orbit alone. Other starts would tell."]
-    return []
+    return list(found.hints)
 
 
 def _facts(law: Law, row_name: str) -> list[tuple[str, str]]:
@@ -94,6 +96,9 @@ def _facts(law: Law, row_name: str) -> list[tuple[str, str]]:
         ("no adversary", f"{plain}, with tightness {law.plain_tightness:.3g}{remark}"),
         ("rows", f"{law.rows_used:,}, {_broken(law, row_name)}"),
     ]
+    if law.network and law.expression == law.network.term:
+        facts[4:6] = [("no adversary", f"tightness {law.plain_tightness:.3g}{remark}")]
+    facts += [(name, str(part)) for name in ("drift", "network") if (part := getattr(law, name))]
     return [facts[at] for at in (0, 1, 2, 6)] if law.scatter == 0 else facts
 
 

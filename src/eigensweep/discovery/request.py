@@ -59,6 +59,8 @@ class Request:
         return Surrogates(as_frame(source) if is_table else source, members)
 
     def _formula(self, item: Any, place: str) -> Formula:
+        if isinstance(item, Law) and item.network and item.expression == item.network.term:
+            return item.expression
         item = item.expression if isinstance(item, Law) else item
         if not isinstance(item, sympy.Expr):
             return parse(item, list(self.frame.columns), place)

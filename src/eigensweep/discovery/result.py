@@ -1,7 +1,7 @@
 """What `discover` returns."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -35,6 +35,8 @@ class Discovery:
     significance: float
     seed: int
     notes: tuple[str, ...]
+    hints: tuple[str, ...] = ()
+    """What another option would find, where nothing was established."""
     is_dated: bool = False
     """Whether the times were dates, and are counted in days from the first."""
 
@@ -96,4 +98,8 @@ class Discovery:
 def _law_as_dict(law: Law) -> dict[str, Any]:
     plain = {f.name: getattr(law, f.name) for f in fields(law) if f.name not in ("terms", "trace")}
     texts = {"expression": str(law.expression), "formula": str(law), "latex": law.latex()}
+    plain |= {
+        "drift": law.drift and asdict(law.drift),
+        "network": law.network and asdict(law.network.training),
+    }
     return texts | plain | {"variables": law.variables}

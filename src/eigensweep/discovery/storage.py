@@ -6,20 +6,22 @@ whose `*_law` variable says to which law each entry belongs.
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from eigensweep.arrays import Labelled, labelled
+from eigensweep.discovery.drift.course import Drift
 from eigensweep.discovery.formulas import parse, symbol
 from eigensweep.discovery.law import Kind, Law, Trace
+from eigensweep.discovery.neural.network import Network
 from eigensweep.discovery.result import Discovery
 from eigensweep.errors import InputError
 
 _PER_LAW = {
-    "kind": (str, "identity, conserved or regulated; trend and approximate are not laws"),
+    "kind": (str, "identity, conserved, regulated or drifting; trend and approximate are not laws"),
     "p_value": (float, "chance of as tight a relation among unrelated series"),
     "tightness": (float, "spread of g on the data over that on the surrogates"),
     "plain_tightness": (float, "tightness without the adversary"),
@@ -50,6 +52,13 @@ def to_dataset(found: Discovery) -> xr.Dataset:
         for name, (kind, meaning) in _PER_LAW.items()
     }
     variables["formula"] = labelled("law", np.array(list(map(str, laws)), dtype=str), "g")
+    extras: dict[str, list[Any]] = {
+        "network": [law.network and law.network.to_dict() for law in laws],
+        "drift": [law.drift and asdict(law.drift) for law in laws],
+    }
+    for name, parts in extras.items():
+        texts = np.array(list(map(json.dumps, parts)), dtype=str)
+        variables[name] = labelled("law", texts, f"the {name} as JSON, or null")
 
     def add(dim: str, name: str, parts: Iterable[Iterable[Any]], kind: type, meaning: str) -> None:
         variables.update(_ragged(dim, name, [list(part) for part in parts], kind, meaning))
@@ -115,8 +124,14 @@ def _law(stored: xr.Dataset, at: int, columns: Sequence[str]) -> Law:
     values = {name: kind(stored[name].values[at]) for name, (kind, _) in _PER_LAW.items()}
     values |= {field: paired("term_name", name) for field, (name, _) in _PER_TERM.items()}
     values["kind"] = Kind(values["kind"])
+    weights, course = (json.loads(str(stored[name].values[at])) for name in ("network", "drift"))
+    network = weights and Network.from_dict(weights)
+    terms = (parse(code, list(codes), "term").xreplace(names) for code in own("term_code"))
+    is_network = network and own("term_name") == [str(network.term)]
     return Law(
-        terms=tuple(parse(code, list(codes), "term").xreplace(names) for code in own("term_code")),
+        terms=(network.term,) if is_network else tuple(terms),
+        network=network,
+        drift=course and Drift(**course),
         levels=paired("orbit_name", "level"),
         scores=paired("size_terms", "distance"),
         broken_rows=tuple(map(json.loads, own("broken_row"))),

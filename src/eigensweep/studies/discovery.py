@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from eigensweep.discovery.choices import Model, check_model
 from eigensweep.discovery.limits import SIGNIFICANCE
 from eigensweep.errors import InputError
 from eigensweep.intervals import NON_NEGATIVE
@@ -13,7 +14,16 @@ from eigensweep.systems.limits import SAMPLES, TRAJECTORIES, locate_system
 
 FILE_KEYS = ("time", "trajectory", "sheet")
 SYSTEM_KEYS = ("trajectories", "samples", "noise")
-SEARCH_KEYS = ("columns", "terms", "known", "surrogates", "groups", "significance")
+SEARCH_KEYS = (
+    "columns",
+    "model",
+    "drift",
+    "terms",
+    "known",
+    "surrogates",
+    "groups",
+    "significance",
+)
 MAX_SIMULATED_ROWS = 10**7
 
 
@@ -45,6 +55,8 @@ class Discovery(Study):
     columns: str | tuple[str, ...] | None = Field(
         None, description="The variables. By default, all columns that hold numbers."
     )
+    model: Model = Field("terms", description="What g is. A network needs the `neural` extra.")
+    drift: bool = Field(False, description="Whether g may follow a moving set point.")
     terms: tuple[str, ...] = Field((), description="Formulas to offer as further terms.")
     known: tuple[str, ...] = Field((), description="Laws to leave out of the answer.")
     surrogates: Literal["shuffle", "gaussian"] = Field(
@@ -58,6 +70,7 @@ class Discovery(Study):
     )
 
     def check(self) -> None:
+        check_model(self.model)
         if (self.file is None) == (self.system is None):
             raise InputError("file: give either a file of measurements or a system to simulate.")
         source, foreign = ("file", SYSTEM_KEYS) if self.file else ("system", FILE_KEYS)
@@ -90,7 +103,9 @@ class Discovery(Study):
                 files={"file": self.file} if self.file else {},
                 uses_dataset=self.file is None,
                 cost=Cost(
-                    seconds=1.5 + 1e-6 * values, stored_bytes=1e6, working_bytes=3e8 + 100 * values
+                    seconds=1.5 + 2 * self.drift + 10 * (self.model == "neural") + 1e-6 * values,
+                    stored_bytes=1e6,
+                    working_bytes=3e8 * (1 + 2 * (self.model == "neural")) + 100 * values,
                 ),
             )
         ]
