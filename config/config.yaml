@@ -119,3 +119,7 @@ studies:
     kind: perturbation
     selection: 1
     mutation_rate: {start: 1e-4, stop: 0.05, num: 80, scale: log}
+
+  # Five ways to find a law, compared. config/methods-large.yaml adds the network and CPU times.
+  methods:
+    kind: methods

@@ -15,6 +15,7 @@ BUILT_IN = {
     "perturbation": "eigensweep.studies.perturbation:Perturbation",
     "claims": "eigensweep.studies.claims:Claims",
     "discovery": "eigensweep.studies.discovery:Discovery",
+    "methods": "eigensweep.studies.methods:Methods",
     "mutation_transition": "eigensweep.studies.mutation_transition:MutationTransition",
     "orthologs": "eigensweep.studies.orthologs:Orthologs",
     "paralogs": "eigensweep.studies.paralogs:Paralogs",

@@ -1,0 +1,25 @@
+"""Remark 1 and Proposition 1, on data (black) in which x + y is regulated.
+
+Against a fixed surrogate the best g is a bump where there are no data. The adversary takes the
+weight off the surrogates in that bump, and the iteration arrives at x + y.
+"""
+
+import xarray as xr
+from matplotlib.figure import Figure
+
+from eigensweep.figures.style import panels
+
+
+def draw(result: xr.Dataset) -> Figure:
+    figure, (fixed, final, course) = panels(1, 3, height=2.3)
+    points, data = result.trivial_surrogates.to_numpy().T, result.trivial_data.to_numpy().T
+    for axes, at, title in ((fixed, 0, "Fixed surrogate"), (final, -1, "With the adversary")):
+        g = result.trivial_g.isel(iterate=at).to_numpy()
+        g = (g - g.mean()) / (g @ points.sum(axis=0))
+        shades = axes.tricontourf(*points, (g - g.min()) / (g.max() - g.min()), 10)
+        axes.plot(*data, ".", color="black", ms=0.8, rasterized=True)
+        axes.set(title=title, xlabel="x", ylabel="y", aspect="equal")
+    figure.colorbar(shades, ax=final, label="g, rescaled", shrink=0.7, ticks=[0, 1])
+    course.plot(result.iterate, result.trivial_correlation, "o-")
+    course.set(xlabel="iterate", ylabel="|correlation| of g with x + y")
+    return figure
