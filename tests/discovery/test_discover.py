@@ -136,6 +136,7 @@ def test_the_score_of_linear_terms_is_the_least_eigenvalue_of_their_correlations
         (lambda f: f.drop(columns="trajectory"), {}, "time starts again 3 times"),
         (lambda f: f.assign(x=["n/k", *f.x[1:]]), {}, "column x, row 0: 'n/k' is not a number"),
         (lambda f: f.assign(x=f.x * 1e200), {}, "change its unit"),
+        (lambda f: f.assign(time=np.nan), {"time": "time"}, "column time: is empty"),
         (lambda f: f, {"time": "tme"}, "did you mean time"),
         (lambda f: f, {"terms": "log(x - 50)"}, "undefined on most rows"),
         (lambda f: f, {"surrogates": "gausian"}, "did you mean gaussian"),

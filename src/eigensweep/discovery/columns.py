@@ -45,9 +45,13 @@ def select(
     asked = find_columns(frame, columns, "columns")
     ids = find_columns(frame, trajectory, "trajectory")
     clock = None if time is None else find_column(frame.columns, time, "time")
-    free = [name for name in frame.columns if name not in {*asked, *ids, clock, *needed}]
+    taken = {*asked, *ids, clock, *needed}
+    free = [name for name in frame.columns if name not in taken and frame[name].notna().any()]
     ids = ids or [name for name in free if folded(name) in TRAJECTORY_NAMES]
     clock = clock or _evident_time(frame, free)
+    for name in [*ids, *filter(None, [clock])]:
+        if len(frame) and frame[name].isna().all():
+            raise InputError(f"column {name}: is empty, so it cannot order the rows: fill it in.")
     codes, labels = _trajectories(frame, ids)
     times = _times(frame[clock]) if clock else np.arange(len(frame), dtype=float)
     if clock and not ids:

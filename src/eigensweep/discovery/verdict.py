@@ -99,7 +99,7 @@ def _is_fluctuation(terms: Sequence[Formula], new: Residuals) -> bool:
     renewed = (first / new.distance) ** 2
     needed = 15 * (_spare(terms) + (new.distance > SLIGHT))
     is_frequent = renewed > 0.01 and renewed * len(new.series) > needed
-    return is_frequent and (is_diffusive or _is_short(terms))
+    return is_frequent and (is_diffusive or (_is_short(terms) and _degree(terms) <= 2))
 
 
 def _is_short(terms: Sequence[Formula]) -> bool:
