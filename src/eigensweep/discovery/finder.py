@@ -156,7 +156,9 @@ class Finder:
             return None
         terms, whole = self._terms(candidate), self._residuals(g)
         if not whole.is_exact and follows_time(whole) and p_value(Keeps.TREND) > level:
-            is_news = is_linear and candidate.score < 0.25
+            is_news = (
+                is_linear and candidate.score < 0.25 and variables_of([g]) - variables_of(given)
+            )
             return (Kind.TREND, p_value(Keeps.TREND)) if is_news else None
         new = residuals_of(g, self._stretches, given) if given else whole
         if p > level and (whole.is_exact or holds_to_noise(terms, new)):
