@@ -44,3 +44,9 @@ def check_band(size: int, lower: int, upper: int, rate: float) -> None:
             f"mutation_rate: at {rate:g}, jumps of {max(lower, upper)} among {size} classes "
             "matter, which is past the solver's limit: lower the rate or shorten the sequence."
         )
+
+
+def class_solve_cost(length: int, rate: float, convention: Convention) -> tuple[float, float]:
+    """Estimated seconds and bytes for one equilibrium."""
+    reach = 1 if convention == "crow-kimura" else usual_reach(length, rate)
+    return 2e-3 + length * (2e-6 + 6e-9 * reach**2), 100.0 * length * reach

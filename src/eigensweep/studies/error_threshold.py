@@ -14,7 +14,7 @@ from eigensweep.quasispecies.limits import (
     MUTATION_PROBABILITY,
     Convention,
     check_class_rates,
-    usual_reach,
+    class_solve_cost,
 )
 from eigensweep.quasispecies.thresholds import single_peak_threshold
 from eigensweep.studies.base import Cost, Study, Sweep
@@ -78,8 +78,10 @@ class ErrorThreshold(Study):
     def sweeps(self, seed: int) -> list[Sweep]:
         model = self.model_dump(include={*PEAK, "alphabet_size"})
         top = max(self.relative_rate)
-        costs = [self._solve_cost(n, top * self.threshold(n)) for n in self.lengths]
-        seconds, memory = self._solve_cost(self.length, max(self.rates))
+        costs = [
+            class_solve_cost(n, top * self.threshold(n), self.convention) for n in self.lengths
+        ]
+        seconds, memory = class_solve_cost(self.length, max(self.rates), self.convention)
         return [
             Sweep(
                 function="eigensweep.quasispecies.sharpening:peak_scan",
@@ -100,11 +102,6 @@ class ErrorThreshold(Study):
                 ),
             ),
         ]
-
-    def _solve_cost(self, length: int, rate: float) -> tuple[float, float]:
-        """Seconds and bytes."""
-        reach = 1 if self.convention == "crow-kimura" else usual_reach(length, rate)
-        return 2e-3 + length * (2e-6 + 6e-9 * reach**2), 100.0 * length * reach
 
     def figures(self) -> dict[str, str]:
         return {name: f"eigensweep.figures.threshold_{name}" for name in ("classes", "sharpening")}

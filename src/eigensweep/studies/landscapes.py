@@ -12,7 +12,7 @@ from eigensweep.quasispecies.limits import (
     MUTATION_PROBABILITY,
     Convention,
     check_class_rates,
-    usual_reach,
+    class_solve_cost,
 )
 from eigensweep.quasispecies.space import LETTERS, SITES, check_space, solver_bytes
 from eigensweep.studies.base import Study
@@ -96,8 +96,7 @@ class OnLandscape(Study):
             genotypes = self.alphabet_size**length
             steps = 70 if self.landscape in RANDOM else 15
             return steps * (3e-5 + 6e-9 * genotypes), solver_bytes(genotypes)
-        reach = 1 if self.convention == "crow-kimura" else usual_reach(length, rate)
-        return 2e-3 + length * (2e-6 + 6e-9 * reach**2), 100.0 * length * reach
+        return class_solve_cost(length, rate, self.convention)
 
 
 class OnOneLandscape(OnLandscape):
