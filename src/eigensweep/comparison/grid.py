@@ -19,6 +19,8 @@ from eigensweep.systems.catalogue import find_system, sample_system
 
 FALSE_BELOW = 0.9
 """The correlation with the truth below which a claim is false."""
+UNSEEN_NOISE = 0.01
+"""Without any, a trajectory's rows would tie, and rounding would rank them."""
 METRICS = {
     "correlation": "held-out rank correlation with the true law",
     "terms_recovered": "terms both found and true, as a share of those that are either",
@@ -72,7 +74,7 @@ def _cell(
     truth = [{parse(t, system.variables, "law"): c for t, c in law.items()} for law in system.laws]
     if not truth:
         return np.nan, np.nan, len(claimed), seconds
-    return *_judged(claimed, truth, _sampled(name, 40, 25, 0, unseen)), seconds
+    return *_judged(claimed, truth, _sampled(name, 40, 25, UNSEEN_NOISE, unseen)), seconds
 
 
 @lru_cache(maxsize=4)

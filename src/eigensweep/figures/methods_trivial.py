@@ -1,4 +1,4 @@
-"""Remark 1 and Proposition 1, on data (black) in which x + y is regulated.
+"""Remark 1 and Proposition 1, on data (white) in which x + y is regulated.
 
 Against a fixed surrogate the best g is a bump where there are no data. The adversary takes the
 weight off the surrogates in that bump, and the iteration arrives at x + y.
@@ -6,6 +6,7 @@ weight off the surrogates in that bump, and the iteration arrives at x + y.
 
 import xarray as xr
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from eigensweep.figures.style import panels
 
@@ -17,9 +18,10 @@ def draw(result: xr.Dataset) -> Figure:
         g = result.trivial_g.isel(iterate=at).to_numpy()
         g = (g - g.mean()) / (g @ points.sum(axis=0))
         shades = axes.tricontourf(*points, (g - g.min()) / (g.max() - g.min()), 10)
-        axes.plot(*data, ".", color="black", ms=0.8, rasterized=True)
+        axes.plot(*data, ".", color="white", ms=1, mew=0, rasterized=True)
         axes.set(title=title, xlabel="x", ylabel="y", aspect="equal")
     figure.colorbar(shades, ax=final, label="g, rescaled", shrink=0.7, ticks=[0, 1])
     course.plot(result.iterate, result.trivial_correlation, "o-")
     course.set(xlabel="iterate", ylabel="|correlation| of g with x + y")
+    course.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure

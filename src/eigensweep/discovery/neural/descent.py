@@ -8,9 +8,7 @@ import optax
 
 from eigensweep.discovery.neural.network import Layers, forward
 
-_ADAM = optax.chain(
-    optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99), optax.add_decayed_weights(0.05)
-)
+_ADAM = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
 
 
 class Batches(NamedTuple):
@@ -60,8 +58,10 @@ def descend(state: Any, batches: Batches, weights: Any, rate: float) -> tuple[An
             on_data, on_surrogates = outputs(layers, Batches(data, surrogates, batches.stencil))
             return jnp.log(tightness(on_data, on_surrogates, zeta))
 
-        updates, moments = _ADAM.update(jax.grad(loss)(layers), moments, layers)
-        layers = jax.tree.map(lambda old, update: old - rate * update, layers, updates)
+        score, slopes = jax.value_and_grad(loss)(layers)
+        updates, moments = _ADAM.update(slopes, moments)
+        decay = jnp.exp(score)  # the noisier the data, the smoother the network must be
+        layers = jax.tree.map(lambda old, new: old - rate * (new + decay * old), layers, updates)
         return (layers, moments), layers
 
     state, iterates = jax.lax.scan(step, state, (batches.data, batches.surrogates, weights))
