@@ -17,7 +17,7 @@ from eigensweep.discovery.law import values_of
 from eigensweep.systems import find_system, sample_system
 from eigensweep.systems.biology import published_lotka_volterra
 
-FIRST_SEED = 200
+FIRST_SEED = 300
 DRIFTING = ("moving_protein", "sizer", "damped_pendulum")
 
 

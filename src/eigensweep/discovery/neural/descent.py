@@ -8,6 +8,8 @@ import optax
 
 from eigensweep.discovery.neural.network import Layers, forward
 
+DECAY = 2.5
+"""Weight decay per unit of the ratio: the noisier the data, the smoother the network."""
 _ADAM = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
 
 
@@ -36,15 +38,15 @@ def outputs(layers: Layers, batches: Batches) -> tuple[Any, Any]:
 
 
 def tightness(data: Any, surrogates: Any, weights: Any, xp: Any = jnp) -> Any:
-    """The root of the ratio, averaged over groups so that g cannot neglect any trajectory.
+    """The root of the ratio, as a geometric mean over groups, so that each counts alike.
 
-    The surrogates' spread is a geometric mean. A variance would reward exp(g) above g, for the
+    The surrogates' spread is a geometric mean too. A variance would reward exp(g) above g, for the
     few surrogates that it throws far.
     """
     levels = data.mean(axis=-1, keepdims=True)
     variance = data.var(axis=-1, keepdims=True) + 1e-12
     logs = xp.log1p((surrogates - levels) ** 2 / variance)
-    return xp.mean(xp.exp(-xp.sum(weights * logs, axis=-1) / xp.sum(weights, axis=-1) / 2))
+    return xp.exp(-xp.mean(xp.sum(weights * logs, axis=-1) / xp.sum(weights, axis=-1)) / 2)
 
 
 @jax.jit
@@ -60,7 +62,7 @@ def descend(state: Any, batches: Batches, weights: Any, rate: float) -> tuple[An
 
         score, slopes = jax.value_and_grad(loss)(layers)
         updates, moments = _ADAM.update(slopes, moments)
-        decay = jnp.exp(score)  # the noisier the data, the smoother the network must be
+        decay = DECAY * jnp.exp(2 * score)
         layers = jax.tree.map(lambda old, new: old - rate * (new + decay * old), layers, updates)
         return (layers, moments), layers
 

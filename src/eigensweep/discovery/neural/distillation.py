@@ -13,6 +13,8 @@ from eigensweep.streams import stream
 
 ASKEW = 0.05
 """The share of a formula's squared gradient that may lie across those of the networks."""
+TERMS_PER_VARIABLE = 2
+"""A longer formula is a curve fit, and says no more than the network."""
 LOOSER = 1.15
 """How much further than from its network's level sets the data may lie from a formula's."""
 
@@ -42,7 +44,8 @@ def distilled(
             n.residuals.distance for n in networks
         )
         slopes = gradient(g, series.names, series.values, series.spread)
-        if is_close and span.independence(slopes) < ASKEW:
+        is_short = len(formula.fit.terms) <= TERMS_PER_VARIABLE * len(variables_of([g]))
+        if is_close and is_short and span.independence(slopes) < ASKEW:
             result[at] = replace(formula, network=networks[at].network)
             free.remove(at)
     return result

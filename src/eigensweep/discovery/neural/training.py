@@ -54,7 +54,7 @@ def train(pool: Pool, name: str, rng: np.random.Generator, restarts: int = 4) ->
         if size > 1:
             layers = _with_best_output(layers, parts[0].draw(centre, scale, rng))
         start = Network(name, series.names, centre, scale, layers, Training(0, False))
-        runs.append(_iterate(start, *parts, RATES, rng))
+        runs.append(_iterate(start, *parts, rng))
     least = min(run.score for run in runs)
     best, *others = sorted(runs, key=lambda run: run.score > AS_GOOD * least)
     probe = series.values[:, :: max(len(series) // 2000, 1)]
@@ -66,7 +66,7 @@ def train(pool: Pool, name: str, rng: np.random.Generator, restarts: int = 4) ->
 
 def refine(network: Network, pool: Pool, rng: np.random.Generator) -> Network:
     """Trained further, on a pool that holds the rows on which it was tested."""
-    refined = _iterate(network, *pool.split(rng), RATES[1:], rng).network
+    refined = _iterate(network, *pool.split(rng), rng).network
     steps = network.training.steps + refined.training.steps
     training = replace(refined.training, steps=steps, agreement=network.training.agreement)
     return replace(refined, training=training)
@@ -91,20 +91,19 @@ def _with_best_output(layers: Layers, batches: descent.Batches) -> Layers:
     return [*layers[:-1], np.append(output / np.linalg.norm(output), 0)[:, None]]
 
 
-def _iterate(
-    start: Network, pool: Pool, held: Pool, rates: tuple[float, ...], rng: np.random.Generator
-) -> Trained:
+def _iterate(start: Network, pool: Pool, held: Pool, rng: np.random.Generator) -> Trained:
     check = held.draw(start.centre, start.scale, rng)
     layers = best = plain = [layer.astype(np.float32) for layer in start.layers]
     state, least, rounds = descent.begin(layers), np.inf, 0
-    for rate in rates:
+    for rate in RATES:
         waited, mark = 0, least
         while waited < PATIENCE and rounds < MAX_ROUNDS:
             batches = pool.draw(start.centre, start.scale, rng)
             weights = np.ones(batches.data.shape[:3], dtype=np.float32)
             if rate != RATES[0]:
                 weights[:] = UNWEIGHTED + (1 - UNWEIGHTED) * _zeta(layers, batches)
-            state, layers = descent.descend(state, batches, weights, rate)
+            gentle = rate * min(0.03 * 2**rounds, 1)  # full steps would undo a good start
+            state, layers = descent.descend(state, batches, weights, gentle)
             score = _score(layers, check)
             if score < least:
                 best, least = layers, score
