@@ -93,11 +93,11 @@ class _Problem:
         distance = float(np.linalg.norm(start @ data) / np.linalg.norm(start))
         values = surrogates.draw(series, int(np.clip(SURROGATE_ROWS // len(series), 2, 200)), rng)
         drawn = self._as_data(values)
-        centred, folds = series.centred(drawn), _folds(series)
-        plain, *refits = _plain_fits(data, centred, folds)
+        centred, folds = series.centred(drawn), folds_of(series)
+        plain, *refits = plain_fits(data, centred, folds)
         if REACH * distance < 0.7:
             drawn = self._as_data(_drawn_in(series, values, REACH * distance, rng))
-        theta, adversary = _iterate(data, drawn.reshape(len(data), -1), start)
+        theta, adversary = iterate(data, drawn.reshape(len(data), -1), start)
 
         lead = self._lead(nearest)
         vectors = np.array([theta, plain, start, *refits])
@@ -161,14 +161,14 @@ def _drawn_in(series: Series, surrogates: Floats, share: float, rng: np.random.G
     return np.hstack([rows + steps, rows - steps])
 
 
-def _folds(series: Series) -> Integers:
+def folds_of(series: Series) -> Integers:
     """Whole trajectories if there are enough, else stretches of time."""
     if series.starts.size >= FOLDS:
         return series.per_row(np.arange(series.starts.size) % FOLDS)
     return np.arange(len(series)) * min(FOLDS, len(series)) // len(series)
 
 
-def _plain_fits(data: Floats, surrogates: Floats, folds: Integers) -> Floats:
+def plain_fits(data: Floats, surrogates: Floats, folds: Integers) -> Floats:
     """The θ of least ratio (3) without the adversary: on all rows, then without each fold."""
     scatter, spread = [], []
     for fold in range(folds.max() + 1):
@@ -183,7 +183,7 @@ def _plain_fits(data: Floats, surrogates: Floats, folds: Integers) -> Floats:
     return paper_step(whitener(without_each(scatter) + floor), without_each(spread))
 
 
-def _iterate(data: Floats, surrogates: Floats, start: Floats) -> tuple[Floats, str]:
+def iterate(data: Floats, surrogates: Floats, start: Floats) -> tuple[Floats, str]:
     """Section II with the power step: θ, and how it ended. Unless it converged, θ is the start."""
     if len(data) == 1 or np.linalg.norm(start @ data) < 1e-7 * np.linalg.norm(start):
         return start, "not needed"

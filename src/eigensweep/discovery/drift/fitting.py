@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.fitting import Fit, _folds, _iterate, _plain_fits
+from eigensweep.discovery.fitting import Fit, folds_of, iterate, plain_fits
 from eigensweep.discovery.formulas import Formula
 from eigensweep.discovery.series import Series
 
@@ -13,11 +13,11 @@ from eigensweep.discovery.series import Series
 def fit_errors(rows: Series, terms: Sequence[Formula], data: Floats, surrogates: Floats) -> Fit:
     """From the terms' errors (term, row) on the `rows`, and on any number of surrogates."""
     size = surrogates.std(axis=1)
-    data, surrogates, folds = data / size[:, None], surrogates / size[:, None], _folds(rows)
+    data, surrogates, folds = data / size[:, None], surrogates / size[:, None], folds_of(rows)
     copies = np.arange(max(surrogates.shape[1] // len(rows), 1) * len(rows))
     by_row = surrogates.take(copies, axis=1, mode="wrap").reshape(len(terms), -1, len(rows))
-    plain, *refits = _plain_fits(data, by_row, folds)
-    theta, adversary = _iterate(data, surrogates, plain)
+    plain, *refits = plain_fits(data, by_row, folds)
+    theta, adversary = iterate(data, surrogates, plain)
 
     lead = int(np.abs(plain).argmax())
     vectors = np.array([theta, plain, *refits])
