@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=schema.json
-# All the methods, the network included, which needs `make neural`. About two CPU hours:
+# All the methods, the network included, which needs `make neural`. Several CPU hours:
 #   snakemake --configfile config/methods-large.yaml
 seed: 0
 

@@ -63,11 +63,11 @@ def _with_drifting(
         from eigensweep.discovery.neural.finder import NetworkProposer
 
         moving = distilled(finder.find(NetworkProposer(settings), given), moving, given)
-    taken = variables_of(law.fit.formula for law in moving)
     kept = [
         relation
         for relation in constant
-        if any(relation is law for law in firm) or not variables_of(relation.fit.terms) & taken
+        if any(relation is law for law in firm)
+        or not any(finder.shadows(relation.fit.formula, law) for law in moving)
     ]
     return kept + moving
 
@@ -80,8 +80,10 @@ def hints(
         return ("The network establishes nothing, but the default terms do.",)
     view = views(series)[0]
     known = [g for g in known if variables_of([g]) <= set(view.names)]
+    halved = replace(settings, significance=settings.significance / 2)  # as with `drift`
+    finder = DriftFinder(view, halved, searches=2)
     return tuple(
         f"Nothing is constant, but a quantity in {', '.join(map(str, relation.fit.terms))} drifts "
         f"(p = {relation.p_value:.2g}): {relation.drift}. Ask for it with --drift or drift=True."
-        for relation in DriftFinder(view, settings).find(TermProposer(view, settings), known, 1)
+        for relation in finder.find(TermProposer(view, settings), known, 1)
     )

@@ -14,6 +14,8 @@ ENOUGH = 0.8
 STRAIGHT = 0.1
 """An exponential of fewer e-folds than this cannot be told from a line."""
 NEAR_REST = 0.3
+FASTEST = {"decay": 1.0, "wander": 0.4}
+"""The e-folds that a set point may pass through within the horizon."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ class Drift:
 
     @property
     def is_slow(self) -> bool:
-        """A decay that is over within the horizon is a transient, as onto an attractor."""
-        return self.form != "decay" or (self.rate or 0) * self.horizon < 1
+        """Whether the set point outlasts the horizon, as a transient or a misfit does not."""
+        return (self.rate or 0) * self.horizon < FASTEST.get(self.form, np.inf)
 
     def __str__(self) -> str:
         rate, rest = f"a rate of {self.rate or 0:.3g} per unit of time", f"{self.rest or 0:.4g}"

@@ -17,7 +17,7 @@ from eigensweep.discovery.fitting import Fit
 from eigensweep.discovery.formulas import Formula, combine, variables_of
 from eigensweep.discovery.holdout import chance, split, unbroken
 from eigensweep.discovery.law import Kind
-from eigensweep.discovery.neural.network import Network
+from eigensweep.discovery.neural.network import Network, rank_agreement
 from eigensweep.discovery.outliers import BREAKS_AT, Mask, plausible_rows, robust_deviation
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.residuals import Residuals, residuals_of
@@ -27,6 +27,7 @@ from eigensweep.discovery.verdict import LOOSEST
 USED_ROWS = 30_000
 TESTED_ROWS = 4000
 MIN_ROWS, MIN_LENGTH = 60, 20
+SHADOW = 0.15
 MIN_EXPLAINED = 0.4
 """The share of its variance that a quantity's past must predict, if it is to count as drifting."""
 
@@ -90,6 +91,18 @@ class DriftFinder:
         predictor = Predictor(self._horizons[0]).fitted(self._series, values)
         is_exact = residuals_of(g, self._series).distance < 1e-6
         return not is_exact and predictor.explained(self._series, values) > MIN_EXPLAINED
+
+    def shadows(self, g: Formula, law: Relation) -> bool:
+        """Whether a loosely constant g may owe its tightness to a drifting law.
+
+        A set point on a fixed course moves its variables together, so their differences hold still.
+        """
+        variables, drifting = variables_of([g]), law.fit.formula
+        if not variables & variables_of([drifting]) or not variables <= set(self._series.names):
+            return False
+        if law.drift and law.drift.form != "wander":
+            return True
+        return rank_agreement(*self._series.centred(self._whole.features([g, drifting]))) > SHADOW
 
     def find(self, proposer: Proposer, known: Sequence[Formula], most: int = 100) -> list[Relation]:
         found: list[Relation] = []

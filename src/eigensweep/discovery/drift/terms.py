@@ -17,6 +17,7 @@ from eigensweep.discovery.holdout import unbroken
 from eigensweep.discovery.library import build_library
 from eigensweep.discovery.moments import FLOOR, Moments
 from eigensweep.discovery.outliers import BREAKS_AT, robust_deviation
+from eigensweep.discovery.relation import is_concise
 from eigensweep.discovery.search import Candidate, candidates
 from eigensweep.discovery.series import Series
 from eigensweep.discovery.tidying import expanded
@@ -69,7 +70,7 @@ class TermProposer:
             terms, theta, _ = expanded(chosen, candidate.coefficients, library.own)
             g = combine(theta, terms)
             fitted = predictor.fitted(trial.series, trial.values(g))
-            if is_promising(trial, g, fitted, known):
+            if is_concise(chosen) and is_promising(trial, g, fitted, known):
                 return Proposal(terms, theta, fitted, path)
         return None
 

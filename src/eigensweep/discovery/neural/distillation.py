@@ -8,13 +8,11 @@ import numpy as np
 from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.neural.network import rank_agreement
-from eigensweep.discovery.relation import Relation
+from eigensweep.discovery.relation import Relation, is_concise
 from eigensweep.streams import stream
 
 ASKEW = 0.05
 """The share of a formula's squared gradient that may lie across those of the networks."""
-TERMS_PER_VARIABLE = 2
-"""A longer formula is a curve fit, and says no more than the network."""
 LOOSER = 1.15
 """How much further than from its network's level sets the data may lie from a formula's."""
 
@@ -44,8 +42,7 @@ def distilled(
             n.residuals.distance for n in networks
         )
         slopes = gradient(g, series.names, series.values, series.spread)
-        is_short = len(formula.fit.terms) <= TERMS_PER_VARIABLE * len(variables_of([g]))
-        if is_close and is_short and span.independence(slopes) < ASKEW:
+        if is_close and is_concise(formula.fit.terms) and span.independence(slopes) < ASKEW:
             result[at] = replace(formula, network=networks[at].network)
             free.remove(at)
     return result
