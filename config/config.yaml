@@ -77,10 +77,7 @@ studies:
     kind: discovery
     system: kepler
 
-  discovery_control:
-    kind: discovery
-    system: random_walks
-
+  # Eigen's model: located thresholds, rugged landscapes, dynamics and perturbation theory.
   phase_diagram:
     kind: quasispecies
     landscape: single_peak

@@ -126,7 +126,7 @@ def test_cross_validation_prunes_useless_terms():
         (lambda: Regression(table(9), "yy"), "did you mean y"),
         (lambda: Regression(table(9), "kind"), "kind: does not hold numbers"),
         (lambda: Regression(table(3), "y"), "only 3 rows"),
-        (lambda: Regression(table(9), "y", columns=["y"]), "other than y"),
+        (lambda: Regression(table(9), "y", columns=["y"]), "y is the target"),
         (lambda: Regression(table(9), "y", degree=20), "number of terms"),
         (lambda: Regression(table(9), "y", degree=3, subsets=Subsets(9)), "give 1 to 4"),
         (lambda: Regression(table(9).assign(a=np.inf), "y", columns="a"), "row 0, column a"),

@@ -74,9 +74,11 @@ def test_a_full_disk_leaves_no_half_written_file(tmp_path):
     reference.run()
     cap = int(0.8 * (reference.results / "a.nc").stat().st_size)
     project.configure(a=grid, chunk_seconds=45_000)
-    output = project.run(
-        fails=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (cap, cap))
-    )
+    run = project.start()
+    resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (cap, cap))
+    output = run.communicate(timeout=280)[0]
+    assert run.returncode != 0
+    assert "Traceback" not in output
     assert "check the free disk space" in output
     assert project.outputs() == {}
     project.run()

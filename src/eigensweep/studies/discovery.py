@@ -104,7 +104,7 @@ class Discovery(Study):
                 uses_dataset=self.file is None,
                 cost=Cost(
                     seconds=1.5 + 2 * self.drift + 10 * (self.model == "neural") + 1e-6 * values,
-                    stored_bytes=1e6,
+                    stored_bytes=3e5,
                     working_bytes=3e8 * (1 + 2 * (self.model == "neural")) + 100 * values,
                 ),
             )

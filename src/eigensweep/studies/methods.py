@@ -62,6 +62,7 @@ class Methods(Study):
         grid = Sweep(
             function="eigensweep.comparison.grid:compare_methods",
             axes=axes,
+            loads=tuple(map(locate_system, self.system)),
             arguments=self.model_dump(include={"trajectories", "timed"}) | {"seed": seed},
             cost=Cost(stored_bytes=24, working_bytes=8e8, weights=weights),
         )
