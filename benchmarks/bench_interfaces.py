@@ -1,5 +1,6 @@
 """Whole processes: what the command line and the workflow add to Python's own start."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Comparison, best_time
+from eigensweep.bundle import ROOT
 from eigensweep.systems import sample_system
 
 LIBRARIES = "import numba, pandas, scipy.linalg, xarray"
@@ -40,7 +42,8 @@ def comparisons():
         scan = ours("quasispecies", "landscape.csv", "--mutation-rate", "0.001:0.1:20")
         yield Comparison("`quasispecies`, 2¹³ genotypes, 20 rates", scan, *imports)
 
-        # The warm-up of `run` builds the default studies.
+        # What the checkout has built is fresh anywhere. The warm-up builds the rest.
+        shutil.copytree(ROOT / "results", folder / "results")
         (folder / "Snakefile").write_text('rule all:\n    input: "Snakefile"\n')
         empty = "an empty Snakefile", seconds("-m", "snakemake", "--cores", "1")
         yield Comparison(

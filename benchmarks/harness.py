@@ -41,4 +41,8 @@ def best_time(work, repeats=3, *, warm_up=True):
 
 
 def _duration(seconds):
-    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else _long(seconds)
+
+
+def _long(seconds):
+    return f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"

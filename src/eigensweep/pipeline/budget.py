@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from eigensweep.pipeline.jobs import StudyPlan
 
-FIGURE_BYTES = 2e5
+# What a job writes however small its study: figures, and the headers of netCDF files.
+LEAST_BYTES = {"figure": 2.5e5, "dataset": 3e4, "chunk": 3e4, "result": 3e4}
 
 
 def budget(plans: Sequence[StudyPlan]) -> dict[str, float]:
@@ -20,5 +21,5 @@ def budget(plans: Sequence[StudyPlan]) -> dict[str, float]:
         "cpu_hours": sum(job.seconds * job.threads for job in jobs) / 3600,
         "longest_job_minutes": max(job.seconds for job in jobs) / 60,
         "memory_per_job_gb": max(job.memory_bytes for job in jobs) / 1e9,
-        "disk_gb": (stored + FIGURE_BYTES * sum(job.stage == "figure" for job in jobs)) / 1e9,
+        "disk_gb": (stored + sum(LEAST_BYTES.get(job.stage, 0) for job in jobs)) / 1e9,
     }
