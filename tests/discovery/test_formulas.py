@@ -25,7 +25,20 @@ def test_formulas_mean_what_numpy_computes(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["open('f')", "x.real", "x[0]", "x +", "'x'", "x*9**9**9", "x/0", "3", "y", "sin(x, x)"]
+    "text",
+    [
+        "open('f')",
+        "x.real",
+        "x[0]",
+        "x +",
+        "'x'",
+        "x*9**9**9",
+        "x/0",
+        "3",
+        "y",
+        "sin(x, x)",
+        "x*tan(exp(1e150))",
+    ],
 )
 def test_anything_else_is_refused(text):
     with pytest.raises(InputError, match="terms: "):

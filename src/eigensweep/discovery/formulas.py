@@ -117,8 +117,15 @@ def _build(node: ast.expr, column: Callable[[str], Formula], place: str) -> Form
                 raise InputError(
                     f"{place}: there is no function {name}: {suggest(name, FUNCTIONS)}"
                 )
-            return FUNCTIONS[name.lower()](*map(build, arguments))
+            return FUNCTIONS[name.lower()](*(_in_range(build(each)) for each in arguments))
     raise SyntaxError
+
+
+def _in_range(argument: Formula) -> Formula:
+    """SymPy would work out tan(exp(1e150)) to as many digits as its argument has."""
+    if any(abs(number) > 1e308 for number in argument.atoms(sympy.Float)):
+        raise OverflowError
+    return argument
 
 
 def _power(base: Formula, exponent: Formula) -> Formula:
