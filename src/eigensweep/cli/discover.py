@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from eigensweep.cli.options import check_output, option
 from eigensweep.cli.progress import progress_bar
 from eigensweep.discovery.choices import check_model
 from eigensweep.errors import InputError
@@ -18,48 +19,44 @@ if TYPE_CHECKING:
 FIGURES = (".png", ".pdf", ".svg")
 
 
-def _option(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
-
-
 def discover(
     file: Annotated[
         Path,
         typer.Argument(metavar="FILE", help="A CSV, TSV, text, Excel, netCDF or npy/npz file."),
     ],
-    time: Annotated[str | None, _option("--time", "COL", "The column of times or dates.")] = None,
+    time: Annotated[str | None, option("--time", "COL", "The column of times or dates.")] = None,
     trajectory: Annotated[
-        str | None, _option("--trajectory", "COL[,COL]", "The columns that tell runs apart.")
+        str | None, option("--trajectory", "COL[,COL]", "The columns that tell runs apart.")
     ] = None,
     columns: Annotated[
-        str | None, _option("--columns", "A,B,...", "The variables. By default, all numbers.")
+        str | None, option("--columns", "A,B,...", "The variables. By default, all numbers.")
     ] = None,
     model: Annotated[
-        str, _option("--model", "KIND", "What g is: terms (the default), or a neural network.")
+        str, option("--model", "KIND", "What g is: terms (the default), or a neural network.")
     ] = "terms",
     drift: Annotated[bool, typer.Option("--drift", help="Allow a moving set point.")] = False,
     terms: Annotated[
-        list[str] | None, _option("--term", "FORMULA", "A further term to offer. Repeatable.")
+        list[str] | None, option("--term", "FORMULA", "A further term to offer. Repeatable.")
     ] = None,
     known: Annotated[
-        list[str] | None, _option("--known", "FORMULA", "A law to leave out. Repeatable.")
+        list[str] | None, option("--known", "FORMULA", "A law to leave out. Repeatable.")
     ] = None,
     score: Annotated[
         list[str] | None,
-        _option("--score", "FORMULA", "Rank these formulas instead of searching. Repeatable."),
+        option("--score", "FORMULA", "Rank these formulas instead of searching. Repeatable."),
     ] = None,
     surrogates: Annotated[
-        str, _option("--surrogates", "KIND", "shuffle (the default), gaussian, or a file of rows.")
+        str, option("--surrogates", "KIND", "shuffle (the default), gaussian, or a file of rows.")
     ] = "shuffle",
     groups: Annotated[
-        list[str] | None, _option("--group", "A,B,...", "Columns to shuffle together. Repeatable.")
+        list[str] | None, option("--group", "A,B,...", "Columns to shuffle together. Repeatable.")
     ] = None,
     significance: Annotated[float, typer.Option(help="The accepted chance of a false law.")] = 0.05,
     seed: Annotated[int, typer.Option(help="For the surrogates and the null.")] = 0,
-    sheet: Annotated[str | None, _option("--sheet", "NAME", "The sheet of a workbook.")] = None,
-    out: Annotated[Path | None, _option("--out", "X.nc", "Save the result as netCDF.")] = None,
+    sheet: Annotated[str | None, option("--sheet", "NAME", "The sheet of a workbook.")] = None,
+    out: Annotated[Path | None, option("--out", "X.nc", "Save the result as netCDF.")] = None,
     figure: Annotated[
-        Path | None, _option("--figure", "X.png", "Save the diagnostic figure: png, pdf or svg.")
+        Path | None, option("--figure", "X.png", "Save the diagnostic figure: png, pdf or svg.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     as_latex: Annotated[bool, typer.Option("--latex", help="Print the laws as LaTeX.")] = False,
@@ -104,8 +101,7 @@ def discover(
 
 
 def _check_outputs(file: Path, out: Path | None, figure: Path | None) -> None:
-    if out and out.resolve() == file.resolve():
-        raise InputError(f"--out: {out} is the file of measurements: give another name.")
+    check_output(file, out)
     if figure and figure.suffix.lower() not in FIGURES:
         raise InputError(f"--figure: {figure} has no known format: end it in {', '.join(FIGURES)}.")
 

@@ -13,11 +13,9 @@ import numpy as np
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.quasispecies import band as kernels
-from eigensweep.quasispecies.status import Status
+from eigensweep.quasispecies.status import SMALLEST_GAP, Status
 
 BRACKET = 1e-14
-# Rounding moves the vector by about 1e-16 over the relative gap, so a smaller gap is a tie.
-SMALLEST_GAP = 1e-9
 MAX_FACTORISATIONS = 300
 MAX_REFINEMENTS = 12
 

@@ -8,7 +8,6 @@ from scipy.special import gammaln
 from eigensweep.arrays import Floats
 from eigensweep.quasispecies import band as kernels
 from eigensweep.quasispecies.band_perron import (
-    SMALLEST_GAP,
     BandMatrix,
     Perron,
     Wide,
@@ -18,7 +17,7 @@ from eigensweep.quasispecies.band_perron import (
 from eigensweep.quasispecies.classes import ClassLandscape
 from eigensweep.quasispecies.conventions import split_matrix
 from eigensweep.quasispecies.limits import Convention, check_band, usual_reach
-from eigensweep.quasispecies.status import Status
+from eigensweep.quasispecies.status import SMALLEST_GAP, Status
 
 # Jumps between classes are left out if they bring less than this share of a class's inflow.
 NEGLIGIBLE = 1e-20

@@ -16,12 +16,11 @@ from eigensweep.quasispecies.lanczos import GAP_SLACK, ROUNDING, SUMMED_SLACK, L
 from eigensweep.quasispecies.perron import perron_pair
 from eigensweep.quasispecies.rare import TIGHT, resolve_rare
 from eigensweep.quasispecies.sequence_model import Operator, SequenceModel
-from eigensweep.quasispecies.status import Status
+from eigensweep.quasispecies.status import SMALLEST_GAP, Status
 from eigensweep.streams import stream
 
 THREADED_SIZES = range(2**15, 2**23 + 1)  # Python holds up smaller ones, and memory larger ones
 TOLERANCE = 1e-10
-SMALLEST_GAP = 1e-9  # a smaller relative gap is a tie, as rounding then moves the vector
 
 
 @dataclass(frozen=True)

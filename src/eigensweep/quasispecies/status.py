@@ -2,6 +2,9 @@
 
 from enum import IntEnum
 
+# Rounding moves the vector by about 1e-16 over the relative gap, so a smaller gap is a tie.
+SMALLEST_GAP = 1e-9
+
 
 class Status(IntEnum):
     CONVERGED = 0
