@@ -17,6 +17,9 @@ Labelled = tuple[tuple[str, ...], NDArray[Any], dict[str, Any]]
 def as_floats(values: ArrayLike, name: str, within: Interval = FINITE) -> Floats:
     """`values` as a non-empty array of doubles, all inside the interval."""
     try:
+        # NumPy would drop the imaginary part or the mask, and carry on.
+        if np.iscomplexobj(values) or np.ma.is_masked(values):
+            raise TypeError("these are complex or masked")
         array = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name}: give an array of numbers ({error}).") from None

@@ -2,10 +2,16 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from types import UnionType
 
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the place, the cause and the remedy."""
+
+
+def check_kind(given: object, kind: type | UnionType, name: str, wanted: str) -> None:
+    if not isinstance(given, kind):
+        raise InputError(f"{name}: is of type {type(given).__name__}: give {wanted}.")
 
 
 def suggest(given: object, known: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """Allowed ranges of parameters, shared by the library's functions and the config."""
 
 import math
+import reprlib
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,9 +26,20 @@ class Interval:
         return above and below
 
     def check(self, value: float, name: str = "") -> None:
-        if value not in self:
-            place = f"{name}: " if name else ""
+        place = f"{name}: " if name else ""
+        try:
+            inside = value in self
+        except (TypeError, ValueError):
+            raise InputError(f"{place}is {reprlib.repr(value)}: give one number.") from None
+        if not inside:
             raise InputError(f"{place}{value} is outside {self}: {self.why}.")
+
+    def whole(self, value: float, name: str) -> int:
+        """The value as an integer, if it is one and lies in the range."""
+        self.check(value, name)
+        if value % 1:
+            raise InputError(f"{name}: is {value}: give a whole number.")
+        return int(value)
 
 
 FINITE = Interval(-math.inf, math.inf, "()", "give a finite number")

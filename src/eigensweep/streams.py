@@ -13,7 +13,7 @@ def stream(seed: int, *key: str | float) -> np.random.Generator:
     Key a cell by its coordinates, not by its position, so that it keeps its numbers when the
     grid around it changes.
     """
-    SEED.check(seed, "seed")
+    seed = SEED.whole(seed, "seed")
     parts = [part if isinstance(part, str) else float(part) for part in key]
     digest = hashlib.sha256(repr(parts).encode()).digest()
     return np.random.default_rng([seed, int.from_bytes(digest)])
