@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from functools import reduce
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ from eigensweep.quasispecies import (
     transition_bias,
 )
 from eigensweep.quasispecies.mutation import copying
+from eigensweep.quasispecies.recurrence import Recurrence
 from eigensweep.quasispecies.sequences import distances
 
 CONVENTIONS = ["eigen", "kozyrev", "crow-kimura"]
@@ -54,16 +56,18 @@ def test_reference_rows(case, real_data):
     st.sampled_from(CONVENTIONS),
     st.floats(0.02, 0.95),
     st.booleans(),
+    st.booleans(),
     st.integers(0, 10**6),
 )
-def test_any_small_model_matches_the_dense_matrix(shape, convention, rate, deaths, seed):
+def test_any_small_model_matches_the_dense_matrix(shape, convention, rate, deaths, rounds, seed):
     rng = np.random.default_rng(seed)
     fitness = rng.uniform(1, 3, shape) * (rng.random(shape) > 0.2)
     fitness.flat[0] = 40
     mortality = rng.uniform(0, 0.2, shape) if deaths else 0.3
     landscape = SequenceLandscape(fitness, mortality, site_rates=rng.uniform(0.3, 1, len(shape)))
     first, second, expected = dense_equilibrium(landscape, rate, convention)
-    found = scan(landscape, rate, convention, distribution=True, spectral_gap=True)
+    with patch.object(lanczos, "ROUGH_SIZE", 0 if rounds else 2**15):
+        found = scan(landscape, rate, convention, distribution=True, spectral_gap=True)
     found = found.isel(mutation_rate=0)
     assert (found.status, found.rare_resolved) == (Status.CONVERGED, 1)
     assert found.mean_fitness == pytest.approx(first, abs=1e-11)
@@ -94,25 +98,29 @@ def test_substitution_matrices(convention, symmetric):
     assert_allclose(found.distribution[0], expected, rtol=1e-6)
 
 
-@pytest.mark.parametrize("shape", [*((2,) * n for n in range(4, 12)), (7, 3, 2, 20), (3,) * 10])
-def test_the_product_is_the_kronecker_product(shape):
+@pytest.mark.parametrize(("dtype", "error"), [(np.float64, 1e-13), (np.float32, 2e-6)])
+@pytest.mark.parametrize(
+    "shape", [*((2,) * n for n in range(4, 13)), (7, 3, 2, 20), (3,) * 10, (3, 2, 40)]
+)
+def test_the_product_is_the_kronecker_product(shape, dtype, error):
     rng = np.random.default_rng(0)
     rates = rng.uniform(0.01, 0.4, len(shape))
     parts = [rng.random(size) for size in shape]
     mutated = [
         (1 - r) * x + r * (x.sum() - x) / (x.size - 1) for r, x in zip(rates, parts, strict=True)
     ]
-    x = reduce(np.kron, parts)
+    x = reduce(np.kron, parts).astype(dtype)
     out = np.empty_like(x)
-    copying(SequenceLandscape(np.ones(shape), site_rates=rates), 1.0)(out, np.full(x.size, 2.0), x)
-    assert_allclose(out, 2 * reduce(np.kron, mutated), rtol=1e-13)
+    copying(SequenceLandscape(np.ones(shape), site_rates=rates), 1.0)(out, np.full_like(x, 2), x)
+    assert_allclose(out, 2 * reduce(np.kron, mutated), rtol=error)
 
 
 def test_the_product_is_right_without_vector_extensions(tmp_path):
     code = (
         "import numpy as np; from eigensweep.quasispecies.butterflies import mutate_binary\n"
-        "x = np.eye(1, 512)[0]; out = x * 0; mutate_binary(out, x, x, np.full(9, 0.5), 1.0)\n"
-        "assert (out == 0.5 ** np.bitwise_count(np.arange(512))).all()"
+        "for x in np.eye(1, 512)[0], np.eye(1, 512, dtype=np.float32)[0]:\n"
+        "    out = x * 0; mutate_binary(out, x, x, np.full(9, 0.5), 1.0)\n"
+        "    assert (out == 0.5 ** np.bitwise_count(np.arange(512))).all()"
     )
     plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
     assert subprocess.run([sys.executable, "-c", code], env=os.environ | plain).returncode == 0
@@ -196,17 +204,71 @@ def test_sterile_genotypes_that_outlive_the_rest_win():
     assert (found.mean_fitness.item(), found.most_frequent.item()) == (-0.5, "11")
 
 
+@pytest.mark.parametrize("fitness", [1e-9, 1e-20, 1e-60])
+def test_nearly_sterile_genotypes_that_outlive_the_rest_win(fitness):
+    landscape = SequenceLandscape([[1, 1], [1, fitness]], [[3, 3], [3, 0.5]])
+    found = scan(landscape, 0.1, distribution=True).isel(mutation_rate=0)
+    # To first order, the others are the winner's few offspring and their descendants.
+    matrix = dense_matrix(landscape, 0.1)
+    others = np.linalg.solve(-0.5 * np.eye(3) - matrix[:3, :3], matrix[:3, 3])
+    assert found.mean_fitness == pytest.approx(matrix[3] @ [*others, 1], abs=1e-14)
+    assert_allclose(found.distribution, [*others, 1], rtol=1e-6)
+
+
 def test_a_flat_landscape_is_filled_evenly():
     found = scan(SequenceLandscape(np.full((2,) * 12, 1e200)), np.linspace(0.01, 0.5, 31))
     assert_allclose(found.mean_fitness, 1e200)
     assert_allclose(found.participation_ratio, 4096)
 
 
-def test_little_memory_changes_nothing(monkeypatch):
-    landscape = landscapes.nk(12, 3)
+@pytest.mark.parametrize("convention", CONVENTIONS)
+def test_large_spaces_need_few_steps_in_double_precision(convention, monkeypatch):
+    advance, precise = Recurrence.advance, []
+    monkeypatch.setattr(
+        Recurrence, "advance", lambda *a: (precise.append(not a[0].is_rough), advance(*a))
+    )
+    classes = landscapes.multiplicative(16, 0.1)
+    found, exact = scan(full(classes), 0.02, convention), scan(classes, 0.02, convention)
+    assert sum(precise) <= 4 < len(precise) / 4
+    assert found.residual.item() < 1e-10
+    assert_allclose(found.class_frequency, exact.class_frequency, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("unit", "rate", "convention"),
+    [(1e60, 0.1, "kozyrev"), (1e20, 0.1, "crow-kimura"), (1, 0.9999, "eigen")],
+)
+def test_numbers_past_single_precision_are_solved_in_double(unit, rate, convention, monkeypatch):
+    landscape = SequenceLandscape(unit * landscapes.house_of_cards(15).fitness)
+    found = scan(landscape, rate, convention)
+    monkeypatch.setattr(lanczos, "ROUGH_SIZE", 2**16)
+    assert found.status.item() == Status.CONVERGED
+    assert found.identical(scan(landscape, rate, convention))
+
+
+def test_trap_the_branch_is_right_just_beside_a_crossing():
+    classes = landscapes.two_peaks(18)
+    low, high = 0.001, 0.05
+    for _ in range(25):
+        middle = (low + high) / 2
+        ordered = scan(classes, middle).mean_distance.item() < 9
+        low, high = (middle, high) if ordered else (low, middle)
+    rates = low * (1 + np.array([-1e-2, -1e-3, -1e-4, 1e-4, 1e-3, 1e-2]))
+    found, exact = scan(full(classes), rates), scan(classes, rates)
+    assert (exact.mean_distance < 9).values.tolist() == [True] * 3 + [False] * 3
+    assert_allclose(found.mean_distance, exact.mean_distance, rtol=1e-6)
+
+
+@pytest.mark.parametrize(("length", "error"), [(12, 1e-14), (15, 1e-10)])
+def test_little_memory_changes_nothing(length, error, monkeypatch):
+    landscape = landscapes.nk(length, 3)
     roomy = scan(landscape, 0.01)
     monkeypatch.setattr(lanczos, "SPARE_BYTES", 0)
-    assert_allclose(scan(landscape, 0.01).class_frequency, roomy.class_frequency, atol=1e-14)
+    assert_allclose(
+        scan(landscape, 0.01).class_frequency,
+        roomy.class_frequency,
+        atol=error,
+    )
 
 
 def test_running_out_of_steps_is_reported(monkeypatch):

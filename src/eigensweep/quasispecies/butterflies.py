@@ -1,8 +1,9 @@
 """The vector kernels: point mutation, one site after another, and combinations of long vectors.
 
-numba does not vectorise these loops well, so they are written on `Lanes`: four doubles as one
-generic LLVM vector, which compiles to whatever the processor has. With non-negative input, and
-mutation short of scrambling a site, nothing is subtracted, so rare genotypes keep their digits.
+numba does not vectorise these loops well, so they are written on `Lanes`: four doubles or eight
+singles as one generic LLVM vector, which compiles to whatever the processor has. With non-negative
+input, and mutation short of scrambling a site, nothing is subtracted, so rare genotypes keep their
+digits.
 """
 
 from collections.abc import Callable
@@ -16,66 +17,87 @@ from numba.core.datamodel.models import PrimitiveModel
 from eigensweep.arrays import Floats, Integers
 from eigensweep.jit import kernel
 
-FIRST_SITES = 5  # the binary sites that the first pass does in registers
-CACHED = 2**14  # so many doubles are finished together while they stay in the cache
+FIRST_SITES = 6  # the first pass does up to so many binary sites in registers
+CACHED = 2**14  # so many numbers are finished together while they stay in the cache
 
-_VECTOR = ir.VectorType(ir.DoubleType(), 4)
-_ORDER = ir.VectorType(ir.IntType(32), 4)
+_INT = ir.IntType(32)
 
 
 class Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+    def __init__(self, dtype: types.Float) -> None:
+        super().__init__(name=f"Lanes({dtype})")
+        self.dtype, self.count = dtype, 256 // dtype.bitwidth
+
+    @property
+    def vector(self) -> ir.VectorType:
+        return ir.VectorType(ir.DoubleType() if self.count == 4 else ir.FloatType(), self.count)
+
+    def shuffle(self, builder: Any, value: Any, source: Callable[[int], int]) -> Any:
+        order = ir.VectorType(_INT, self.count)([source(lane) for lane in range(self.count)])
+        return builder.shuffle_vector(value, value, order)
 
 
-LANES = Lanes()
-extending.register_model(Lanes)(lambda manager, kind: PrimitiveModel(manager, kind, _VECTOR))
+extending.register_model(Lanes)(lambda manager, kind: PrimitiveModel(manager, kind, kind.vector))
 intrinsic: Callable[[Any], Any] = extending.intrinsic(prefer_literal=True)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
+    vector = Lanes(signature.args[0].dtype).vector
+    return builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
+
+
+@intrinsic
+def _width(_: Any, array: Any) -> Any:
+    """How many of the array's numbers fill the lanes."""
+    count = Lanes(array.dtype).count
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
 
 
 @intrinsic
 def _load(_: Any, array: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=8, typ=_VECTOR)
+    lanes = Lanes(array.dtype)
 
-    return LANES(array, types.intp), emit
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        return builder.load(address, align=4, typ=lanes.vector)
+
+    return lanes(array, types.intp), emit
 
 
 @intrinsic
 def _store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=8)
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
-    return types.void(array, types.intp, LANES), emit
+    return types.void(array, types.intp, Lanes(array.dtype)), emit
 
 
 @intrinsic
-def _splat(_: Any, value: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, _ORDER([0, 0, 0, 0]))
+def _splat(_: Any, array: Any, value: Any) -> Any:
+    """The value in every lane, in the array's precision."""
+    lanes = Lanes(array.dtype)
 
-    return LANES(types.float64), emit
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(lanes.vector(None), arguments[1], _INT(0))
+        return lanes.shuffle(builder, first, lambda _: 0)
+
+    return lanes(array, array.dtype), emit
 
 
 @intrinsic
 def _times(_: Any, a: Any, b: Any) -> Any:
-    return LANES(LANES, LANES), lambda _c, builder, _s, arguments: builder.fmul(*arguments)
+    return a(a, a), lambda _c, builder, _s, arguments: builder.fmul(*arguments)
 
 
 @intrinsic
 def _times_plus(_: Any, a: Any, b: Any, c: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        fused = cgutils.get_or_insert_function(builder.module, kind, "llvm.fmuladd.v4f64")
-        return builder.call(fused, arguments)
+        kind = ir.FunctionType(a.vector, [a.vector] * 3)
+        name = f"llvm.fmuladd.v{a.count}f{a.dtype.bitwidth}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
-    return LANES(LANES, LANES, LANES), emit
+    return a(a, a, a), emit
 
 
 @intrinsic
@@ -83,19 +105,18 @@ def _partner(_: Any, value: Any, bit: Any) -> Any:
     """Lane i takes the value of lane i ^ bit."""
 
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        order = _ORDER([lane ^ bit.literal_value for lane in range(4)])
-        return builder.shuffle_vector(arguments[0], arguments[0], order)
+        return value.shuffle(builder, arguments[0], lambda lane: lane ^ bit.literal_value)
 
-    return LANES(LANES, bit), emit
+    return value(value, bit), emit
 
 
 @intrinsic
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address, number = _address(context, builder, signature, arguments), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        address = _address(context, builder, signature, arguments)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
         prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(prefetch, [address, number(0), number(2), number(1)])
+        builder.call(prefetch, [address, _INT(0), _INT(2), _INT(1)])
 
     return types.void(array, types.intp), emit
 
@@ -125,37 +146,40 @@ def _three_sites(out: Floats, at: int, stride: int, values: Any, odds: Any) -> N
 
 
 @kernel(forceinline=True)
-def _two_sites(weight: Floats, x: Floats, at: int, factors: Any) -> Any:
-    exact, first, second = factors
+def _within_lanes(weight: Floats, x: Floats, at: int, factors: Any) -> Any:
+    exact, first, second, third = factors
     value = _times(_times(_load(weight, at), exact), _load(x, at))
     value = _times_plus(first, _partner(value, 1), value)
-    return _times_plus(second, _partner(value, 2), value)
+    value = _times_plus(second, _partner(value, 2), value)
+    return _times_plus(third, _partner(value, 4), value) if _width(x) == 8 else value
 
 
 @kernel()
 def _first_pass(
     out: Floats, weight: Floats, x: Floats, start: int, stop: int, odds: Floats, exact: float
 ) -> None:
-    within = _splat(exact), _splat(odds[0]), _splat(odds[1])
-    between = _splat(odds[2]), _splat(odds[3]), _splat(odds[4])
-    for at in range(start, stop, 32):
+    width = _width(out)
+    site = 3 if width == 8 else 2
+    within = _splat(out, exact), _splat(out, odds[0]), _splat(out, odds[1]), _splat(out, odds[2])
+    between = _splat(out, odds[site]), _splat(out, odds[site + 1]), _splat(out, odds[site + 2])
+    for at in range(start, stop, 8 * width):
         values = (
-            _two_sites(weight, x, at, within),
-            _two_sites(weight, x, at + 4, within),
-            _two_sites(weight, x, at + 8, within),
-            _two_sites(weight, x, at + 12, within),
-            _two_sites(weight, x, at + 16, within),
-            _two_sites(weight, x, at + 20, within),
-            _two_sites(weight, x, at + 24, within),
-            _two_sites(weight, x, at + 28, within),
+            _within_lanes(weight, x, at, within),
+            _within_lanes(weight, x, at + width, within),
+            _within_lanes(weight, x, at + 2 * width, within),
+            _within_lanes(weight, x, at + 3 * width, within),
+            _within_lanes(weight, x, at + 4 * width, within),
+            _within_lanes(weight, x, at + 5 * width, within),
+            _within_lanes(weight, x, at + 6 * width, within),
+            _within_lanes(weight, x, at + 7 * width, within),
         )
-        _three_sites(out, at, 4, values, between)
+        _three_sites(out, at, width, values, between)
 
 
 @kernel()
 def _later_pass(out: Floats, start: int, stride: int, low: float, mid: float, high: float) -> None:
-    odds = _splat(low), _splat(mid), _splat(high)
-    for at in range(start, start + stride, 4):
+    odds = _splat(out, low), _splat(out, mid), _splat(out, high)
+    for at in range(start, start + stride, _width(out)):
         values = (
             _load(out, at),
             _load(out, at + stride),
@@ -171,16 +195,16 @@ def _later_pass(out: Floats, start: int, stride: int, low: float, mid: float, hi
 
 @kernel()
 def mutate_binary(out: Floats, weight: Floats, x: Floats, odds: Floats, exact: float) -> None:
-    """out = M(weight·x), for at least five binary sites, with `odds` μ/q from the last site on.
+    """out = M(weight·x), for at least six binary sites, with `odds` μ/q from the last site on.
 
     Each site maps (a, b) to (a + εb, b + εa), and the chance of an `exact` copy enters once.
     Passes take three sites each and run depth first, as soon as their part of `out` is ready.
     """
     sites = odds.size
-    step = min(256, out.size)
+    step = min(64 * _width(out), out.size)
     for stop in range(step, out.size + 1, step):
         _first_pass(out, weight, x, stop - step, stop, odds, exact)
-        for done in range(FIRST_SITES, sites, 3):
+        for done in range(6 if _width(out) == 8 else 5, sites, 3):
             # A last pass with fewer than three sites to do idles on those that are done.
             site = min(done, sites - 3)
             if stop & ((8 << site) - 1):
@@ -195,11 +219,11 @@ def _one_site(
     out: Floats, start: int, stop: int, letters: int, stride: int, keep: float, spread: float
 ) -> None:
     """x ← keep·x + spread·Σx, along the site whose letters lie `stride` apart."""
-    kept, share, span = _splat(keep), _splat(spread), letters * stride
-    whole = stride - stride % 4
+    kept, share, span = _splat(out, keep), _splat(out, spread), letters * stride
+    whole = stride - stride % _width(out)
     for first in range(start, stop, span):
-        for at in range(first, first + whole, 4):
-            gain = _splat(0.0)
+        for at in range(first, first + whole, _width(out)):
+            gain = _splat(out, 0.0)
             for letter in range(letters):
                 gain = _times_plus(share, _load(out, at + letter * stride), gain)
             for letter in range(letters):
@@ -215,20 +239,15 @@ def _one_site(
 
 
 @kernel()
-def mutate_any(
-    out: Floats, weight: Floats, x: Floats, letters: Integers, keep: Floats, spread: Floats
-) -> None:
-    """out = M(weight·x) for any alphabets, given from the last site on."""
-    step = 1
+def mutate_any(out: Floats, first: int, letters: Integers, keep: Floats, spread: Floats) -> None:
+    """Mutate sites of any alphabets in place, from the one whose letters lie `first` apart."""
+    step = first
     for count in letters:
         if step * count > CACHED:
             break
         step *= count
     for stop in range(step, out.size + 1, step):
-        part, factor, source = out[stop - step : stop], weight[stop - step :], x[stop - step :]
-        for index in range(step):
-            part[index] = factor[index] * source[index]
-        stride = 1
+        stride = first
         for site in range(letters.size):
             span = max(stride * letters[site], step)
             if stop % span:
@@ -243,7 +262,7 @@ def combine(out: Floats, weights: Floats, rows: Floats) -> None:
 
     `out` and `rows` come from `aligned`: their rows are equally far apart, and padded.
     """
-    step, zero, size = rows.strides[0] // 8, _splat(0.0), rows.shape[1]
+    step, zero, size = rows.strides[0] // 8, _splat(out, 0.0), rows.shape[1]
     count = weights.shape[1]
     flat = weights.reshape(weights.size)
     for first in range(0, size, 256):
@@ -277,4 +296,4 @@ def _store_two(out: Floats, at: int, low: Any, high: Any) -> None:
 
 @kernel(forceinline=True)
 def _spread(array: Floats, index: int) -> Any:
-    return _splat(array[types.uintp(index)])
+    return _splat(array, array[types.uintp(index)])

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from eigensweep.arrays import Floats
+from eigensweep.arrays import Floats, Integers
 from eigensweep.quasispecies import butterflies
 from eigensweep.quasispecies.sequences import SequenceLandscape
 
 BLOCK = 20  # neighbouring sites are merged into dense blocks of up to this size
+CLOSE = 32  # letters that lie closer together would not fill the kernels' vectors
 
 Product = Callable[[Floats, Floats, Floats], None]
 """`product(out, weight, x)` sets out = M(weight·x)."""
@@ -34,12 +35,26 @@ def copying(landscape: SequenceLandscape, rate: float) -> Product:
         odds, exact = error / (1 - error), float(np.prod(1 - error))
         return lambda out, weight, x: butterflies.mutate_binary(out, weight, x, odds, exact)
     if landscape.substitution is None:
-        spread = error / (letters - 1)
-        keep = 1 - error - spread
-        return lambda out, weight, x: butterflies.mutate_any(out, weight, x, letters, keep, spread)
+        return _copying_evenly(letters, error)
     sites = [rate * each + np.diag(1 - rate * each.sum(axis=0)) for each in site_changes(landscape)]
     transform = kronecker_product(sites)
     return lambda out, weight, x: np.copyto(out, transform(weight * x))
+
+
+def _copying_evenly(letters: Integers, error: Floats) -> Product:
+    """M if all wrong letters are as likely, with the sites given from the last one on."""
+    spread = error / (letters - 1)
+    keep = 1 - error - spread
+    close = np.count_nonzero(np.cumprod(letters) <= CLOSE)
+    block = np.ones((1, 1))
+    for site in range(close):
+        block = np.kron(keep[site] * np.eye(letters[site]) + spread[site], block)
+
+    def product(out: Floats, weight: Floats, x: Floats) -> None:
+        _along(block, weight * x, x.size // len(block), out)
+        butterflies.mutate_any(out, len(block), letters[close:], keep[close:], spread[close:])
+
+    return product
 
 
 def single_changes(landscape: SequenceLandscape, rate: float) -> Product:
@@ -83,6 +98,7 @@ def _kronecker_sum(left: Floats, right: Floats) -> Floats:
 
 
 def _along(block: Floats, x: Floats, before: int, out: Floats) -> Floats:
+    block = block.astype(x.dtype, copy=False)
     if before * len(block) == x.size:
         np.matmul(x.reshape(before, -1), block.T, out=out.reshape(before, -1))
     else:

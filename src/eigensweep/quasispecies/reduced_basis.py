@@ -216,7 +216,7 @@ class DenseScan:
 
     def _improve(self, guess: Guess, vector: Floats) -> Equilibrium:
         operator, lanczos = self.model.at(guess.rate), self.solver.lanczos
-        np.copyto(lanczos.row(0), vector)
+        np.copyto(lanczos.start, vector)
         ritz = lanczos.solve(operator, MEMBER_TOLERANCE, gap=guess.gap / operator.unit)
         self.basis.add(np.subtract(ritz.vector, vector, out=vector))
         return self.solver.finish(operator, ritz)

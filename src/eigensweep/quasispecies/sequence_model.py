@@ -1,11 +1,11 @@
 """The matrix of Eigen's model on the full sequence space."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from scipy.sparse.linalg import LinearOperator
 
 from eigensweep.arrays import Floats
@@ -31,6 +31,16 @@ class Operator:
     offset: float
     exact_copy: float
     """The diagonal of M."""
+    rough_root: Floats
+
+    @cached_property
+    def rough(self) -> "Operator":
+        """The same in single precision."""
+        if self.diagonal is None:
+            return replace(self, root=self.rough_root)
+        with np.errstate(over="ignore"):  # the solver notices, and goes back to double precision
+            diagonal = self.diagonal.astype(self.rough_root.dtype)
+        return replace(self, root=self.rough_root, diagonal=diagonal)
 
     def value(self, eigenvalue: float) -> float:
         """The eigenvalue of W, for one of A."""
@@ -98,6 +108,12 @@ class SequenceModel:
         root = aligned(1, self.size)[0]
         return np.sqrt(self.fitness / self.unit if self.convention == "eigen" else 1, out=root)
 
+    @cached_property
+    def rough_root(self) -> Floats:
+        """Roots too small to count are zero, as subnormal numbers slow some processors."""
+        rough = aligned(1, self.size, np.float32)[0]
+        return np.multiply(self.root, self.root > 1e-9, out=rough)
+
     def exact_copy(self, rate: float) -> float:
         if self.convention == "crow-kimura":
             return 0.0
@@ -117,12 +133,12 @@ class SequenceModel:
             offset -= rate * self.landscape.site_rates.sum()
         else:
             mutate = copying(self.landscape, rate)
-        return Operator(mutate, self.root, diagonal, self.unit, offset, exact_copy)
+        return Operator(mutate, self.root, diagonal, self.unit, offset, exact_copy, self.rough_root)
 
 
-def aligned(rows: int, size: int) -> Floats:
+def aligned(rows: int, size: int, dtype: DTypeLike = np.float64) -> Floats:
     """Uninitialised rows that start on cache lines, and do not compete for the same ones."""
-    stride = 8 * (size // 8 + 9)
-    memory = np.empty(rows * stride + 8)
-    first = -memory.ctypes.data % 64 // 8
+    stride = 16 * (size // 16 + 5)
+    memory = np.empty(rows * stride + 16, dtype)
+    first = -memory.ctypes.data % 64 // memory.itemsize
     return memory[first : first + rows * stride].reshape(rows, stride)[:, :size]

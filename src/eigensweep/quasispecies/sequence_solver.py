@@ -21,6 +21,7 @@ from eigensweep.streams import stream
 
 THREADED_SIZES = range(2**15, 2**23 + 1)  # Python holds up smaller ones, and memory larger ones
 TOLERANCE = 1e-10
+SLOW_TURNOVER = 1e-8
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,12 @@ class SequenceSolver:
 
     def from_scratch(self, operator: Operator, tolerance: float) -> Ritz:
         """Lanczos from a positive start. A neighbouring solution could sit on another branch."""
-        start = self.lanczos.row(0)
+        start = self.lanczos.start
         even, peaks, boost, mean = self._starts
-        np.multiply(operator.root, even, out=start)
+        if operator.diagonal is None:
+            np.multiply(operator.root, even, out=start)
+        else:  # a genotype that hardly reproduces can still win, by outliving the others
+            np.multiply(operator.root > 0, start.size**-0.5, out=start)
         # Where the fittest can hold their own, it saves steps to begin mostly with them.
         if operator.exact_copy > 1.1 * mean:
             start[peaks] += boost
@@ -119,11 +123,11 @@ class SequenceSolver:
 
     def measure(self, operator: Operator, ritz: Ritz) -> tuple[Equilibrium, float]:
         """The population, by one true product, and its residual as a multiple of the tolerance."""
-        y, population = ritz.vector, self.lanczos.row(0)
+        y, population = ritz.vector, self.lanczos.start
         operator.mutate(population, operator.root, y)
         from_births = self.model.convention == "eigen"
         squared, summed = _residuals_and_population(
-            population, y, operator.root, operator.diagonal, ritz.value, from_births
+            population, y, operator.root, operator.diagonal, ritz.value, ritz.scale, from_births
         )
         goal = max(TOLERANCE * min(ritz.scale, GAP_SLACK * ritz.gap), ROUNDING * ritz.scale)
         found = self._counted(operator.value(ritz.value), population, squared / ritz.scale)
@@ -176,7 +180,7 @@ class SequenceSolver:
         floor = sterile.max() if sterile is not None else -math.inf if viable.all() else 0.0
         if np.count_nonzero(viable) == 1:
             return floor
-        start = self.lanczos.row(0)
+        start = self.lanczos.start
         stream(0, "second eigenvalue").standard_normal(out=start)
         start *= viable
         start -= (start @ ritz.vector) * ritz.vector
@@ -191,11 +195,13 @@ def _residuals_and_population(
     root: Floats,
     diagonal: Floats | None,
     value: float,
+    scale: float,
     from_births: bool,
 ) -> tuple[float, float]:
     """‖Ay - λy‖/‖y‖ in the 2-norm and the 1-norm. `mutated` turns from M(root·y) into x.
 
     Frequencies come `from_births` where the roots differ, as y/root fails for lethal genotypes.
+    Births fail in turn for a winner that is almost never replaced.
     """
     squares = summed = y_squares = y_summed = 0.0
     for i in range(y.size):
@@ -208,5 +214,7 @@ def _residuals_and_population(
         y_squares += y[i] * y[i]
         y_summed += abs(y[i])
         x = born * (1 / turnover) if from_births else y[i]
+        if diagonal is not None and turnover < SLOW_TURNOVER * scale and root[i] > 0:
+            x = y[i] / root[i]
         mutated[i] = x if x > 0 else 0.0
     return math.sqrt(squares / y_squares), summed / y_summed
