@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,6 +49,12 @@ def read(tmp_path_factory):
         ("3,2\nt,x\n" + ROWS, [3, 4, 5]),
         ("t,x\n(s),(mm)\n" + ROWS, [3, 4, 5]),
         ("t,x\ns,mm\n" + ROWS, [3, 4, 5]),
+        ("t,x\nseconds,widgets\n" + ROWS, [3, 4, 5]),
+        ("t,x\n,µS cm-1\nclock,probe\n" + ROWS, [4, 5, 6]),
+        ('"TOA5","Hut","CR1000","Table"\nt,x\nTS,Deg C\n,Avg\n' + ROWS, [5, 6, 7]),
+        ("t,x\ns,V\n0,1.5\nt,x\ns,V\n1,-2.25\nt,x\n2,1234.5\n", [3, 6, 8]),
+        ("t;x\n0 s;1,5%\n1 s;-2,25%\n2 s;1234,5%\n", [2, 3, 4]),
+        ("t,x\n" + ROWS + "\nMean,411.25\nSD,713\nMax,1234.5\n", [2, 3, 4]),
         ('# a "quote\nt,x\n0,1.5\n# more, more, more\n1,-2.25\n2,1234.5\n', [3, 5, 6]),
         ("# t x\n" + ROWS.replace(",", " "), [2, 3, 4]),
         (",t,,x,\n,0,,1.5,\n,,,,\n,1,,-2.25,\n,2,,1234.5,\n", [2, 4, 5]),
@@ -94,6 +102,25 @@ def test_dates(read, days):
     assert frame["day"].tolist() == [pd.Timestamp(2024, 1, 2), pd.NaT, pd.Timestamp(2024, 1, 31)]
 
 
+@pytest.mark.parametrize(
+    "night", ["03/04/24 23:00,03/05/24 01:00", "04/03/24 23:00,05/03/24 01:00"]
+)
+def test_a_record_that_runs_through_the_night_shows_the_order_of_day_and_month(read, night):
+    frame = read("day,x\n{},1\n{},2\n".format(*night.split(",")))
+    assert frame["day"].tolist() == [pd.Timestamp(2024, 3, 4, 23), pd.Timestamp(2024, 3, 5, 1)]
+
+
+def test_the_times_of_one_uncertain_day_are_kept(read):
+    frame = read("day,x\n3/4/24 11:00 AM,1\n3/4/24 1:00 PM,2\n")
+    assert frame["day"].tolist() == [pd.Timedelta(hours=11), pd.Timedelta(hours=13)]
+
+
+def test_rows_that_only_resemble_summaries_or_units_stay(read):
+    assert len(read("g,f\nAA,1\nAD,2\nSD,3\n")) == 3
+    assert len(read("dose,f\nlow,1\nmax,2\nmax,3\n")) == 3
+    assert len(read("g,f,e\nK,NA,ND\nA,2,1\nC,3,1\n")) == 3
+
+
 def test_clock_times_become_durations(read):
     assert read("t,x\n0:00:30,1\n25:00:00,2\n")["t"].dt.total_seconds().tolist() == [30, 90_000]
 
@@ -114,6 +141,9 @@ def test_clock_times_become_durations(read):
         ("x y z\n1 2 3\n4   6\n7 8 9\n", "line 3: has 2 cells, but the table has 3"),
         ('x,y\n1,a\n2,"b\n3,c\n', "line 3: a quotation mark is never closed"),
         ("x,y\n1,é\n".encode("latin-1"), "line 2: is not UTF-8"),
+        ('x,y\n1,"\n2,b\n3,"\n4,c\n', "line 2: a quotation mark takes in the next rows"),
+        ("x,y\n1,2\n3,4\0\x005\n", "line 3: holds a NUL byte"),
+        ("d,x\n1/2/24 9:00,1\n1/3/24 9:00,2\n", "line 2, column d.*month first"),
         ("x,y\n", "no rows of data"),
         ("", "no rows of data"),
     ],
@@ -141,6 +171,7 @@ def test_genotypes_stay_text(read):
 def test_names_are_made_unique(read):
     assert list(read("x,x,,x_2\n1,2,3,4\n")) == ["x", "x_3", "column_3", "x_2"]
     assert list(read('"x" "y"\n"1" 0.5 2\n"2" 0.7 3\n')) == ["column_1", "x", "y"]
+    assert list(read("t,Probe,\n,x,y\n1,2,3\n4,5,6\n")) == ["t", "x", "y"]
     assert list(read("0,1\n0.5,0.25\n0.75,1.5\n")) == ["0", "1"]
 
 
@@ -178,6 +209,19 @@ def test_workbooks(tmp_path):
     assert frame.to_dict("index") == {4: {"g": "0010", "x": 0.1}, 5: {"g": "0011", "x": 1.234}}
     with pytest.raises(InputError, match="no sheet 'dta': did you mean data"):
         read_table(tmp_path / "book.XLSX", sheet="dta")
+
+
+def test_a_sheet_of_details_is_passed_over_and_durations_may_exceed_a_day(tmp_path):
+    book = Workbook()
+    for row in [["Operator", "Kim"], ["Rig", "second"], ["Mass", 0.25]]:
+        book.active.append(row)
+    page = book.create_sheet("data")
+    for row in [["t", "x"], [timedelta(hours=2), 1], [timedelta(hours=26), 2]]:
+        page.append(row)
+    book.save(tmp_path / "book.xlsx")
+    frame = read_table(tmp_path / "book.xlsx")
+    assert frame["t"].tolist() == [timedelta(hours=2), timedelta(hours=26)]
+    assert frame.attrs["place"].endswith("sheet 'data', of 2")
 
 
 def test_missing_and_oversized_files(read, tmp_path, monkeypatch):

@@ -75,7 +75,7 @@ def discover(
     gc.freeze()
     gc.enable()
 
-    frame = read_series(file, time=time, trajectory=trajectory, columns=columns, sheet=sheet)
+    frame = read_series(file, time=time, sheet=sheet)
     shared: dict[str, Any] = {"time": time, "trajectory": trajectory, "groups": groups or ()}
     if score:
         _print_scores(scoring.score_formulas(frame, score, seed=seed, **shared), as_json)

@@ -84,7 +84,7 @@ def discover(
         known=tuple(map(str, excluded)),
         significance=significance,
         seed=seed,
-        notes=(*request.frame.attrs.get("notes", ()), *_steady_columns(selection.series)),
+        notes=(*request.frame.attrs.get("notes", ()), *_remarks(selection.series)),
         hints=() if is_settled else hints(findings, selection.series, excluded, settings),
         is_dated=selection.is_dated,
     )
@@ -110,8 +110,10 @@ def _search(
     return findings, tiers
 
 
-def _steady_columns(series: Series) -> Iterator[str]:
-    """A shuffle within a trajectory leaves such a column as it is, so IRAS cannot test it."""
+def _remarks(series: Series) -> Iterator[str]:
+    if 5 * (ties := np.count_nonzero(series.differences(series.time, 1) == 0)) > len(series):
+        yield f"{ties:,} rows repeat a time. If they are of other runs, name those in a column."
+    # A shuffle within a trajectory leaves a steady column as it is, so IRAS cannot test it.
     for name in series.names if series.starts.size > 2 else ():
         column = series.complete([name])
         is_noise = column.spread[0] < 1.3 * column.noise(column.values[0])

@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.discovery.limits import MAX_CELLS, MAX_MAGNITUDE, MAX_VARIABLES, SPARE_ROWS
+from eigensweep.discovery.limits import MAX_CELLS, MAX_VARIABLES, SPARE_ROWS
+from eigensweep.discovery.numbers import check_cells, numbers_in
+from eigensweep.discovery.ordering import Ordering, order_rows
 from eigensweep.discovery.series import Series
 from eigensweep.errors import InputError
-from eigensweep.io.columns import find_column, folded
+from eigensweep.io.cells import is_quantity
+from eigensweep.io.columns import find_column
 from eigensweep.io.series import Names
 
-TIME_NAMES = ("time", "times", "timestamp", "date", "datetime", "year", "month", "day", "step")
-TRAJECTORY_NAMES = ("trajectory", "traj", "run", "replicate", "trial")
+UNNAMED = ("column_1", "Unnamed: 0")
 
 
 @dataclass(frozen=True)
@@ -45,26 +47,17 @@ def select(
     asked = find_columns(frame, columns, "columns")
     ids = find_columns(frame, trajectory, "trajectory")
     clock = None if time is None else find_column(frame.columns, time, "time")
-    taken = {*asked, *ids, clock, *needed}
-    free = [name for name in frame.columns if name not in taken and frame[name].notna().any()]
-    ids = ids or [name for name in free if folded(name) in TRAJECTORY_NAMES]
-    clock = clock or _evident_time(frame, free)
-    for name in [*ids, *filter(None, [clock])]:
-        if len(frame) and frame[name].isna().all():
-            raise InputError(f"column {name}: is empty, so it cannot order the rows: fill it in.")
-    codes, labels = _trajectories(frame, ids)
-    times = _times(frame[clock]) if clock else np.arange(len(frame), dtype=float)
-    if clock and not ids:
-        _check_one_trajectory(times, clock)
+    ordering = order_rows(frame, clock, ids, {*asked, *needed})
+    clock, codes, times = ordering.clock, ordering.codes, ordering.times
 
-    candidates = [name for name in frame.columns if name not in (clock, *ids)]
-    numbers, reasons = _measurements(frame, asked or candidates, named=bool(asked))
+    candidates = [name for name in frame.columns if name not in (clock, *ordering.ids)]
+    numbers, reasons = _measurements(frame, asked or candidates, ordering, named=bool(asked))
     reasons |= {
         name: "not among the columns asked for"
         for name in candidates
         if name not in numbers and name not in reasons
     }
-    numbers |= {name: _numbers(frame[name]) for name in needed}
+    numbers |= {name: _variable(frame, name) for name in needed}
     _check_size(len(numbers), len(frame))
 
     values = np.array(list(numbers.values())).reshape(len(numbers), len(frame))
@@ -76,7 +69,7 @@ def select(
     _check_enough(series, reasons)
     is_dated = clock is not None and frame[clock].dtype.kind in "Mm"
     return Selection(
-        series, frame.index, clock, is_dated, tuple(ids), labels, reasons, rows_set_aside
+        series, frame.index, clock, is_dated, ordering.ids, ordering.labels, reasons, rows_set_aside
     )
 
 
@@ -88,106 +81,51 @@ def find_columns(frame: pd.DataFrame, typed: Names, place: str) -> list[str]:
     return list(dict.fromkeys(find_column(frame.columns, name, place) for name in names))
 
 
-def _evident_time(frame: pd.DataFrame, free: list[str]) -> str | None:
-    """A column of dates, or one that is called time. A capital T is more often a temperature."""
-    named = [
-        name
-        for name in free
-        if frame[name].dtype.kind in "iuf"
-        and (name.split(" ")[0] == "t" or folded(name).split(" (")[0] in TIME_NAMES)
-    ]
-    dated = [name for name in free if frame[name].dtype.kind in "Mm"]
-    return max([*dated, *named], key=lambda name: frame[name].nunique(), default=None)
-
-
-def _trajectories(frame: pd.DataFrame, ids: list[str]) -> tuple[Integers, tuple[str, ...]]:
-    """A code for each row, -1 without an id, and the label of each code."""
-    if not ids:
-        return np.zeros(len(frame), dtype=np.int64), ("all",)
-    groups = frame[ids].reset_index(drop=True).groupby(ids, sort=False, observed=True)
-    codes = groups.ngroup().fillna(-1).to_numpy(dtype=np.int64)
-    found, first = np.unique(codes, return_index=True)
-    keys = frame[ids].iloc[first[found >= 0]].itertuples(index=False)
-    return codes, tuple(", ".join(str(part).removesuffix(".0") for part in key) for key in keys)
-
-
-def _times(column: pd.Series) -> Floats:
-    """Numbers as they are. Dates and durations in days from the first."""
-    if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.dt.to_timestamp()
-    if column.dtype.kind == "O" and pd.to_numeric(column, errors="coerce").isna().all():
-        try:
-            column = pd.to_datetime(column, format="ISO8601", utc=True)
-        except (ValueError, TypeError):
-            raise InputError(
-                f"time: {column.name} holds neither numbers nor dates such as 2024-12-31: "
-                "convert it, or name another column."
-            ) from None
-    if column.dtype.kind in "Mm":
-        return ((column - column.min()) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
-    return _numbers(column)
-
-
-def _check_one_trajectory(times: Floats, clock: str) -> None:
-    steps = np.diff(times[~np.isnan(times)])
-    restarts = min((steps < 0).sum(), (steps > 0).sum())
-    if restarts and np.unique(times).size <= 0.6 * times.size:
-        raise InputError(
-            f"trajectory: {clock} starts again {restarts} times, so the table holds several "
-            "trajectories: name the column that tells them apart."
-        )
-
-
 def _measurements(
-    frame: pd.DataFrame, names: list[str], *, named: bool
+    frame: pd.DataFrame, names: list[str], ordering: Ordering, *, named: bool
 ) -> tuple[dict[str, Floats], dict[str, str]]:
     numbers, reasons = {}, {}
     for name in names:
         column = frame[name]
         if column.isna().all():
             reasons[name] = "empty"
-        elif column.dtype.kind in "Mmb":
-            reasons[name] = "true or false" if column.dtype.kind == "b" else "dates or times"
-        elif not named and _is_text(column):
+        elif column.dtype.kind == "b":
+            reasons[name] = "true or false"
+        elif column.dtype.kind in "Mm" or name in ordering.set_aside:
+            reasons[name] = ordering.set_aside.get(name, "dates or times")
+        elif not named and _is_text(frame, name):
             reasons[name] = "text"
-        elif not named and _counts_rows(column):
+        elif not named and _counts_rows(column, ordering.codes):
             reasons[name] = "counts the rows"
         else:
-            numbers[name] = _numbers(column)
+            numbers[name] = _variable(frame, name)
     return numbers, reasons
 
 
-def _is_text(column: pd.Series) -> bool:
-    sample = column.dropna().iloc[:1000].astype(object)
-    return bool(pd.to_numeric(sample, errors="coerce").isna().mean() > 0.5)
+def _variable(frame: pd.DataFrame, name: str) -> Floats:
+    check_cells(frame, name)
+    return numbers_in(frame[name])
 
 
-def _counts_rows(column: pd.Series) -> bool:
+def _is_text(frame: pd.DataFrame, name: str) -> bool:
+    """A few numbers among remarks make no variable, and nor do dates that cannot be read."""
+    if frame[name].dtype.kind != "O":
+        return False
+    filled = frame[name].dropna()
+    sample = filled.iloc[:: max(len(filled) // 1000, 1)].astype(str)
+    numbers = sum(map(is_quantity, sample)) if name in frame.attrs.get("faults", ()) else 0
+    share = max(numbers, pd.to_numeric(sample, errors="coerce").notna().sum()) / len(sample)
+    return bool(share < 0.5 or 10 * len(filled) < len(frame))
+
+
+def _counts_rows(column: pd.Series, codes: Integers) -> bool:
+    """From 0 or 1, in the table or in each trajectory. pandas' index may skip some."""
     if column.dtype.kind not in "iuf" or column.hasnans:
         return False
-    return column.iloc[0] in (0, 1) and bool((np.diff(column) == 1).all())
-
-
-def _numbers(column: pd.Series) -> Floats:
-    if column.dtype.kind == "c":
-        raise InputError(f"column {column.name}: is complex: give each part a column of its own.")
-    if column.dtype.kind not in "iuf":
-        parsed = pd.to_numeric(column.astype(object), errors="coerce")
-        unread = column[(parsed.isna() & column.notna()).to_numpy()]
-        if len(unread):
-            raise InputError(
-                f"column {column.name}, {column.index.name or 'row'} {unread.index[0]}: "
-                f"{unread.iloc[0]!r} is not a number: correct it, or leave the column out."
-            )
-        column = parsed
-    values = column.to_numpy(dtype=float, na_value=np.nan)
-    size = np.abs(values).max(initial=0, where=np.isfinite(values))
-    if size and not 1 / MAX_MAGNITUDE < size < MAX_MAGNITUDE:
-        raise InputError(
-            f"column {column.name}: reaches {size:.0e}, whose powers doubles cannot hold: "
-            "change its unit."
-        )
-    return np.where(np.isfinite(values), values, np.nan)
+    if column.name in UNNAMED and column.dtype.kind == "i" and column.diff().median() == 1:
+        return column.is_monotonic_increasing and column.is_unique
+    counts = (np.arange(len(column)), column.groupby(codes).cumcount())
+    return column.iloc[0] in (0, 1) and any((column == column.iloc[0] + n).all() for n in counts)
 
 
 def _usable_rows(
@@ -253,5 +191,6 @@ def _check_enough(series: Series, reasons: dict[str, str]) -> None:
         runs = max(series.starts.size, 1)
         raise InputError(
             f"data: {len(series)} usable rows are too few for {variables} columns: give at least "
-            f"{variables + SPARE_ROWS + runs} rows, or name fewer columns."
+            f"{variables + SPARE_ROWS + runs} rows, or name fewer columns. Rows are times, and "
+            "columns are variables."
         )

@@ -37,9 +37,14 @@ class Request:
         needed = variables_of(formulas)
         if trajectory is None:
             trajectory = self.frame.attrs.get("trajectory")
-        selection = select(
-            self.frame, time=self._time, trajectory=trajectory, columns=columns, needed=needed
-        )
+        try:
+            selection = select(
+                self.frame, time=self._time, trajectory=trajectory, columns=columns, needed=needed
+            )
+        except InputError as error:
+            if place := self.frame.attrs.get("place"):
+                raise InputError(f"{place}: {error}") from None
+            raise
         for formula in formulas:
             part = selection.series.complete(variables_of([formula]))
             values = Features([formula], part.names)(part.values)[0]

@@ -31,7 +31,7 @@ _TO_PYTHON = {
     ".": str.maketrans("dD", "ee", ", '’"),
     ",": str.maketrans("dD,", "ee.", ". '’"),
 }
-_CLOCK = r"(?:[T ,]+\d{1,2}:\d\d.*)?"
+_CLOCK = r"(?:[T ,]+\d{1,2}:\d\d[\d:.,]*(?: ?[A-Za-z][A-Za-z.]*)*(?: ?[+-][\d:]+)?)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR_LAST = re.compile(
     rf"(\d\d?(?=[/-]|\.\d\d?\.\d{{4}})|\d\d)[./-](\d\d?)[./-](\d{{4}}|\d\d)({_CLOCK})"
@@ -43,6 +43,8 @@ _DATE = re.compile(
     re.I,
 )
 _DURATION = re.compile(r"\d+:\d\d:\d\d(?:[.,]\d+)?")
+_YEAR_FIRST = "write dates as year-month-day, such as 2024-01-31"
+_WITH_UNIT = re.compile(r"(.*\d)(\s?(?:%|°[CF]?)|\s[^\W\d]\S*)")
 
 
 def tidy(cell: str) -> str:
@@ -57,6 +59,11 @@ def _plain(cell: str) -> str:
 def is_number(cell: str) -> bool:
     """Whether the cell is a number with one decimal mark or the other."""
     return any(pattern.fullmatch(_plain(cell)) for pattern in _NUMBER.values())
+
+
+def is_quantity(cell: str) -> bool:
+    """Whether the cell is a number, with or without a unit."""
+    return is_number(found[1] if (found := _WITH_UNIT.fullmatch(cell)) else cell)
 
 
 def is_value(cell: str) -> bool:
@@ -97,12 +104,20 @@ def interpret(column: pd.Series, mark: str | None, usual_mark: str) -> pd.Series
         values = _numbers(filled, mark, usual_mark)
     elif mostly(_DATE.fullmatch):
         values = _dates(filled)
+    elif (unit := _shared_unit(probe)) and filled.str.endswith(unit).all():
+        values = _numbers(filled.str.removesuffix(unit), mark, usual_mark)
     elif mostly(_DURATION.fullmatch):
         _refuse(filled, ~filled.str.fullmatch(_DURATION), "is not a time such as 1:30:00")
         values = pd.to_timedelta(filled.str.replace(",", "."))
     else:
         return column
     return values.reindex(column.index)
+
+
+def _shared_unit(cells: list[str]) -> str | None:
+    """What follows the number in each cell, as in 12.5% or 3.1 mm."""
+    first = _WITH_UNIT.fullmatch(cells[0])
+    return first[2] if first and all(is_number(c.removesuffix(first[2])) for c in cells) else None
 
 
 def _refuse(
@@ -143,29 +158,41 @@ def _numbers(cells: pd.Series, mark: str | None, usual_mark: str) -> pd.Series:
 
 def _dates(cells: pd.Series) -> pd.Series:
     _refuse(cells, ~cells.str.fullmatch(_DATE), "is not a date, unlike the rest of the column")
-    year_last = cells.str.fullmatch(_YEAR_LAST).to_numpy(dtype=bool)
-    spelt = cells.copy()
-    if year_last.any():
-        spelt[year_last] = _year_first(cells[year_last])
+    year_last = cells[cells.str.fullmatch(_YEAR_LAST).to_numpy(dtype=bool)]
+    if year_last.empty:
+        return _timestamps(cells, cells)
+    parts = year_last.str.extract(_YEAR_LAST)
+    first, second, year, clock = (part for _, part in parts.items())
+    century = np.where(year.str.len() == 4, "", np.where(year.astype(int) < 69, "20", "19"))
+
+    def read(day: pd.Series, month: pd.Series) -> pd.Series:
+        spelt = century.astype(object) + year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2)
+        return _timestamps((spelt + clock).combine_first(cells), cells)
+
+    month_first = second.astype(int) > 12
+    if (first.astype(int) > 12).any() or year_last.str.match(r"\d+\.").any():
+        _refuse(year_last, month_first, "does not have the day first, as others do", _YEAR_FIRST)
+        return read(first, second)
+    dates, differ = read(second, first), first.astype(int) != second.astype(int)
+    if month_first.any() or not differ.any():
+        return dates
+    if dates.nunique() > 1 and dates.dt.normalize().nunique() == 1:
+        return dates - dates.dt.normalize()  # the day is uncertain, but the times are not
+    unbroken = [each for each in (dates, read(first, second)) if _is_unbroken(each)]
+    _refuse(year_last, differ & (len(unbroken) != 1), "may have day or month first", _YEAR_FIRST)
+    return unbroken[0]
+
+
+def _is_unbroken(dates: pd.Series) -> bool:
+    """Whether a record runs on through the night, which shows what the next day is called."""
+    return bool(dates.sort_values().diff().max() < pd.Timedelta(hours=20))
+
+
+def _timestamps(spelt: pd.Series, cells: pd.Series) -> pd.Series:
     dates = pd.to_datetime(spelt, format="ISO8601", errors="coerce", utc=True)
     if dates.isna().any():
         rest = pd.to_datetime(spelt[dates.isna()], format="mixed", errors="coerce", utc=True)
         dates = pd.concat([dates.dropna(), rest]).sort_index()
-    _refuse(cells, dates.isna(), "is not in the calendar")
+    remedy = "correct it, and give any time zone as a number, such as +01:00"
+    _refuse(cells, dates.isna(), "is not in the calendar", remedy)
     return dates.dt.tz_localize(None)
-
-
-def _year_first(cells: pd.Series) -> pd.Series:
-    """Dates such as 31/01/2024 or 1/31/24, rewritten once the column has shown their order."""
-    first, second, year, clock = (part for _, part in cells.str.extract(_YEAR_LAST).items())
-    day_first = (first.astype(int) > 12) | cells.str.match(r"\d+\.")
-    month_first = second.astype(int) > 12
-    remedy = "write dates as year-month-day, such as 2024-01-31"
-    if day_first.any():
-        _refuse(cells, month_first, "does not have the day first, as others do", remedy)
-    elif not month_first.any():
-        differ = first.astype(int) != second.astype(int)
-        _refuse(cells, differ, "may have the day or the month first", remedy)
-    day, month = (first, second) if day_first.any() else (second, first)
-    century = np.where(year.str.len() == 4, "", np.where(year.astype(int) < 69, "20", "19"))
-    return century.astype(object) + year + "-" + month + "-" + day + clock

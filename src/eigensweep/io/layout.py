@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, islice, pairwise, zip_longest
 
 from eigensweep.errors import InputError
 from eigensweep.io.cells import GAPS, SHEET_ERRORS, is_value, tidy
@@ -14,13 +14,21 @@ SEPARATORS = ("\t", ";", "|", ",", SPACES)  # those that text and numbers rarely
 SAMPLE_LINES = 300
 MIN_SAMPLE_LINES = 30
 SAMPLE_CHARACTERS = 200_000
+MAX_LOWER_HEADERS = 4
 
 _NOT_AN_ERROR = "".join(f"(?!{re.escape(error)})" for error in SHEET_ERRORS)
 _COMMENT = re.compile(rf'\n *(?:{_NOT_AN_ERROR}#|"# .*"[,;\t]*$|```|%[ %]|//).*', re.M)
-_TOTALS = re.compile(r"\W*(?:(?i:(?:grand )?totals?|sum|average)|[Mm]ean):?\"?(?:[,;|\t]| +[-\d])")
+_SUMMARY = re.compile(
+    r"\W*((?i:(?:grand )?totals?|sum|average|median|st(?:an)?d(?:ard)?\.? ?dev\w*)"
+    r"|[Mm](?:ean|in|ax)(?:imum)?|[Ss]td|(?P<genotype>SD|SEM?|[Nn]))[.:]?\"?(?:[,;|\t]| +[-\d])"
+)
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|:?-+:?|[%1]|°.?|a\.?u\.?|(?:units?|sec|min|hr|hour|day|year|deg|count|cell)s?"
-    r"|(?:[kcmµμunp]?(?:[msglLMVAWJNK]|mol|Hz|Pa)|h|d)(?:\^?-?\d|[²³])?|\S+/\S+"
+    r"[(\[].*[)\]]|:?-+:?|[1#]|\S*[%°]\S*|\S+/\S+|.* per .*|pH|OD\d*"
+    r"|(?:(?:[kcmµμunpMG]?(?:[msglLMVAWJNKSTFCΩ]|mol|Hz|Pa|bar|[Oo]hm)|h|d|in)"
+    r"(?:\^?-?\d|⁻?[¹²³])?(?:[ ·*](?=\w)|$))+"
+    r"|(?i:(?:milli|micro|centi|kilo)?(?:sec(?:ond)?|min(?:ute)?|hr|hour|day|year|unit|count|cell"
+    r"|met(?:re|er)|gram|volt|amp(?:ere)?|watt|newton|kelvin|celsius|deg(?:ree)? ?[CF]?|rad(?:ian)?"
+    r"|percent|pixel|px|lux|pp[mb]|rpm|psi|atm|dB|[ar]\.?f?u\.?|no\.)s?)"
 )
 
 
@@ -58,17 +66,21 @@ def without_comments(text: str) -> tuple[str, list[int]]:
     return "\n".join(parts)[1:], list(lines)
 
 
-def without_totals(text: str) -> tuple[str, list[int]]:
-    """The text up to any closing rows of totals or means, and the lines of those rows."""
-    end, lines = len(text), []
+def without_summaries(text: str) -> tuple[str, list[int]]:
+    """The text up to any closing rows of totals, means and the like, and the lines of those."""
+    end, cut, starts = len(text), len(text), {}
     while end > 0:
         start = text.rfind("\n", 0, end) + 1
-        if start and _TOTALS.match(text, start, end):
-            lines.append(text.count("\n", 0, start) + 1)
+        if label := start and _SUMMARY.match(text, start, end):
+            if label[1] in starts:  # a group of rows has that name
+                return text, []
+            starts[label[1]] = start
+            cut = cut if label["genotype"] else start
         elif text[start:end].strip(' \t,;|"'):
             break
         end = start - 1
-    return (text[: max(end, 0)], lines[::-1]) if lines else (text, [])
+    lines = [text.count("\n", 0, start) + 1 for start in starts.values() if start >= cut]
+    return text[:cut], lines[::-1]
 
 
 def first_lines(text: str) -> list[str]:
@@ -117,7 +129,12 @@ def _usual_width(rows: list[Row]) -> int:
 
 
 def _header_fits(layout: Layout) -> bool:
-    if not layout.rows or len(layout.names) != _usual_width(layout.rows):
+    if not layout.rows:
+        return False
+    width = _usual_width(layout.rows)
+    # Rows may stop short of a last column for remarks.
+    is_wider = len(layout.names) > width > 1 and all(layout.names) and layout.separator != SPACES
+    if len(layout.names) != width and not is_wider:
         return False
     if any(name.endswith((",", ";")) for name in layout.names):  # the real separator, then a tab
         return False
@@ -138,12 +155,37 @@ def _read_as(lines: list[str], separator: str) -> Layout:
             titles += 1
         return Layout(separator, [], rows[titles:], rows[:titles], rows[titles].line if rows else 0)
     names, above, below = rows[header].cells, rows[:header], rows[header + 1 :]
-    if len(below) > 1 and _is_units(below[0]) and any(map(is_value, below[1].cells)):
+    for row in _lower_headers(names, below):
         above.append(below.pop(0))
+        if _fills_gaps(row, names) and not any(map(_UNIT.fullmatch, row.filled)):
+            names = [own or group for own, group in zip_longest(row.cells, names, fillvalue="")]
     quoted = below and all(lines[row.line - 1].startswith('"') for row in below)
     if quoted and _usual_width(below) == len(names) + 1 and below[0].cells[-1]:
         names = ["", *names]  # R gives its column of row names no header
     return Layout(separator, names, below, above, rows[header].line)
+
+
+def _lower_headers(names: list[str], rows: list[Row]) -> list[Row]:
+    """Rows of units, remarks or further names between the header and the data.
+
+    Two words alone prove nothing: they may be the header, below a detail such as `Operator,Kim`.
+    """
+    numeric = _numeric_columns(rows) if len(rows) > 1 else []
+    lower, is_evident = [], False
+    for row in rows[: min(MAX_LOWER_HEADERS, len(rows) - 1)]:
+        cells = [row.cells[at] for at in numeric if at < len(row.cells) and row.cells[at]]
+        units = [cell for cell in cells if _UNIT.fullmatch(cell) and not is_value(cell)]
+        is_gaps = all(cell in GAPS for cell in cells) and not (cells and _is_units(row))
+        if is_gaps or any(is_value(cell) and not (units and cell == "1") for cell in cells):
+            break
+        is_evident |= bool(units) or len(set(cells)) + _fills_gaps(row, names) > 2
+        lower.append(row)
+    return lower if is_evident else []
+
+
+def _fills_gaps(row: Row, names: list[str]) -> bool:
+    """Whether the row names columns that the one above leaves open, as merged cells do."""
+    return any(cell and not name for name, cell in zip(names, row.cells, strict=False))
 
 
 def _is_word(cell: str) -> bool:
@@ -163,7 +205,7 @@ def _find_header(rows: list[Row], separator: str) -> int | None:
     """The position of the fullest row of words above the data."""
     width = _usual_width(rows)
     lower = rows[len(rows) // 2 :][-20:]
-    numeric = [column for column in range(width) if _holds_values(lower, column)]
+    numeric = _numeric_columns(rows)
     usual_filled = min(len(row.filled) for row in lower)
 
     def has_words(row: Row) -> bool:
@@ -181,12 +223,13 @@ def _find_header(rows: list[Row], separator: str) -> int | None:
     def merit(at: int) -> tuple[int, ...]:
         row = rows[at]
         fits = separator != SPACES or len(row.cells) in (width, width - 1)
-        words = [cell for cell in row.filled if not is_value(cell) and not cell.endswith(":")]
+        words = [c for c in row.cells[:width] if c and not is_value(c) and not c.endswith(":")]
         follows_names = at > 0 and len(rows[at - 1].filled) > max(1, len(row.filled) - 2)
         if not numeric:
             return fits, len(row.cells) == width, len(row.filled), -at
         units = follows_names and _is_units(row)
-        return fits, not units, len(words), len(set(words)), blocks[at], len(row.filled), -at
+        spare = abs(len(row.filled) - width)
+        return fits, not units, len(words), len(set(words)), blocks[at], -spare, -at
 
     candidates = [
         at
@@ -194,6 +237,11 @@ def _find_header(rows: list[Row], separator: str) -> int | None:
         if has_words(row) and any(map(_is_word, row.cells)) and not _is_title(row, rows)
     ]
     return max(candidates, key=merit) if candidates else _numbered_header(rows)
+
+
+def _numeric_columns(rows: list[Row]) -> list[int]:
+    lower = rows[len(rows) // 2 :][-20:]
+    return [column for column in range(_usual_width(rows)) if _holds_values(lower, column)]
 
 
 def _holds_values(rows: list[Row], column: int) -> bool:

@@ -45,22 +45,16 @@ def as_frame(data: Any, time: str | None = None) -> pd.DataFrame:
 
 
 def read_series(
-    path: str | os.PathLike[str],
-    *,
-    time: str | None = None,
-    trajectory: Names = None,
-    columns: Names = None,
-    sheet: str | None = None,
+    path: str | os.PathLike[str], *, time: str | None = None, sheet: str | None = None
 ) -> pd.DataFrame:
     """Read a table, a netCDF file, or NumPy's npy or npz.
 
-    If `columns` are named, a faulty cell in any other column does no harm.
+    A table's faulty cells are left in `attrs["faults"]`, until their column proves to be needed.
     """
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix not in NETCDF + NUMPY:
-        named = [name for names in (time, trajectory, columns) for name in _listed(names)]
-        return read_table(path, needed=named if columns else None, sheet=sheet)
+        return read_table(path, needed=(), sheet=sheet)
     try:
         if suffix in NUMPY:
             stored = np.load(path, allow_pickle=False)
@@ -76,10 +70,6 @@ def read_series(
     except (OSError, ValueError, EOFError, zipfile.BadZipFile):
         kind = "plain NumPy arrays" if suffix in NUMPY else "netCDF"
         raise InputError(f"{path}: cannot be read as {kind}: save it again.") from None
-
-
-def _listed(names: Names) -> list[str]:
-    return [names, *names.split(",")] if isinstance(names, str) else list(names or ())
 
 
 def _is_table(item: Any) -> bool:

@@ -3,17 +3,19 @@
 import csv
 import io
 import warnings
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
 from eigensweep.errors import InputError, suggest
+from eigensweep.io.cells import is_number
 
 MAX_CELLS = 20_000_000
 
 
-def sheet_text(path: Path, sheet: str | None) -> tuple[str, list[str]]:
-    """The text of the named sheet, or of the first with a table, and a note if there are others."""
+def sheet_text(path: Path, sheet: str | None) -> tuple[str, str]:
+    """The text of the named sheet, or of the first with a table, and which of several that is."""
     from openpyxl import load_workbook
 
     try:
@@ -24,14 +26,20 @@ def sheet_text(path: Path, sheet: str | None) -> tuple[str, list[str]]:
                 raise InputError(f"has no sheet {sheet!r}: {suggest(sheet, pages)}")
             for title in pages if sheet is None else [sheet]:
                 text = _as_text(pages[title])
-                if sheet is not None or sum("," in line for line in text.split("\n", 1000)) > 1:
-                    chosen = sheet is None and len(pages) > 1
-                    return text, [f"Read sheet {title!r}, of {len(pages)}."] if chosen else []
-            return _as_text(book.worksheets[0]), []
+                if sheet is not None or len(pages) == 1:
+                    return text, ""
+                if _holds_a_table(text):
+                    return text, f"sheet {title!r}, of {len(pages)}"
+            return _as_text(book.worksheets[0]), ""
     except InputError:
         raise
     except (BadZipFile, KeyError, IndexError, SyntaxError, ValueError):
         raise InputError("is not an Excel workbook: save it again as .xlsx or CSV.") from None
+
+
+def _holds_a_table(text: str) -> bool:
+    rows = csv.reader(text.split("\n", 1000)[:1000])
+    return sum(len(row) > 1 and any(map(is_number, row)) for row in rows) > 1
 
 
 def _as_text(page: Any) -> str:
@@ -55,4 +63,7 @@ def _shown(cell: Any) -> str:
         return ""
     if type(cell.value) is int and set(cell.number_format) == {"0"}:  # 10, shown as 0010
         return str(cell.value).zfill(len(cell.number_format))
+    if isinstance(cell.value, timedelta):  # 26:00:00, which would print as "1 day, 2:00:00"
+        minutes, seconds = divmod(cell.value.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
     return " ".join(str(cell.value).splitlines())

@@ -18,7 +18,7 @@ from eigensweep.io.layout import (
     find_layout,
     first_lines,
     without_comments,
-    without_totals,
+    without_summaries,
 )
 from eigensweep.io.sheets import sheet_text
 
@@ -41,25 +41,34 @@ def read_table(
 ) -> pd.DataFrame:
     """Read a table into columns of numbers, dates, durations or text, with NaN for gaps.
 
-    The index holds each row's line in the file. `attrs["notes"]` says, in sentences, which lines
-    were set aside, and `attrs["has_header"]` whether the names are the file's own.
+    The index holds each row's line in the file. In `attrs`, "notes" says which lines were set
+    aside, "has_header" whether the names are the file's own, and "place" how to name the table.
 
     `text_columns` stay text (`True`: all do). With `keep_digits`, so does any column of digits
     that a number would not give back, such as the genotype 0010. A cell that does not fit its
     column is an error; if the caller names the columns that are `needed`, any other column with
-    such a cell stays text. Names match in any letter case, and those that are absent are ignored.
+    such a cell stays text, and its error is kept in `attrs["faults"]`. Names match in any letter
+    case, and those that are absent are ignored.
     """
+    place = str(path)
     try:
-        body, layout, notes = _locate(Path(path), sheet)
+        text, separator, chosen = _read_text(Path(path), sheet)
+        place += f", {chosen}" * bool(chosen)
+        body, layout, notes = _locate(text, separator)
+        del text
         names = _column_names(layout)
         as_text = set(names) if text_columns is True else _among(names, text_columns)
+        frame, faults = _read_columns(body, layout, names, as_text, keep_digits)
         strict = set(names) if needed is None else _among(names, needed)
-        frame = _read_columns(body, layout, names, as_text, strict, keep_digits)
+        if fault := next((faults[name] for name in faults if name in strict), None):
+            raise InputError(fault)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{place}: {error}") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}): check the path.") from None
-    frame.attrs = {"notes": notes, "has_header": bool(layout.names)}
+    notes = [f"Read {chosen}."] * bool(chosen) + notes
+    has_header = bool(layout.names)
+    frame.attrs = {"notes": notes, "has_header": has_header, "place": place, "faults": faults}
     return frame
 
 
@@ -68,8 +77,8 @@ def _among(names: list[str], wanted: Iterable[str]) -> set[str]:
     return {name for name in names if folded(name) in keys}
 
 
-def _read_text(path: Path, sheet: str | None) -> tuple[str, str | None, list[str]]:
-    """The file's text, its separator if that is known, and notes."""
+def _read_text(path: Path, sheet: str | None) -> tuple[str, str | None, str]:
+    """The file's text, its separator if that is known, and any choice of sheet."""
     suffix = path.suffix.lower()
     limit = MAX_WORKBOOK_BYTES if suffix in WORKBOOKS else MAX_BYTES
     if path.stat().st_size > limit:
@@ -78,26 +87,32 @@ def _read_text(path: Path, sheet: str | None) -> tuple[str, str | None, list[str
     if suffix in OTHER_SPREADSHEETS:
         raise InputError(f"{suffix} files are not read: save it as .xlsx or CSV.")
     if suffix in WORKBOOKS:
-        text, notes = sheet_text(path, sheet)
-        return text, ",", notes
+        text, chosen = sheet_text(path, sheet)
+        return text, ",", chosen
+    if sheet is not None:
+        raise InputError("is no workbook, so it has no sheets: leave out the sheet.")
     try:
-        text = path.read_text(encoding="utf-8-sig").replace("\0", "")
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = len(error.object[: error.start + 1].splitlines())
         raise InputError(f"line {line}: is not UTF-8 text: save the file as CSV UTF-8.") from None
+    if "\0" in text:  # pandas would cut the cell short there
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"line {line}: holds a NUL byte: remove it, or save the file as CSV UTF-8."
+        )
     if declared := re.match(r'"?sep=(.)"?\n', text):
-        return text[declared.end() - 1 :], declared[1], []
-    return text, None, []
+        return text[declared.end() - 1 :], declared[1], ""
+    return text, None, ""
 
 
-def _locate(path: Path, sheet: str | None) -> tuple[bytes, Layout, list[str]]:
+def _locate(original: str, separator: str | None) -> tuple[bytes, Layout, list[str]]:
     """The text from the first row of data on, its layout, and notes on what was left out."""
-    original, separator, notes = _read_text(path, sheet)
     text, comments = without_comments(original)
-    text, totals = without_totals(text)
+    text, totals = without_summaries(text)
     lines = first_lines(text)
     layout = find_layout(lines, original.split("\n", len(lines))[:-1], separator)
-    notes += [
+    notes = [
         f"Line {row.line} is not data, and was set aside: {' '.join(row.filled)[:60]}"
         for row in layout.set_aside
     ]
@@ -110,8 +125,15 @@ def _locate(path: Path, sheet: str | None) -> tuple[bytes, Layout, list[str]]:
     if not layout.names:
         notes.append("There is no header, so the columns are named by position.")
     start = sum(len(line) + 1 for line in lines[: layout.rows[0].line - 1])
-    del original
-    return text[start:].encode(), layout, notes
+    body = text[start:].encode()
+    if layout.names and layout.header_line < layout.rows[0].line:  # as files that were joined do
+        headers = [layout.header_line, *(row.line for row in layout.set_aside)]
+        repeated = [f"\n{lines[line - 1]}\n".encode() for line in headers]
+        if repeats := body.count(repeated[0]):
+            notes.append(f"Repeats of the header were set aside: {repeats:,}.")
+            for line in repeated:
+                body = body.replace(line, b"\n\n")
+    return body, layout, notes
 
 
 def _column_names(layout: Layout) -> list[str]:
@@ -126,9 +148,9 @@ def _read_columns(
     layout: Layout,
     names: list[str],
     as_text: set[str],
-    strict: set[str],
     keep_digits: bool,
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The table, and why any column that is mostly values had to stay text."""
     sample = {
         name: [row.cells[at] for row in layout.rows if at < len(row.cells)]
         for at, name in enumerate(names)
@@ -140,17 +162,18 @@ def _read_columns(
     textual = as_text | {name for name in names if _starts_as_text(sample[name], keep_digits)}
     frame = _parse(body, layout, names, textual, mark or usual_mark)
     _check_widths(frame, layout, body)
+    faults = {}
     for name in names:
         column = frame[name]
         if column.dtype.kind in "if" or name in as_text or (keep_digits and _is_code(column)):
             continue
         try:
             frame[name] = cells.interpret(column, mark, usual_mark)
-        except InputError:
-            if name in strict:
-                raise
+        except InputError as error:
+            faults[name] = str(error)
     named = layout.names + [""] * len(names)
-    return frame[[n for n, own in zip(names, named, strict=False) if own or frame[n].notna().any()]]
+    kept = [n for n, own in zip(names, named, strict=False) if own or frame[n].notna().any()]
+    return frame[kept], faults
 
 
 def _starts_as_text(sample: list[str], keep_digits: bool) -> bool:
@@ -207,10 +230,19 @@ def _parse(
         for name in text:
             breaks = np.array([str(cell).count("\n") for cell in frame[name].tolist()])
             lines += np.cumsum(breaks) - breaks
+            for at in np.flatnonzero(breaks):
+                _check_quotation(frame[name].iloc[at], lines[at], layout)
     frame.index = pd.Index(lines, name="line")
     for name in text:
         frame[name] = cells.as_text(frame[name])
     return frame.dropna(how="all")
+
+
+def _check_quotation(cell: str, line: int, layout: Layout) -> None:
+    """Two stray marks, as for inches or for ditto, would make one cell of the rows between."""
+    below = cell.split("\n")[1].split(layout.separator)
+    if len(below) >= layout.width and any(cells.is_value(part.strip()) for part in below):
+        raise InputError(f"line {line}: a quotation mark takes in the next rows: remove it.")
 
 
 def _explained(error: Exception, first_line: int, layout: Layout) -> InputError:

@@ -12,8 +12,7 @@ from eigensweep.systems.catalogue import find_system
 
 
 def in_file(file: Path, sheet: str | None, **options: Any) -> xr.Dataset:
-    names = {key: options[key] for key in ("time", "trajectory", "columns")}
-    return discover(read_series(file, sheet=sheet, **names), **options).to_dataset()
+    return discover(read_series(file, time=options["time"], sheet=sheet), **options).to_dataset()
 
 
 def in_simulation(

@@ -1,0 +1,184 @@
+"""The trajectory and the time of each row, from the columns that are named or evident."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.numbers import check_cells, numbers_in
+from eigensweep.errors import InputError
+from eigensweep.io.columns import folded
+
+_UNIT = r"(?:[mµμu]?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?|years?)"
+_TIME = re.compile(
+    r"t(?: .*)?|(?i:(?:times?|timestamp|date|datetime|year|month|day|step)(?: \(.*)?)"
+)
+"""A capital T is more often a temperature."""
+_PERHAPS_TIME = re.compile(
+    rf"(?:t|(?i:(?:elapsed[ _]?)?time|elapsed|zeit|temps|tiempo|tempo|tijd))[\W_]*{_UNIT}\W*"
+    r"|(?i:elapsed(?:[ _]?time)?|zeit|tiempo|tijd|(?:second|minute|hour)s?|days|years)"
+)
+_TRAJECTORY = re.compile(r"(?:trajectory|traj|run|replicate|trial)[\W_]*(?:id|no|nr|number)?\W*")
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)? ?(?:[AP]M)?", re.I)
+REPEATED = 0.6
+"""With a smaller share of distinct times than this, they are those of several trajectories."""
+
+
+@dataclass(frozen=True)
+class Ordering:
+    """For each row, its time and the code of its trajectory: NaN and -1 if it has none."""
+
+    times: Floats
+    codes: Integers
+    labels: tuple[str, ...]
+    clock: str | None
+    ids: tuple[str, ...]
+    set_aside: dict[str, str]
+    """The other columns that tell the time, each with its reason."""
+
+
+def order_rows(frame: pd.DataFrame, clock: str | None, ids: list[str], taken: set[str]) -> Ordering:
+    """Unless they are named, the clock and the ids are found among the columns not `taken`."""
+    taken = {*taken, *ids, *filter(None, [clock])}
+    free = [name for name in frame.columns if name not in taken and frame[name].notna().any()]
+    is_given = bool(ids)
+    ids = ids or [name for name in free if _TRAJECTORY.fullmatch(folded(name))]
+    clocks = [name for name in free if name not in ids and _is_clock(frame, name)]
+    for name in [*ids, *filter(None, [clock])]:
+        if len(frame) and frame[name].isna().all():
+            raise InputError(f"column {name}: is empty, so it cannot order the rows: fill it in.")
+    codes, labels = _trajectories(frame, ids)
+    clock = clock or _best_clock(frame, clocks, codes)
+    if clock is None:
+        return Ordering(np.arange(len(frame), dtype=float), codes, labels, None, tuple(ids), {})
+    others = {name: "dates or times" for name in clocks if name != clock}
+    times = _times(frame, clock)
+    for name in frame.columns[frame.columns.get_loc(clock) + 1 :][:1]:
+        if (hours := _time_of_day(frame[clock], frame[name])) is not None:
+            times, others[name] = times + hours, f"added to {clock}, as the time of day"
+    if not is_given and _repeats(times, codes):
+        ids = ids + _further_ids(
+            frame, [n for n in free if n not in (clock, *others)], times, codes
+        )
+        codes, labels = _trajectories(frame, ids)
+        if _repeats(times, codes) and (restarts := _restarts(times, codes).size):
+            raise InputError(
+                f"trajectory: {clock} starts again {restarts} times, so the table holds several "
+                "trajectories: name or add a column that tells them apart, or add the dates."
+            )
+    if frame[clock].dtype.kind == "m":
+        times = _through_midnight(times, codes)
+    return Ordering(times, codes, labels, clock, tuple(ids), others)
+
+
+def _is_clock(frame: pd.DataFrame, name: str) -> bool:
+    column = frame[name]
+    if column.dtype.kind not in "iuf":
+        is_faulty = name in frame.attrs.get("faults", ()) and column.nunique() > 1
+        return column.dtype.kind in "Mm" or bool(is_faulty and _TIME.fullmatch(name))
+    if _PERHAPS_TIME.fullmatch(name) and not _TIME.fullmatch(name):
+        steps = column.dropna().diff()
+        return bool(steps.lt(0).sum() < 0.25 * steps.gt(0).sum())
+    return bool(_TIME.fullmatch(name))
+
+
+def _best_clock(frame: pd.DataFrame, clocks: list[str], codes: Integers) -> str | None:
+    """The finest that runs on, as a year does and its months do not. Dates settle a tie."""
+
+    def merit(name: str) -> tuple[bool, bool, int, bool]:
+        column = frame[name]
+        distinct = column.nunique()
+        if column.dtype.kind == "O":
+            return True, False, distinct, False
+        runs_on = distinct > 1 and not _restarts(_times(frame, name), codes).size
+        return distinct > 1, runs_on, distinct, column.dtype.kind in "Mm"
+
+    return max(clocks, key=merit) if len(clocks) > 1 else next(iter(clocks), None)
+
+
+def _times(frame: pd.DataFrame, clock: str) -> Floats:
+    """Numbers as they are. Dates and durations in days from the first."""
+    check_cells(frame, clock)
+    column = frame[clock]
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    if column.dtype.kind == "O" and pd.to_numeric(column, errors="coerce").isna().all():
+        try:
+            column = pd.to_datetime(column, format="ISO8601", utc=True)
+        except (ValueError, TypeError):
+            raise InputError(
+                f"time: {clock} holds neither numbers nor times such as 2024-12-31 or 1:30:00: "
+                "convert it, or name another column."
+            ) from None
+    return _in_days(column - column.min()) if column.dtype.kind in "Mm" else numbers_in(column)
+
+
+def _in_days(durations: pd.Series) -> Floats:
+    return (durations / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+
+
+def _time_of_day(dates: pd.Series, column: pd.Series) -> Floats | None:
+    """The column after the dates, in days, if it holds their time of day."""
+    if dates.dtype.kind != "M" or (dates - dates.dt.normalize()).max() > pd.Timedelta(0):
+        return None
+    if column.dtype.kind == "O" and column.dropna().astype(str).str.fullmatch(_TIME_OF_DAY).all():
+        stamps = pd.to_datetime(column.astype(str), format="mixed", errors="coerce")
+        column = stamps - stamps.dt.normalize()
+    is_time = column.dtype.kind == "m" and column.max() <= pd.Timedelta(days=1)
+    return _in_days(column) if is_time else None
+
+
+def _through_midnight(times: Floats, codes: Integers) -> Floats:
+    """A clock without dates falls back by nearly a day where the next day begins."""
+    steps = pd.Series(times).groupby(codes).ffill().groupby(codes).diff()
+    falls = steps < 0
+    if not falls.any() or np.nanmax(times) >= 1 or not (steps[falls] + 1 < 2 * steps.max()).all():
+        return times
+    return times + falls.groupby(codes).cumsum().to_numpy() if steps.max() < 0.25 else times
+
+
+def _trajectories(frame: pd.DataFrame, ids: list[str]) -> tuple[Integers, tuple[str, ...]]:
+    """A code for each row, -1 without an id, and the label of each code."""
+    if not ids:
+        return np.zeros(len(frame), dtype=np.int64), ("all",)
+    keys = frame[ids].reset_index(drop=True).apply(_filled_down)
+    groups = keys.groupby(ids, sort=False, observed=True)
+    codes = groups.ngroup().fillna(-1).to_numpy(dtype=np.int64)
+    found, first = np.unique(codes, return_index=True)
+    firsts = keys.iloc[first[found >= 0]].itertuples(index=False)
+    return codes, tuple(", ".join(str(part).removesuffix(".0") for part in key) for key in firsts)
+
+
+def _filled_down(ids: pd.Series) -> pd.Series:
+    """An id may stand in the first of its rows alone, as that of merged cells does."""
+    given = ids.notna().to_numpy()
+    return ids.ffill() if given[:1].all() and not (given[1:] & given[:-1]).any() else ids
+
+
+def _repeats(times: Floats, codes: Integers) -> bool:
+    pairs = (times + 1j * codes)[~np.isnan(times) & (codes >= 0)]
+    return pd.unique(pairs).size <= REPEATED * pairs.size
+
+
+def _restarts(times: Floats, codes: Integers) -> Integers:
+    """The rows at which a trajectory's time turns against its usual direction."""
+    steps = pd.Series(times).dropna().groupby(codes[~np.isnan(times)]).diff()
+    return min(steps.index[steps < 0], steps.index[steps > 0], key=len).to_numpy()
+
+
+def _further_ids(frame: pd.DataFrame, free: list[str], times: Floats, codes: Integers) -> list[str]:
+    """Columns that part the rows with equal times: text, or what changes only as time restarts."""
+    edges = np.union1d(_restarts(times, codes), np.flatnonzero(np.diff(codes)) + 1)
+    levels = {name: pd.factorize(_filled_down(frame[name]))[0] + 1 for name in free}
+    ids, distinct = [], pd.unique(times + 1j * codes).size
+    for name in sorted(free, key=lambda name: (levels[name].max(), frame[name].dtype.kind != "O")):
+        changes = np.flatnonzero(np.diff(levels[name])) + 1
+        is_label = frame[name].dtype.kind == "O" and levels[name].all()
+        if 3 * levels[name].max() < len(frame) and (is_label or np.isin(changes, edges).all()):
+            finer = pd.factorize(codes + 1j * levels[name])[0]
+            if (count := pd.unique(times + 1j * finer).size) > 1.1 * distinct:
+                ids.append(name)
+                codes, distinct = finer, count
+    return ids if distinct > 0.95 * len(frame) else []

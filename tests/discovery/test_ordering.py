@@ -1,0 +1,78 @@
+"""Tables as loggers and people lay them out give the runs and the order that were meant."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from eigensweep import InputError, discover
+from eigensweep.discovery.request import Request
+
+RUN, STEP = np.divmod(np.arange(48), 12)
+VALUES = pd.DataFrame(np.random.default_rng(0).random((48, 2)).round(4), columns=["x", "y"])
+HOURS = pd.Series(pd.date_range("2024-03-14 09:00", periods=48, freq="h"))
+MINUTES = pd.Series(pd.date_range("2024-03-14 23:30", periods=48, freq="min"))
+
+
+def selected(tmp_path, columns, rows=slice(None), **options):
+    pd.DataFrame(columns).join(VALUES).iloc[rows].to_csv(tmp_path / "lab.csv", index=False)
+    return Request(tmp_path / "lab.csv", None).select(None, options.get("named"), ())
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        *({"Run #": RUN, name: STEP / 2} for name in ("Time [s]", "time_ms", "t/h", "Zeit (s)")),
+        {"Versuch": RUN, "t": STEP},
+        {"run": np.array(["1", "2", "2b", "3"])[RUN], "t": STEP},
+        {"run": np.where(STEP == 0, RUN, np.nan), "t": STEP},
+        {"strain": np.where(RUN < 2, "a", "b"), "replicate": RUN % 2, "t": STEP},
+        {"run": RUN, "sample": STEP + 1, "t": STEP / 2, "Elapsed (ms)": STEP * 500},
+        {"run": RUN, "t": STEP, "remarks": ["bumped", "3", "12", *[""] * 45]},
+    ],
+)
+def test_runs_and_times_are_recognised(tmp_path, columns):
+    selection = selected(tmp_path, columns)
+    assert sorted(selection.series.names) == ["x", "y"]
+    assert selection.series.trajectory.tolist() == RUN.tolist()
+    assert selection.series.row.tolist() == list(range(48))
+    assert selection.time
+
+
+def test_runs_may_be_interleaved(tmp_path):
+    wells = {"well": np.array(list("ABCD"))[RUN], "t": STEP}
+    assert selected(tmp_path, wells, np.argsort(STEP)).series.lengths.tolist() == [12] * 4
+
+
+@pytest.mark.parametrize(
+    ("columns", "per_day"),
+    [
+        ({"Date": HOURS.dt.date, "Time": HOURS.dt.time}, 24),
+        ({"Date": HOURS.dt.strftime("%m/%d/%y"), "Time": HOURS.dt.strftime("%I:%M %p")}, 24),
+        ({"Time": MINUTES.dt.time}, 1440),
+    ],
+)
+def test_a_loggers_clock_runs_through_midnight(tmp_path, columns, per_day):
+    series = selected(tmp_path, columns).series
+    assert series.row.tolist() == list(range(48))
+    assert np.diff(series.time) == pytest.approx(1 / per_day)
+
+
+def test_the_parts_of_a_date_are_no_variables_and_do_not_restart(tmp_path):
+    days = pd.Series(pd.date_range("2024-01-01", periods=48, freq="10D")).dt
+    series = selected(tmp_path, {"Year": days.year, "Month": days.month, "Day": days.day}).series
+    assert (sorted(series.names), series.row.tolist()) == (["x", "y"], list(range(48)))
+
+
+def test_a_measured_duration_is_no_clock(tmp_path):
+    assert selected(tmp_path, {"hours": VALUES.x + VALUES.y}).time is None
+
+
+def test_a_faulty_cell_is_named_unless_its_column_is_left_out(tmp_path):
+    columns = {"z": [*VALUES.x[:-1], "OVER"]}
+    with pytest.raises(InputError, match=r"lab\.csv: line 49, column z: 'OVER'"):
+        selected(tmp_path, columns)
+    assert len(selected(tmp_path, columns, named="x,y").series) == 48
+
+
+def test_repeated_times_are_pointed_out():
+    assert "36 rows repeat a time" in repr(discover(VALUES.assign(t=np.sort(STEP))))
