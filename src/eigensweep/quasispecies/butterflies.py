@@ -215,6 +215,27 @@ def mutate_binary(out: Floats, weight: Floats, x: Floats, odds: Floats, exact: f
 
 
 @kernel()
+def flip_binary(out: Floats, x: Floats, rates: Floats) -> None:
+    """out = the sum of x with one site flipped, times that site's rate, from the last site on."""
+    width = _width(out)
+    for at in range(0, out.size, 2 * width):
+        low, high = _flips_within_lanes(x, at, rates), _flips_within_lanes(x, at + width, rates)
+        for site in range(3 if width == 8 else 2, rates.size):
+            rate = _spread(rates, site)
+            low = _times_plus(rate, _load(x, at ^ (1 << site)), low)
+            high = _times_plus(rate, _load(x, (at + width) ^ (1 << site)), high)
+        _store_two(out, at, low, high)
+
+
+@kernel(forceinline=True)
+def _flips_within_lanes(x: Floats, at: int, rates: Floats) -> Any:
+    value = _load(x, at)
+    flips = _times(_spread(rates, 0), _partner(value, 1))
+    flips = _times_plus(_spread(rates, 1), _partner(value, 2), flips)
+    return _times_plus(_spread(rates, 2), _partner(value, 4), flips) if _width(x) == 8 else flips
+
+
+@kernel()
 def _one_site(
     out: Floats, start: int, stop: int, letters: int, stride: int, keep: float, spread: float
 ) -> None:
@@ -291,7 +312,7 @@ def combine(out: Floats, weights: Floats, rows: Floats) -> None:
 @kernel(forceinline=True)
 def _store_two(out: Floats, at: int, low: Any, high: Any) -> None:
     _store(out, at, low)
-    _store(out, at + 4, high)
+    _store(out, at + _width(out), high)
 
 
 @kernel(forceinline=True)

@@ -28,10 +28,8 @@ def site_changes(landscape: SequenceLandscape) -> list[Floats]:
 
 def copying(landscape: SequenceLandscape, rate: float) -> Product:
     """M, in which all sites are miscopied independently."""
-    varies = landscape.site_rates > 0
-    letters = np.array(landscape.fitness.shape)[varies][::-1].copy()
-    error = rate * landscape.site_rates[varies][::-1]
-    if (letters == 2).all() and letters.size >= butterflies.FIRST_SITES:
+    letters, error = _from_the_last_site(landscape, rate)
+    if _fits_butterflies(letters):
         odds, exact = error / (1 - error), float(np.prod(1 - error))
         return lambda out, weight, x: butterflies.mutate_binary(out, weight, x, odds, exact)
     if landscape.substitution is None:
@@ -39,6 +37,16 @@ def copying(landscape: SequenceLandscape, rate: float) -> Product:
     sites = [rate * each + np.diag(1 - rate * each.sum(axis=0)) for each in site_changes(landscape)]
     transform = kronecker_product(sites)
     return lambda out, weight, x: np.copyto(out, transform(weight * x))
+
+
+def _from_the_last_site(landscape: SequenceLandscape, rate: float) -> tuple[Integers, Floats]:
+    """The number of letters and the mutation rate of each site that varies."""
+    varies = np.flatnonzero(landscape.site_rates)[::-1]
+    return np.array(landscape.fitness.shape)[varies], rate * landscape.site_rates[varies]
+
+
+def _fits_butterflies(letters: Integers) -> bool:
+    return letters.size >= butterflies.FIRST_SITES and bool((letters == 2).all())
 
 
 def _copying_evenly(letters: Integers, error: Floats) -> Product:
@@ -59,6 +67,9 @@ def _copying_evenly(letters: Integers, error: Floats) -> Product:
 
 def single_changes(landscape: SequenceLandscape, rate: float) -> Product:
     """The inflow of Crow and Kimura's model: one site changes at a time. Its weights are 1."""
+    letters, rates = _from_the_last_site(landscape, rate)
+    if _fits_butterflies(letters):
+        return lambda out, _weight, x: butterflies.flip_binary(out, x, rates.astype(x.dtype))
     blocks = _merged([rate * each for each in site_changes(landscape)], _kronecker_sum)
 
     def product(out: Floats, _weight: Floats, x: Floats) -> None:
