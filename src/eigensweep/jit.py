@@ -23,10 +23,10 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 
 
 def map_threads(
-    work: Callable[[Task], Answer], tasks: Sequence[Task], description: str
+    work: Callable[[Task], Answer], tasks: Sequence[Task], description: str, most: int | None = None
 ) -> list[Answer]:
-    """`work` on each task, in order, on as many threads as numba is set to use."""
-    threads = min(numba.get_num_threads(), len(tasks))
+    """`work` on each task, in order, on as many threads as numba is set to use, or `most`."""
+    threads = min(numba.get_num_threads(), len(tasks), len(tasks) if most is None else most)
     if threads <= 1:
         return list(track(map(work, tasks), description, len(tasks)))
     with ThreadPoolExecutor(threads) as pool:

@@ -2,9 +2,11 @@ import csv
 import os
 import subprocess
 import sys
+import threading
 from functools import reduce
 from unittest.mock import patch
 
+import numba
 import numpy as np
 import pytest
 from dense_quasispecies import dense_equilibrium, dense_matrix
@@ -20,10 +22,12 @@ from eigensweep.quasispecies import (
     lanczos,
     landscapes,
     scan,
+    sequence_solver,
     transition_bias,
 )
 from eigensweep.quasispecies.mutation import copying
 from eigensweep.quasispecies.recurrence import Recurrence
+from eigensweep.quasispecies.sequence_model import SequenceModel
 from eigensweep.quasispecies.sequences import distances
 
 CONVENTIONS = ["eigen", "kozyrev", "crow-kimura"]
@@ -269,6 +273,15 @@ def test_little_memory_changes_nothing(length, error, monkeypatch):
         roomy.class_frequency,
         atol=error,
     )
+
+
+@pytest.mark.parametrize(("memory", "threaded"), [(1e12, True), (2e8, False)])
+def test_threads_are_used_as_far_as_memory_allows(memory, threaded, monkeypatch):
+    monkeypatch.setattr(numba, "get_num_threads", lambda: 4)
+    monkeypatch.setattr(sequence_solver, "machine_bytes", lambda: memory)
+    solver = sequence_solver.SequenceSolver(SequenceModel(landscapes.nk(15, 1), "eigen"))
+    threads = solver.map(lambda _: threading.current_thread(), range(4))
+    assert (threading.current_thread() not in threads) == threaded
 
 
 def test_running_out_of_steps_is_reported(monkeypatch):

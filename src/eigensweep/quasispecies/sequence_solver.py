@@ -16,6 +16,7 @@ from eigensweep.quasispecies.lanczos import GAP_SLACK, ROUNDING, SUMMED_SLACK, L
 from eigensweep.quasispecies.perron import perron_pair
 from eigensweep.quasispecies.rare import TIGHT, resolve_rare
 from eigensweep.quasispecies.sequence_model import Operator, SequenceModel
+from eigensweep.quasispecies.space import machine_bytes, solver_bytes
 from eigensweep.quasispecies.status import SMALLEST_GAP, Status
 from eigensweep.streams import stream
 
@@ -64,7 +65,9 @@ class SequenceSolver:
     def map(self, work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
         """`work` on each task, on several threads where that pays."""
         if self.model.size in THREADED_SIZES:
-            return map_threads(work, tasks, "rates")
+            # Each thread has its own vectors. Half of the memory is left to everything else.
+            room = int(machine_bytes() / 2 / solver_bytes(self.model.size))
+            return map_threads(work, tasks, "rates", room)
         return [work(task) for task in track(tasks, "rates")]
 
     def __call__(self, rate: float) -> Equilibrium:
