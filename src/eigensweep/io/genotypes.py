@@ -1,158 +1,73 @@
-"""Finding the genotypes and their fitness among a table's columns."""
+"""The letters of each site, from genotypes as people spell them."""
 
+import math
 import re
-from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Integers
 from eigensweep.errors import InputError
-from eigensweep.io.columns import find_column, folded
 
-MAX_ALLELES = 64
-SEQUENCE_NAME = re.compile(r"(^|[\W_])(seq(uence)?|geno(type)?|haplotype|variant|mutant)s?$")
-FITNESS_NAME = re.compile(r"((log|ln)\w*\W*|(relative|mean)[\W_]*)?fitness\W*")
-# Columns of small whole numbers or labels that often stand beside loci.
-NO_LOCUS = re.compile(
-    r"(^|[\W_])(id|rep(licate)?|batch|counts?|reads|n_?mut\w*|mutations|distance|hamming|notes?)"
-    r"($|[\W_])"
+_MUTATION = r"([A-Za-z*]|[A-Z][a-z]{2})\d+([A-Za-z*=]|[A-Z][a-z]{2})|\d+[ACGT]>[ACGT]"
+MUTATION_LIST = re.compile(rf"([cnp]\.)?\[?({_MUTATION})([\s,;:+/_]+({_MUTATION}))*\]?")
+WILD_TYPE = re.compile(r"wt|wild\W?_?type", re.I)
+THREE_LETTER_CODE = re.compile(
+    "Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val|Ter"
 )
-MUTATION_LIST = re.compile(r"[A-Za-z*]\d+[A-Za-z*]([\s,;:+/]+[A-Za-z*]\d+[A-Za-z*])*")
+UNKNOWN = {"?", "NA", "N/A", "#N/A", "NAN", "ND"}
+NUCLEOTIDES = set("ACGTU")
+ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 
 
-def named_column(frame: pd.DataFrame, typed: str, place: str) -> str:
-    """The column with this name, or else at this position."""
-    typed = str(typed)
-    if typed.isdecimal() and typed not in frame and 1 <= int(typed) <= frame.shape[1]:
-        return frame.columns[int(typed) - 1]
-    return find_column(frame.columns, typed, place)
+@dataclass(frozen=True)
+class Site:
+    """Row r of the table has the letter `letters[codes[r]]`."""
+
+    letters: list[str]
+    codes: Integers
+
+    def spelt(self, spellings: list[str], letters: list[str] | None = None) -> "Site":
+        """With each letter respelt, in the order of `letters` or else sorted."""
+        letters = letters or sorted(set(spellings))
+        return Site(letters, np.array([letters.index(each) for each in spellings])[self.codes])
+
+    def first_row(self, letter: str) -> int:
+        return int((self.codes == self.letters.index(letter)).argmax())
 
 
-def fitness_column(
-    frame: pd.DataFrame, typed: str | None, genotype: str | Sequence[str] | None
-) -> str:
-    """The one that is named, or called fitness, or else the only column of measurements."""
-    if typed:
-        return named_column(frame, typed, "fitness")
-    if called := [name for name in frame if folded(name) == "fitness"]:
-        return called[0]
-    for name in frame:
-        _refuse_mutation_lists(frame[name])
-    taken = _named_columns(frame, genotype) if genotype else _called_sequences(frame)[:1]
-    numeric = [name for name in frame if name not in taken and _mostly_numbers(frame[name])]
-    called = [name for name in frame if FITNESS_NAME.fullmatch(folded(name))]
-    fractional = [name for name in numeric if (pd.to_numeric(frame[name], "coerce") % 1 > 0).any()]
-    varied = [name for name in numeric if frame[name].nunique() > 2]
-    choice = called or fractional or varied or numeric
-    if len(choice) != 1:
-        listed = "; ".join(choice or frame.columns)
-        raise InputError(f"no one column is clearly the fitness: name it with --fitness: {listed}.")
-    return choice[0]
-
-
-def genotype_columns(frame: pd.DataFrame, typed: str | Sequence[str] | None) -> list[str]:
-    """Those that are named, or a column of sequences, or a run of loci. `frame` has no fitness."""
-    if typed:
-        return _named_columns(frame, typed)
-    if frame.shape[1] == 1:
-        return list(frame.columns)
-    called = _called_sequences(frame)
-    spelt = [name for name in frame if _holds_sequences(frame[name])]
-    if both := [name for name in called if name in spelt]:
-        return both[:1]
-    loci = [name for name in frame if _holds_alleles(frame[name]) and name not in called]
-    if len(loci) > 1 and not (called and frame.duplicated(loci).any()):
-        _check_loci(frame[loci].dropna())
-        return loci
-    if len(called or spelt) == 1:
-        return called or spelt
-    raise InputError(
-        "no column clearly holds the genotypes: name it, or those of the loci, with --genotype: "
-        f"{', '.join(frame.columns[:30])}."
-    )
-
-
-def letters_by_site(
-    columns: pd.DataFrame, alphabet: str | None
-) -> tuple[list[list[str]], list[Integers]]:
-    """Each site's letters in order, and for each site the rows' places among them."""
+def read_sites(columns: pd.DataFrame, alphabet: str | None, notes: list[str]) -> list[Site]:
+    """The sites of one column of sequences, or of one column per locus."""
     if columns.shape[1] == 1:
-        found = [pd.factorize(site) for site in _characters(columns.iloc[:, 0]).T]
-        spelt = [[chr(point) for point in points] for _, points in found]
+        sites = _of_sequences(columns.iloc[:, 0], notes)
     else:
-        found = [pd.factorize(columns[name]) for name in columns]
-        spelt = [[_allele(value) for value in values] for _, values in found]
+        sites = [_of_alleles(columns[name]) for name in columns]
     # In a/A notation, case is all that tells alleles apart. Elsewhere it means nothing.
-    if not all(len({letter.upper() for letter in site}) == 1 for site in spelt):
-        spelt = [[each.upper() if len(each) == 1 else each for each in site] for site in spelt]
-        alphabet = alphabet and alphabet.upper()
-    alphabets, codes = [], []
-    for (rows, _), site in zip(found, spelt, strict=True):
-        letters = list(dict.fromkeys(alphabet)) if alphabet else sorted(set(site))
-        if strange := [letter for letter in site if letter not in letters]:
-            line = columns.index[(rows == site.index(strange[0])).argmax()]
-            raise InputError(f"line {line}: {strange[0]!r} is not in the alphabet: add it there.")
-        alphabets.append(letters)
-        codes.append(np.array([letters.index(letter) for letter in site])[rows])
-    return alphabets, codes
-
-
-def _named_columns(frame: pd.DataFrame, typed: str | Sequence[str]) -> list[str]:
-    if isinstance(typed, str):
-        typed = [typed] if typed in frame else typed.split(",")
-    return list(dict.fromkeys(named_column(frame, name.strip(), "genotype") for name in typed))
-
-
-def _called_sequences(frame: pd.DataFrame) -> list[str]:
-    return [name for name in frame if SEQUENCE_NAME.search(folded(name))]
-
-
-def _mostly_numbers(column: pd.Series) -> bool:
-    """Also where a bad cell made the column text, so that the reader can name that cell."""
-    if column.dtype.kind in "if":
-        return True
-    numbers = pd.to_numeric(column.iloc[:1000], "coerce")
-    return bool(numbers.notna().mean() > 0.5 and (numbers % 1 > 0).any())
-
-
-def _holds_sequences(column: pd.Series) -> bool:
-    """Words that are mostly of one length and, unlike labels, not numbered."""
-    words = column.dropna().iloc[:1000].map(_allele)
-    if words.empty or words.nunique() < len(words) / 4:
-        return False
-    regular = words.str.fullmatch(r"[A-Za-z*.-]{2,}|\d{2,}|[+-]{2,}")
-    return regular.mean() > 0.9 and words.str.len().value_counts().iloc[0] > 0.7 * len(words)
-
-
-def _holds_alleles(column: pd.Series) -> bool:
-    values = column.dropna()
-    if NO_LOCUS.search(folded(column.name)) or len(values) <= len(column) / 2:
-        return False
-    if values.nunique() == 1 and len(_allele(values.iloc[0])) > 1:
-        return False  # a remark, or the name of the experiment
-    whole = values.dtype.kind not in "if" or not (values % 1).any()
-    return whole and values.nunique() <= min(MAX_ALLELES, len(values) - 1)
-
-
-def _check_loci(loci: pd.DataFrame) -> None:
-    """Refuse a column that has values of its own and that the others determine, as a count has."""
-    values = {name: set(map(_allele, loci[name].unique())) for name in loci}
-    for name, own in values.items():
-        others = [other for other in values if other != name]
-        foreign = len(own) > 1 and own - set().union(*(values[other] for other in others))
-        if foreign and loci.duplicated(others).sum() == loci.duplicated().sum():
+    cased = all(len({letter.upper() for letter in site.letters}) == 1 for site in sites)
+    sites = [site.spelt(site.letters if cased else _in_one_case(site.letters)) for site in sites]
+    if not alphabet:
+        _refuse_unknown_letters(sites, columns.index)
+        _refuse_stray_letters(sites, columns.index)
+        return sites
+    given = "".join(map(str, alphabet))
+    letters = list(dict.fromkeys(re.sub(r"[\s,]", "", given if cased else given.upper())))
+    for site in sites:
+        if strange := [letter for letter in site.letters if letter not in letters]:
             raise InputError(
-                f"{name}: may or may not be a locus: name the loci with --genotype, as in "
-                f"--genotype {','.join(others)}."
+                f"line {columns.index[site.first_row(strange[0])]}: {strange[0]!r} is not in the "
+                f"alphabet {given!r}: list all the letters there."
             )
+    return [site.spelt(site.letters, letters) for site in sites]
 
 
-def _allele(value: object) -> str:
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+def allele(value: object) -> str:
+    """A gap in a column turns its whole numbers into floats, here or before it was saved."""
+    return str(value).removesuffix(".0") or "0"
 
 
-def _refuse_mutation_lists(column: pd.Series) -> None:
+def refuse_mutation_lists(column: pd.Series) -> None:
     cells = [str(cell) for cell in column.dropna().iloc[:200].tolist()]
     listed = [cell for cell in cells if MUTATION_LIST.fullmatch(cell)]
     if len(listed) > len(cells) / 2:
@@ -163,19 +78,102 @@ def _refuse_mutation_lists(column: pd.Series) -> None:
         )
 
 
-def _characters(column: pd.Series) -> np.ndarray:
-    """The code points of the sequences, one row each."""
-    _refuse_mutation_lists(column)
-    words = list(map(_allele, column.tolist()))
+def _of_alleles(cells: Any) -> Site:
+    codes, values = pd.factorize(cells)
+    return Site(list(map(allele, values)), codes)
+
+
+def _of_sequences(column: pd.Series, notes: list[str]) -> list[Site]:
+    refuse_mutation_lists(column)
+    words = list(map(allele, column.tolist()))
+    _refuse_wild_type_label(words, column.index)
+    if not any(THREE_LETTER_CODE.sub("", word).strip(" -_") for word in words[:1000]):
+        residues = [re.findall(r"[A-Z][a-z]*|[^\s_-]", word) for word in words]
+        _check_lengths(np.fromiter(map(len, residues), int), words, column.index)
+        return [_of_alleles(site) for site in np.array(residues, dtype=object).T]
     lengths = np.fromiter(map(len, words), int)
+    if np.ptp(lengths) and _lost_leading_zeros(words, column.index):
+        words = [word.zfill(lengths.max()) for word in words]
+        notes.append(f"Leading zeros were restored, to {lengths.max()} digits.")
+    else:
+        _check_lengths(lengths, words, column.index)
+    points = np.array(words).view(np.int32).reshape(len(words), -1)
+    return [Site(list(map(chr, found)), codes) for codes, found in map(pd.factorize, points.T)]
+
+
+def _refuse_wild_type_label(words: list[str], lines: pd.Index) -> None:
+    """WT may also be tryptophan and threonine, among other pairs of amino acids."""
+    labels = {word for word in set(words) if word[0] in "Ww" and WILD_TYPE.fullmatch(word)}
+    rest = [word.upper() for word in words[:1000] if word not in labels]
+    if all(len(word) == 2 for word in rest) and set("".join(rest)) - {*NUCLEOTIDES, *"0123"}:
+        labels = {label for label in labels if len(label) > 2}
+    if labels:
+        raise InputError(
+            f"line {lines[words.index(min(labels))]}: {min(labels)!r} is a label and no sequence: "
+            "write out the wild type's sequence, or remove the row if it is listed already."
+        )
+
+
+def _lost_leading_zeros(words: list[str], lines: pd.Index) -> bool:
+    """Whether a spreadsheet took codes such as 0010 for numbers. Row numbers have more digits."""
+    if rounded := next(filter(ROUNDED.fullmatch, words), None):
+        raise InputError(
+            f"line {lines[words.index(rounded)]}: a spreadsheet has rounded the genotype to "
+            f"{rounded}: import the original again, with that column as text."
+        )
+    return "0" in "".join(words) and all(map(re.compile("0|[1-3][0-3]*").fullmatch, words))
+
+
+def _check_lengths(lengths: Integers, words: list[str], lines: pd.Index) -> None:
     usual = np.bincount(lengths).argmax()
     if (lengths != usual).any():
         row = int((lengths != usual).argmax())
-        remedy = "align them, or remove the row"
-        if all(map(str.isdigit, words[:1000])):
-            remedy = "if leading zeros were lost, save the column as text"
         raise InputError(
-            f"line {column.index[row]}: the sequence {words[row][:40]!r} has length "
-            f"{lengths[row]}, and most have {usual}: {remedy}."
+            f"line {lines[row]}: the sequence {words[row][:40]!r} has length {lengths[row]}, and "
+            f"most have {usual}: give one letter for each site, or remove the row."
         )
-    return np.array(words).view(np.int32).reshape(len(words), usual)
+
+
+def _in_one_case(letters: list[str]) -> list[str]:
+    """Letters in capitals, and words as first spelt, unless case is all that parts them."""
+    first = {word.upper(): word for word in reversed(letters)}
+    return [
+        word.upper() if len(word) == 1 else word if len(first) == 1 else first[word.upper()]
+        for word in letters
+    ]
+
+
+def _refuse_unknown_letters(sites: list[Site], lines: pd.Index) -> None:
+    """Marks of an unread site, and T beside U, would pass for further letters."""
+    used = {letter for site in sites for letter in site.letters}
+    nucleic = used - UNKNOWN <= {*NUCLEOTIDES, *"N-"} and len(used & NUCLEOTIDES) > 3
+    for site in sites:
+        known = [letter for letter in site.letters if letter.upper() not in UNKNOWN]
+        marks = set(site.letters) - set(known) if len(known) == len("".join(known)) > 1 else set()
+        if marks := marks | ({"N"} & set(site.letters) if nucleic else set()):
+            raise InputError(
+                f"line {lines[site.first_row(min(marks))]}: {min(marks)!r} leaves a site unknown: "
+                "give its letter, or remove such rows."
+            )
+        if nucleic and {"T", "U"} <= set(site.letters):
+            rows = sorted(map(site.first_row, "TU"))
+            raise InputError(
+                f"lines {lines[rows[0]]} and {lines[rows[1]]}: have T and U at one site: "
+                "write all sequences as DNA, or all as RNA."
+            )
+
+
+def _refuse_stray_letters(sites: list[Site], lines: pd.Index) -> None:
+    """A slip in one row of a nearly full table would add many lethal genotypes."""
+    counts = [np.bincount(site.codes) for site in sites]
+    usual = [np.count_nonzero(count > 1) for count in counts]
+    if len(lines) < 12 or not 0 < 3 * math.prod(map(int, usual)) <= 4 * len(lines):
+        return
+    for place, (site, count) in enumerate(zip(sites, counts, strict=True)):
+        if count.min() == 1 and len(lines) >= 6 * usual[place]:
+            letter = site.letters[count.argmin()]
+            raise InputError(
+                f"line {lines[site.first_row(letter)]}: no other row has {letter!r} at site "
+                f"{place + 1}: correct or remove the row. If that letter is real, add a second "
+                "row with it, whose fitness may be empty."
+            )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,17 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.errors import InputError
-from eigensweep.io.genotypes import fitness_column, genotype_columns, letters_by_site, named_column
+from eigensweep.errors import InputError, check_kind
+from eigensweep.intervals import FINITE, Interval
+from eigensweep.io.genotypes import Site, allele, read_sites
+from eigensweep.io.landscape_columns import LOGARITHM, Column, choose_columns, is_called
 from eigensweep.io.tables import read_table
 from eigensweep.quasispecies.sequences import SequenceLandscape, transition_bias
 from eigensweep.quasispecies.space import SITES, check_space
 
 BASES = {"e": math.e, "2": 2.0, "10": 10.0}
+LOG_OPTION = "--log-fitness e, 2 or 10 (log_fitness in Python or a config)"
+MISSING = Interval(0, math.inf, "[)", "give a fitness, and not its logarithm")
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,9 @@ def read_landscape(path: str | Path, **options: Any) -> SequenceLandscape:
 def read_measured(
     path: str | Path,
     *,
-    genotype: str | Sequence[str] | None = None,
-    fitness: str | None = None,
-    mortality: str | None = None,
+    genotype: Column | Sequence[Column] | None = None,
+    fitness: Column | None = None,
+    mortality: Column | None = None,
     log_fitness: str | int | None = None,
     growth_rates: bool = False,
     missing: float | None = None,
@@ -54,27 +59,31 @@ def read_measured(
     get the fitness `missing`. Each site has the letters that occur at it, or else `alphabet`.
     `transitions` is the bias of `transition_bias`.
     """
-    if log_fitness is not None and str(log_fitness).lower() not in BASES:
-        raise InputError(f"log_fitness: is {log_fitness!r}: give the base: e, 2 or 10.")
+    _check_options(path, log_fitness, missing, growth_rates)
     frame = read_table(path, keep_digits=True, needed=(), sheet=sheet)
     notes = list(frame.attrs["notes"])
     with _naming(path):
-        deaths = [named_column(frame, mortality, "mortality")] if mortality else []
-        values = fitness_column(frame, fitness, genotype)
-        loci = genotype_columns(frame.drop(columns=[values, *deaths]), genotype)
-    numbers = [values, *deaths]
-    if frame[loci].isna().any(axis=None) or any(frame[n].dtype.kind not in "if" for n in numbers):
-        # A genotype such as NA is no gap, and the reader explains a cell that is no number.
+        loci, numbers = choose_columns(frame, genotype, fitness, mortality)
+    if "f" in _kinds(frame, loci) or not _kinds(frame, numbers) <= {"i", "f"}:
+        # Genotypes such as NA and 1E3 are text, and the reader explains a cell that is no number.
         frame = read_table(path, text_columns=loci, needed=numbers, sheet=sheet)
+    values, *deaths = numbers
     with _naming(path):
-        frame = _measured_rows(frame, loci, numbers, notes)
-        alphabets, codes = letters_by_site(frame[loci], alphabet)
-        alphabets, codes = _without_long_flanks(alphabets, codes, notes)
+        frame = _genotype_rows(frame, loci, numbers, notes)
+        sites = _without_long_flanks(read_sites(frame[loci], alphabet, notes), notes)
+        alphabets = [site.letters for site in sites]
         shape = tuple(map(len, alphabets))
         check_space(shape, "genotypes")
-        index = np.ravel_multi_index(codes, shape)
-        _check_duplicates(frame, index, numbers)
+        has_value = frame[values].notna().to_numpy()
+        index = np.ravel_multi_index([site.codes[has_value] for site in sites], shape)
+        frame = frame[has_value]
+        _check_duplicates(frame, index, loci, numbers)
         measured = _as_fitness(frame[values], log_fitness, growth_rates)
+        if is_called(values, LOGARITHM) and not (fitness or log_fitness or growth_rates):
+            raise InputError(
+                f"{values}: is called a logarithm: give its base with {LOG_OPTION}, or take it as "
+                "it stands by naming it with --fitness."
+            )
         landscape = SequenceLandscape(
             _spread(measured, index, shape, missing or 0.0),
             _spread(frame[deaths[0]], index, shape, frame[deaths[0]].max()) if deaths else 0.0,
@@ -88,7 +97,22 @@ def read_measured(
         fate = "are lethal" if missing is None else f"have fitness {missing:g}"
         notes.append(f"{absent.sum():,} of {absent.size:,} genotypes are missing, and {fate}.")
     notes.insert(0, f"Genotypes are read from {', '.join(loci)}, and fitness from {values}.")
+    notes.insert(1, _describe(shape))
     return MeasuredLandscape(landscape, notes)
+
+
+def _check_options(
+    path: str | Path, base: str | int | None, missing: float | None, growth_rates: bool
+) -> None:
+    check_kind(path, str | PathLike, "path", "the name of a file")
+    if base is not None and str(base).lower() not in BASES:
+        raise InputError(f"log_fitness: is {base!r}: give the base: e, 2 or 10.")
+    if missing is not None:
+        (FINITE if growth_rates else MISSING).check(missing, "missing")
+
+
+def _kinds(frame: pd.DataFrame, names: list[str]) -> set[str]:
+    return {frame[name].dtype.kind for name in names}
 
 
 @contextmanager
@@ -99,53 +123,73 @@ def _naming(path: str | Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from None
 
 
-def _measured_rows(
+def _genotype_rows(
     frame: pd.DataFrame, loci: list[str], numbers: list[str], notes: list[str]
 ) -> pd.DataFrame:
-    frame = frame[frame[numbers[0]].notna()]
-    nameless = frame[loci].isna().all(axis=1)
+    """The rows with a value, and those without one that name a genotype and are no remark."""
+    measured = frame[frame[numbers[0]].notna()]
+    nameless = measured[loci].isna().all(axis=1)
     if len(loci) > 1 and nameless.any():
         notes.append(f"Line {nameless.idxmax()} names no genotype, and was set aside.")
-        frame = frame[~nameless]
-    if frame.empty:
+        measured = measured[~nameless]
+    if measured.empty:
         raise InputError(f"{numbers[0]}: holds no value: name the column of fitness.")
     for name in numbers:
-        if frame[name].dtype.kind not in "if":
-            raise InputError(f"{name}: holds no numbers: name a column that does.")
+        if measured[name].dtype.kind not in "if":
+            raise InputError(
+                f"line {measured.index[0]}: {name} is {str(measured[name].iloc[0])[:40]!r}: give "
+                "plain numbers, without units or errors, or name another column."
+            )
     for name in [*loci, *numbers]:
-        if frame[name].isna().any():
-            line = frame[name].isna().idxmax()
+        if measured[name].isna().any():
+            line = measured[name].isna().idxmax()
             raise InputError(f"line {line}: {name} is empty: fill it in, or remove the row.")
-    return frame
+    valueless = frame[frame[numbers[0]].isna()].dropna(subset=loci)
+    if len(loci) == 1 and len(valueless):
+        lengths = {len(allele(word)) for word in measured[loci[0]].tolist()}
+        valueless = valueless[[len(allele(word)) in lengths for word in valueless[loci[0]]]]
+    return pd.concat([measured, valueless])
 
 
-def _without_long_flanks(
-    alphabets: list[list[str]], codes: list[Integers], notes: list[str]
-) -> tuple[list[list[str]], list[Integers]]:
+def _without_long_flanks(sites: list[Site], notes: list[str]) -> list[Site]:
     """Sites that never vary stay in the names, unless the sequences are very long."""
-    varying = [site for site, letters in enumerate(alphabets) if len(letters) > 1]
+    varying = [place for place, site in enumerate(sites) if len(site.letters) > 1]
     if not varying:
         raise InputError("holds one genotype: give at least two.")
-    if len(alphabets) in SITES:
-        return alphabets, codes
-    positions = ", ".join(str(site + 1) for site in varying)
+    if len(sites) in SITES:
+        return sites
+    positions = ", ".join(str(place + 1) for place in varying)
     notes.append(f"Genotypes are named by the sites that vary: {positions}.")
-    return [alphabets[site] for site in varying], [codes[site] for site in varying]
+    return [sites[place] for place in varying]
 
 
-def _check_duplicates(frame: pd.DataFrame, index: Integers, numbers: list[str]) -> None:
+def _describe(shape: tuple[int, ...]) -> str:
+    sizes = [size for size in shape if size > 1]
+    letters = f"{min(sizes)} to {max(sizes)}" if len(set(sizes)) > 1 else sizes[0]
+    sites = "One site varies" if len(sizes) == 1 else f"{len(sizes)} sites vary"
+    return f"{sites}, with {letters} letters."
+
+
+def _check_duplicates(
+    frame: pd.DataFrame, index: Integers, loci: list[str], numbers: list[str]
+) -> None:
     if not pd.Index(index).has_duplicates:
         return
     for name in numbers:
-        first = frame[name].groupby(index).transform("first")
-        if (differs := frame[name] != first).any():
-            row = int(differs.argmax())
-            earlier = frame.index[(index == index[row]).argmax()]
-            raise InputError(
-                f"lines {earlier} and {frame.index[row]}: are duplicates of one genotype with "
-                f"conflicting values of {name}, {first.iloc[row]:g} and "
-                f"{frame[name].iloc[row]:g}: keep one, or their mean."
-            )
+        differs = frame[name] != frame[name].groupby(index).transform("first")
+        if not differs.any():
+            continue
+        row = int(differs.argmax())
+        pair = frame.iloc[[int((index == index[row]).argmax()), row]]
+        rest = pair.drop(columns=[*loci, *numbers]).select_dtypes(exclude=float)
+        remedy = "keep one, or their mean"
+        if labels := [key for key in rest if rest[key].nunique() > 1][:3]:
+            remedy += f". They differ in {', '.join(labels)}: add any locus to --genotype"
+        raise InputError(
+            f"lines {pair.index[0]} and {pair.index[1]}: are duplicates of one genotype with "
+            f"conflicting values of {name}, {pair[name].iloc[0]:g} and {pair[name].iloc[1]:g}: "
+            f"{remedy}."
+        )
 
 
 def _as_fitness(column: pd.Series, base: str | int | None, growth_rates: bool) -> Floats:
@@ -163,8 +207,8 @@ def _as_fitness(column: pd.Series, base: str | int | None, growth_rates: bool) -
         row = int((values < 0).argmax())
         raise InputError(
             f"line {column.index[row]}: fitness {values[row]:g} is negative: if the values are "
-            "logarithms, give their base with --log-fitness e, 2 or 10 (log_fitness in Python "
-            "or a config)."
+            f"logarithms, give their base with {LOG_OPTION}. If they are growth rates, use the "
+            "convention crow-kimura, and if it is noise, write 0."
         )
     return values
 
@@ -177,6 +221,8 @@ def _spread(values: Any, index: Integers, shape: tuple[int, ...], fill: float) -
 
 def _biased(ratio: float, alphabets: list[list[str]]) -> Floats:
     letters = {"".join(site) for site in alphabets if len(site) > 1}
-    if len(letters) > 1:
-        raise InputError("the sites differ in their letters: give the alphabet, such as ACGT.")
+    if len(letters) > 1 or len(min(letters)) != 4:
+        raise InputError(
+            "a transition bias needs all four nucleotides at each site: give --alphabet ACGT."
+        )
     return transition_bias(ratio, letters.pop())

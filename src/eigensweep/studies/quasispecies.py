@@ -15,7 +15,7 @@ from eigensweep.studies.fields import Axis, InputFile, Replicates, WholeAxis, sp
 from eigensweep.studies.landscapes import RANDOM, RUGGED, RUGGEDNESS, SELECTION, OnLandscape
 
 SOLVES_TO_LOCATE = 55
-READING = {"genotype", "fitness", "log_fitness", "missing", "alphabet"}
+READING = {"sheet", "genotype", "fitness", "mortality", "log_fitness", "missing", "alphabet"}
 BUILDING = {"landscape", "length", "selection", "ruggedness", "replicates", "alphabet_size"}
 
 
@@ -30,8 +30,12 @@ class Quasispecies(OnLandscape):
     ruggedness: Annotated[Axis, within(NON_NEGATIVE)] = Field((2,), description=RUGGEDNESS)
     replicates: Replicates = Field(1, description="Draws of a random landscape.")
     file: InputFile | None = Field(None, description="A measured landscape, in place of those.")
-    genotype: str | None = Field(None, description="Its column of sequences, or its loci: a,b,c.")
-    fitness: str | None = Field(None, description="Its column of fitness.")
+    sheet: str | None = Field(None, description="Its sheet, in a workbook.")
+    genotype: str | int | tuple[str | int, ...] | None = Field(
+        None, description="Its column of sequences, or those of its loci, by name or position."
+    )
+    fitness: str | int | None = Field(None, description="Its column of fitness.")
+    mortality: str | int | None = Field(None, description="Its column of death rates.")
     log_fitness: Literal["e", 2, 10] | None = Field(None, description="The base of logarithms.")
     missing: float | None = Field(None, description="Fitness where it has none. By default lethal.")
     alphabet: str | None = Field(None, description="Its letters. By default those that occur.")
