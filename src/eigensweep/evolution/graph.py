@@ -17,7 +17,7 @@ from eigensweep.arrays import Floats, as_vector, labelled
 from eigensweep.errors import InputError
 from eigensweep.evolution.exploration import Exploration
 from eigensweep.evolution.flows import Flows
-from eigensweep.evolution.limits import ALPHA, BETA, MAX_STATES, STATES
+from eigensweep.evolution.limits import ALPHA, ANY_SIZE, BETA, MAX_STATES, STATES
 from eigensweep.evolution.operations import Operation
 from eigensweep.evolution.outcome import DivergenceError
 from eigensweep.evolution.paths import Paths
@@ -57,7 +57,7 @@ class MutationGraph:
         Paths among the kept states may be of any length.
         """
         STATES.check(max_states, "max_states")
-        operations = [operations] if isinstance(operations, Operation) else list(operations)
+        operations = list(operations) if isinstance(operations, Iterable) else [operations]
         for position, operation in enumerate(operations):
             if not isinstance(operation, Operation):
                 raise InputError(
@@ -65,6 +65,7 @@ class MutationGraph:
                     "give Operation(apply, weight)."
                 )
         limit = math.inf if cut_off is None else cut_off
+        ANY_SIZE.check(limit, "cut_off")
         found = Exploration(ancestor, operations, limit, size, max_states)
         return cls(found.states, np.array(found.sizes, dtype=np.float64), found.flows())
 
@@ -86,13 +87,14 @@ class MutationGraph:
         return not self._paths.exits.source.size
 
     def index(self, state: Hashable) -> int:
-        if state not in self._numbers:
+        if not isinstance(state, Hashable) or state not in self._numbers:
             raise InputError(f"{reprlib.repr(state)} is not in the graph: give one of its states.")
         return self._numbers[state]
 
     def within(self, cut_off: float) -> "MutationGraph":
         """The graph that a lower cut-off would have given, without calling the operations."""
-        if not self.sizes[0] <= cut_off:
+        ANY_SIZE.check(cut_off, "cut_off")
+        if self.sizes[0] > cut_off:
             raise InputError(f"cut_off: {cut_off} leaves out the ancestor itself: raise it.")
         small = np.flatnonzero(self.sizes <= cut_off)
         among = self._paths.flows.matrix(0)[small][:, small]

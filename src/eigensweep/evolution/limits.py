@@ -7,6 +7,7 @@ from eigensweep.intervals import Interval
 WEIGHT = Interval(0, math.inf, "()", "a weight is the effort of an operation, a positive number")
 ALPHA = Interval(0, math.inf, "[)", "α is the inverse temperature of mutation")
 BETA = Interval(0, math.inf, "[)", "β is the inverse temperature of selection")
+ANY_SIZE = Interval(-math.inf, math.inf, "[]", "it bounds the size of a state")
 STATES = Interval(1, 2 * 10**9, "[]", "states are numbered with 32 bits")
 
 MAX_STATES = 2_000_000

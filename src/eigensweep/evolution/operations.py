@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from numbers import Real
 from typing import Any
 
 from eigensweep.errors import InputError
@@ -31,6 +30,4 @@ class Operation:
             object.__setattr__(self, "name", getattr(self.apply, "__name__", repr(self.apply)))
         if not callable(self.apply):
             raise InputError(f"operation {self.name}: give a function from a state to a state.")
-        if not isinstance(self.weight, Real):
-            raise InputError(f"operation {self.name}: weight: {self.weight!r}: give a number.")
         WEIGHT.check(self.weight, f"operation {self.name}: weight")

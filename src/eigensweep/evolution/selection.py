@@ -44,11 +44,8 @@ class Selection:
         self.paths, self.risk, self._keep_returns = paths, risk, keep_returns
 
     def matrix(self, alpha: float, beta: float) -> LinearOperator:
-        solver, fitness, returns = (
-            self.paths.solver(alpha),
-            self._fitness(beta),
-            self._returns(alpha),
-        )
+        fitness, returns = self._fitness(beta), self._returns(alpha)
+        solver = self.paths.solver(alpha)
 
         def offspring(population: Floats) -> Floats:
             population = np.asarray(population, dtype=np.float64).ravel()

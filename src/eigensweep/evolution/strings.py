@@ -2,6 +2,7 @@
 
 from eigensweep.errors import InputError
 from eigensweep.evolution.operations import Operation
+from eigensweep.intervals import POSITIVE
 
 
 def point_mutation(alphabet: str, weight: float = 1.0) -> Operation:
@@ -42,8 +43,8 @@ def deletion(weight: float = 1.0) -> Operation:
 
 def duplication(weight: float = 1.0, *, longest: int | None = None) -> Operation:
     """Repeat in place any stretch of up to `longest` letters, by default of any length."""
-    if longest is not None and longest < 1:
-        raise InputError(f"longest: {longest} leaves nothing to duplicate: give 1 or more.")
+    if longest is not None:
+        longest = POSITIVE.whole(longest, "longest")
 
     def apply(text: str) -> list[str]:
         return [

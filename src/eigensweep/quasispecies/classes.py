@@ -1,6 +1,5 @@
 """Landscapes whose fitness depends on the Hamming distance from the master alone."""
 
-import operator
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, as_floats, as_vector
 from eigensweep.errors import InputError
-from eigensweep.quasispecies.limits import ALPHABET_SIZE, CLASS_LENGTH
+from eigensweep.quasispecies.limits import ALPHABET_SIZE, CLASS_LENGTH, check_numbers
 
 
 @dataclass(init=False, eq=False)
@@ -29,10 +28,7 @@ class ClassLandscape:
     ) -> None:
         self.fitness = as_vector(fitness, "fitness")
         CLASS_LENGTH.check(self.length, "fitness: its length less one")
-        ALPHABET_SIZE.check(alphabet_size, "alphabet_size")
-        if alphabet_size != int(alphabet_size):
-            raise InputError(f"alphabet_size: is {alphabet_size}: give a whole number.")
-        self.alphabet_size = int(alphabet_size)
+        self.alphabet_size = ALPHABET_SIZE.whole(alphabet_size, "alphabet_size")
         deaths = as_floats(mortality, "mortality")
         if deaths.shape not in ((), self.fitness.shape):
             raise InputError(
@@ -56,7 +52,12 @@ class ClassLandscape:
         background_mortality: float = 0.0,
     ) -> Self:
         """The master has fitness `peak`, and every other sequence `background`."""
-        CLASS_LENGTH.check(length, "length")
-        master = np.arange(operator.index(length) + 1) == 0
+        check_numbers(
+            peak=peak,
+            background=background,
+            peak_mortality=peak_mortality,
+            background_mortality=background_mortality,
+        )
+        master = np.arange(CLASS_LENGTH.whole(length, "length") + 1) == 0
         mortality = np.where(master, peak_mortality, background_mortality)
         return cls(np.where(master, peak, background), alphabet_size, mortality)

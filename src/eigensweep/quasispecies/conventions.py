@@ -7,21 +7,18 @@ With M the mutation matrix and Q the chance of an exact copy:
 - "crow-kimura": diag(P - D), with mutation at rate μ per site in parallel to reproduction
 """
 
-from typing import get_args
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, as_floats, as_vector
-from eigensweep.errors import InputError, suggest
+from eigensweep.errors import InputError
 from eigensweep.intervals import NON_NEGATIVE
-from eigensweep.quasispecies.limits import FITNESS, MUTATION_PROBABILITY, Convention
-
-
-def check_convention(convention: str) -> None:
-    if convention not in get_args(Convention):
-        remedy = suggest(convention, get_args(Convention))
-        raise InputError(f"convention: {convention!r} is not known: {remedy}")
+from eigensweep.quasispecies.limits import (
+    FITNESS,
+    MUTATION_PROBABILITY,
+    Convention,
+    check_convention,
+)
 
 
 def check_model(fitness: Floats, mutation_rate: ArrayLike, convention: Convention) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from eigensweep.arrays import Floats, Integers
 from eigensweep.intervals import NON_NEGATIVE, Interval
 from eigensweep.quasispecies.classes import ClassLandscape
-from eigensweep.quasispecies.limits import CLASS_LENGTH
+from eigensweep.quasispecies.limits import CLASS_LENGTH, check_numbers
 from eigensweep.quasispecies.sequences import SequenceLandscape, distances, space_of
 from eigensweep.streams import stream
 
@@ -23,6 +23,7 @@ def mesa(
 ) -> ClassLandscape:
     """Every sequence within `radius` of the master has fitness `peak`."""
     NON_NEGATIVE.check(radius, "radius")
+    check_numbers(peak=peak, background=background)
     return ClassLandscape(np.where(_classes(length) <= radius, peak, background), alphabet_size)
 
 
@@ -42,8 +43,10 @@ def two_peaks(
     alphabet_size: int = 2,
 ) -> ClassLandscape:
     """A sharp peak at the master, and a plateau of fitness `flat` at distances from ν - radius."""
+    distance = _classes(length)
     Interval(0, length - 1, "[]", "the plateau must not cover the master").check(radius, "radius")
-    fitness = np.where(_classes(length) >= length - radius, float(flat), background)
+    check_numbers(peak=peak, flat=flat, background=background)
+    fitness = np.where(distance >= length - radius, float(flat), background)
     fitness[0] = peak
     return ClassLandscape(fitness, alphabet_size)
 
@@ -56,12 +59,13 @@ def nk(
     Each depends on its own site and on the next `neighbours` (K) around a ring.
     """
     shape = space_of(length, alphabet_size)
-    Interval(0, length - 1, "[]", "a site has that many others").check(neighbours, "neighbours")
+    Interval(0, length - 1, "[]", "a site has that many others").whole(neighbours, "neighbours")
+    check_numbers(replicate=replicate)
     rng = stream(seed, "nk", length, alphabet_size, neighbours, replicate)
     fitness = np.zeros(shape)
-    for site in range(length):
+    for site in range(len(shape)):
         ring = (np.arange(length) - site) % length
-        fitness += rng.random(np.where(ring <= neighbours, alphabet_size, 1).tolist()) / length
+        fitness += rng.random(np.where(ring <= neighbours, shape, 1).tolist()) / length
     return SequenceLandscape(fitness)
 
 
@@ -86,12 +90,12 @@ def rough_mount_fuji(
     """Log fitness falls by `slope` with each mutation, plus normal noise of this `spread`."""
     shape = space_of(length, alphabet_size)
     NON_NEGATIVE.check(spread, "spread")
+    check_numbers(slope=slope, replicate=replicate)
     log: Floats = stream(seed, "cards", length, alphabet_size, replicate).normal(0, spread, shape)
-    log -= slope * distances(shape, [0] * length).reshape(shape)
+    log -= float(slope) * distances(shape, [0] * len(shape)).reshape(shape)
     with np.errstate(over="ignore"):
         return SequenceLandscape(np.exp(log, out=log))
 
 
 def _classes(length: int) -> Integers:
-    CLASS_LENGTH.check(length, "length")
-    return np.arange(length + 1)
+    return np.arange(CLASS_LENGTH.whole(length, "length") + 1)

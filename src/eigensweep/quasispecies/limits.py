@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
-from eigensweep.errors import InputError
-from eigensweep.intervals import Interval
+from eigensweep.errors import InputError, suggest
+from eigensweep.intervals import FINITE, Interval
 
 Convention = Literal["eigen", "kozyrev", "crow-kimura"]
 
@@ -17,6 +17,17 @@ CLASS_LENGTH = Interval(1, 10**5, "[]", "the class solver takes sequences of tha
 SMALLEST_RATE = 1e-100
 MAX_BAND_ENTRIES = 2e7
 MAX_BAND_OPERATIONS = 3e10
+
+
+def check_convention(convention: str) -> None:
+    if str(convention) not in get_args(Convention):
+        remedy = suggest(convention, get_args(Convention))
+        raise InputError(f"convention: {convention!r} is not known: {remedy}")
+
+
+def check_numbers(**numbers: float) -> None:
+    for name, value in numbers.items():
+        FINITE.check(value, name)
 
 
 def check_class_rates(length: int, rates: Sequence[float], convention: Convention) -> None:

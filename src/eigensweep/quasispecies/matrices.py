@@ -16,10 +16,11 @@ Matrix = Any
 def as_square(matrix: Matrix) -> Matrix:
     """An array or a CSR array of finite doubles, or the operator as it is."""
     if sparse.issparse(matrix):
-        matrix = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+        matrix = sparse.csr_array(matrix)
+        as_floats(matrix.data if matrix.nnz else 0, "matrix")
+        matrix = matrix.astype(np.float64)
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
-        as_floats(matrix.data if matrix.nnz else 0, "matrix")
     elif not isinstance(matrix, LinearOperator):
         matrix = as_floats(matrix, "matrix")
     if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.shape[0]:

@@ -16,9 +16,14 @@ from eigensweep.quasispecies.class_solver import log_class_sizes
 from eigensweep.quasispecies.classes import ClassLandscape
 from eigensweep.quasispecies.conventions import check_model, split_matrix
 from eigensweep.quasispecies.dynamics import as_times, trajectory
-from eigensweep.quasispecies.limits import Convention, check_class_rates, usual_reach
+from eigensweep.quasispecies.limits import (
+    Convention,
+    check_class_rates,
+    check_convention,
+    usual_reach,
+)
 from eigensweep.quasispecies.matrices import Matrix
-from eigensweep.quasispecies.scans import Landscape
+from eigensweep.quasispecies.scans import Landscape, check_landscape
 from eigensweep.quasispecies.sequence_model import SequenceModel
 from eigensweep.quasispecies.sequence_scan import (
     DISTRIBUTION,
@@ -44,6 +49,8 @@ def evolve(
     `start` is "master", "uniform" (over genotypes), a genotype's name, or frequencies shaped like
     the fitness. With `discrete`, time counts generations.
     """
+    check_landscape(landscape)
+    check_convention(convention)
     times = as_times(time, discrete)
     if np.size(mutation_rate) != 1:
         raise InputError("mutation_rate: has several values: give one.")

@@ -12,17 +12,18 @@ from scipy.linalg import expm
 
 from eigensweep.arrays import Floats, as_vector
 from eigensweep.errors import InputError
-from eigensweep.intervals import NON_NEGATIVE
-from eigensweep.quasispecies.dynamics import as_times
+from eigensweep.intervals import Interval
+from eigensweep.quasispecies.dynamics import MAX_PRODUCTS, as_times
 from eigensweep.quasispecies.matrices import Matrix, as_dense, as_square
+
+STEPS = Interval(0, MAX_PRODUCTS, "[]", "take the limit from the Perron vector")
 
 
 def projective_map(matrix: Matrix, x: ArrayLike, steps: int = 1) -> Floats:
     """x ↦ (A₃ + A₄x)/(A₁ + A₂x), applied `steps` times."""
     matrix = as_square(matrix)
-    NON_NEGATIVE.check(steps, "steps")
     y = _lifted(matrix, x)
-    for _ in range(steps):
+    for _ in range(STEPS.whole(steps, "steps")):
         y = _rescaled(matrix @ y)
     return _in_chart(y)
 

@@ -7,7 +7,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats
-from eigensweep.errors import InputError
+from eigensweep.errors import InputError, check_kind
 from eigensweep.quasispecies.class_scan import scan_classes
 from eigensweep.quasispecies.class_solver import log_class_sizes
 from eigensweep.quasispecies.classes import ClassLandscape
@@ -17,6 +17,10 @@ from eigensweep.quasispecies.sequences import SequenceLandscape
 from eigensweep.quasispecies.summaries import diversity_variables
 
 Landscape = ClassLandscape | SequenceLandscape
+
+
+def check_landscape(landscape: object) -> None:
+    check_kind(landscape, Landscape, "landscape", "a SequenceLandscape or a ClassLandscape")
 
 
 def scan(
@@ -34,10 +38,9 @@ def scan(
       is done for a stored distribution and in small spaces. `rare_resolved` tells where it holds;
       elsewhere frequencies are right to `frequency_error`.
     """
+    check_landscape(landscape)
     if isinstance(landscape, SequenceLandscape):
         return scan_sequences(landscape, mutation_rate, convention, **options)
-    if not isinstance(landscape, ClassLandscape):
-        raise InputError("landscape: give a SequenceLandscape or a ClassLandscape.")
     if options:
         raise InputError(f"{min(options)}: is no option for classes: give a SequenceLandscape.")
     result = scan_classes(landscape, mutation_rate, convention)

@@ -39,7 +39,7 @@ def scan_sequences(
     """See `scan`."""
     model = SequenceModel(landscape, convention)
     rates = model.check_rates(mutation_rate)
-    COMMONEST.check(commonest, "commonest")
+    commonest = COMMONEST.whole(commonest, "commonest")
     check_room(model.size, rates.size * distribution)
     if spectral_gap and not model.symmetric:
         raise InputError("spectral_gap: needs a symmetric substitution matrix: leave it out.")

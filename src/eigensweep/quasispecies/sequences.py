@@ -1,6 +1,8 @@
 """Landscapes with a fitness for every sequence."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any, Self
@@ -9,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eigensweep.arrays import Floats, as_floats, as_vector
-from eigensweep.errors import InputError
+from eigensweep.errors import InputError, check_kind
 from eigensweep.intervals import NON_NEGATIVE, POSITIVE
 from eigensweep.quasispecies.classes import ClassLandscape
 from eigensweep.quasispecies.space import LETTERS, SITES, check_space
@@ -47,6 +49,11 @@ class SequenceLandscape:
         shape = self.fitness.shape
         if self.fitness.size < 2:
             raise InputError("fitness: holds one genotype: give an array with one axis per site.")
+        if max(shape) > LETTERS.high:
+            raise InputError(
+                f"fitness: has shape {shape}, so one site has {max(shape):,} letters: give each "
+                "site an axis, as with reshape((2,) * length), or use read_landscape for a table."
+            )
         self.mortality = as_floats(mortality, "mortality")
         if self.mortality.shape not in ((), shape):
             raise InputError(
@@ -58,14 +65,15 @@ class SequenceLandscape:
         self.site_rates = np.where(np.array(shape) > 1, rates, 0.0)
         self.substitution = None if substitution is None else _chances(substitution, shape)
         letters = [range(size) for size in shape] if alphabets is None else alphabets
-        self.alphabets = tuple(tuple(map(str, alphabet)) for alphabet in letters)
-        if tuple(map(len, self.alphabets)) != shape:
-            raise InputError(f"alphabets: do not fit the fitness: give {shape} letters.")
-        self.missing = missing
+        self.alphabets = _spelt(letters, shape)
+        if missing is not None and np.shape(missing) != shape:
+            raise InputError(f"missing: marks genotypes: give true or false in shape {shape}.")
+        self.missing = None if missing is None else np.asarray(missing, dtype=bool)
 
     @classmethod
     def from_classes(cls, classes: ClassLandscape, **options: Any) -> Self:
         """The same landscape on the full space, with the master all zeros."""
+        check_kind(classes, ClassLandscape, "classes", "a ClassLandscape")
         shape = space_of(classes.length, classes.alphabet_size)
         distance = distances(shape, [0] * classes.length).reshape(shape)
         deaths = classes.mortality
@@ -95,29 +103,34 @@ class SequenceLandscape:
 
     def genotypes(self, indices: ArrayLike) -> NDArray[np.str_]:
         """Names for flat indices. Letters longer than a character are joined by hyphens."""
-        joint = "-" if any(len(letter) != 1 for site in self.alphabets for letter in site) else ""
-        places = np.unravel_index(np.asarray(indices), self.fitness.shape)
+        try:
+            places = np.unravel_index(np.asarray(indices), self.fitness.shape)
+        except (TypeError, ValueError):
+            raise InputError(f"index: give whole numbers below {self.fitness.size:,}.") from None
         letters = [np.array(site)[at] for site, at in zip(self.alphabets, places, strict=True)]
-        return reduce(lambda left, right: left + joint + right, letters)
+        return reduce(lambda left, right: left + self._joint + right, letters)
 
     def index(self, genotype: str) -> int:
         """The flat index of the genotype with this name."""
-        letters = list(genotype) if len(genotype) == self.length else genotype.split("-")
-        try:
-            at = [site.index(one) for site, one in zip(self.alphabets, letters, strict=True)]
-        except ValueError:
+        sites = (f"({'|'.join(map(re.escape, site))})" for site in self.alphabets)
+        if not (found := re.fullmatch(self._joint.join(sites), str(genotype))):
             raise InputError(
-                f"genotype: {genotype!r} is not in the landscape: spell it like {self.genotype(0)}."
-            ) from None
+                f"genotype: {genotype!r} is not in the landscape: "
+                f"spell it like {self.genotype(0)!r}."
+            )
+        at = [site.index(one) for site, one in zip(self.alphabets, found.groups(), strict=True)]
         return int(np.ravel_multi_index(at, self.fitness.shape))
+
+    @property
+    def _joint(self) -> str:
+        return "-" if any(len(letter) != 1 for site in self.alphabets for letter in site) else ""
 
 
 def space_of(length: int, alphabet_size: int) -> tuple[int, ...]:
     """The shape of a fitness array, if this machine can solve it."""
-    SITES.check(length, "length")
-    LETTERS.check(alphabet_size, "alphabet_size")
-    check_space((alphabet_size,) * length, "length")
-    return (alphabet_size,) * length
+    shape = (LETTERS.whole(alphabet_size, "alphabet_size"),) * SITES.whole(length, "length")
+    check_space(shape, "length")
+    return shape
 
 
 def distances(shape: Sequence[int], origin: Sequence[int]) -> NDArray[np.uint8]:
@@ -131,10 +144,19 @@ def distances(shape: Sequence[int], origin: Sequence[int]) -> NDArray[np.uint8]:
 def transition_bias(ratio: float, letters: str = "ACGT") -> Floats:
     """Kimura's substitutions: a transition is `ratio` times as likely as each transversion."""
     POSITIVE.check(ratio, "ratio")
+    letters = "".join(map(str, letters)) if isinstance(letters, Iterable) else str(letters)
     if sorted(letters.upper().replace("U", "T")) != list("ACGT"):
         raise InputError(f"letters: are {letters!r}: a transition bias needs A, C, G and T or U.")
     purine = np.array([letter in "AG" for letter in letters.upper()])
     return np.where(purine[:, None] == purine, ratio, 1.0) * (1 - np.eye(4))
+
+
+def _spelt(alphabets: Any, shape: tuple[int, ...]) -> tuple[tuple[str, ...], ...]:
+    with suppress(TypeError):
+        spelt = tuple(tuple(map(str, alphabet)) for alphabet in alphabets)
+        if tuple(map(len, spelt)) == tuple(len(set(site)) for site in spelt) == shape:
+            return spelt
+    raise InputError(f"alphabets: give one for each site, with {shape} different letters.")
 
 
 def _chances(substitution: ArrayLike, shape: tuple[int, ...]) -> Floats:

@@ -2,7 +2,8 @@
 
 import math
 
-from eigensweep.quasispecies.limits import Convention
+from eigensweep.intervals import POSITIVE
+from eigensweep.quasispecies.limits import Convention, check_convention, check_numbers
 
 
 def single_peak_threshold(
@@ -20,6 +21,14 @@ def single_peak_threshold(
     exact copy is (P_b + D₀ - D_b)/P₀ for "eigen", and (1 + D₀ - D_b)/(1 + P₀ - P_b) for "kozyrev".
     For "crow-kimura" the threshold is the master's advantage in growth rate, over the length.
     """
+    check_convention(convention)
+    POSITIVE.check(length, "length")
+    check_numbers(
+        peak=peak,
+        background=background,
+        peak_mortality=peak_mortality,
+        background_mortality=background_mortality,
+    )
     extra_deaths = peak_mortality - background_mortality
     advantage = peak - background - extra_deaths
     if advantage <= 0:

@@ -15,8 +15,9 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
 from eigensweep.arrays import Floats, labelled
+from eigensweep.errors import InputError, check_kind
 from eigensweep.progress import shown_by
-from eigensweep.quasispecies.scans import Landscape, log_genotype_frequency, scan
+from eigensweep.quasispecies.scans import Landscape, check_landscape, log_genotype_frequency, scan
 from eigensweep.quasispecies.sequences import SequenceLandscape
 
 INTERVALS = 32  # the range is searched at least this finely
@@ -41,6 +42,7 @@ def find_transitions(landscape: Landscape, scanned: xr.Dataset) -> xr.Dataset:
     The dimension `transition` is empty if there is none. `threshold` is the steepest threshold,
     or NaN. For classes, `before` and `after` name the class of the commonest genotype.
     """
+    _check_scan(landscape, scanned)
     probe = _Probe(landscape, scanned)
     with shown_by(None):
         grid = probe.grid()
@@ -63,6 +65,19 @@ def find_transitions(landscape: Landscape, scanned: xr.Dataset) -> xr.Dataset:
             "threshold": labelled("", steepest, "rate at which the mean distance changes fastest"),
         }
     )
+
+
+def _check_scan(landscape: Landscape, scanned: xr.Dataset) -> None:
+    check_landscape(landscape)
+    wanted = "what scan gave for this landscape"
+    check_kind(scanned, xr.Dataset, "scanned", wanted)
+    master = ""
+    if isinstance(landscape, SequenceLandscape):
+        master = landscape.genotype(landscape.master)
+    sizes = scanned.sizes
+    fits = "mutation_rate" in sizes and sizes.get("distance") == landscape.length + 1
+    if not fits or str(np.asarray(getattr(scanned, "master", ""))) != master:
+        raise InputError(f"scanned: is no scan of this landscape: give {wanted}.")
 
 
 class _Probe:

@@ -12,6 +12,7 @@ from eigensweep.errors import InputError
 from eigensweep.evolution.learning.problem import LearningProblem
 from eigensweep.evolution.learning.rows import numbers, usable
 from eigensweep.evolution.learning.subsets import Subset, Subsets, membership
+from eigensweep.evolution.limits import CANDIDATES
 from eigensweep.io.columns import find_column
 
 
@@ -34,11 +35,14 @@ class Classification(LearningProblem):
     ) -> None:
         named = list(splits) if isinstance(splits, Mapping) else columns
         train, self.target, self.columns = usable(table, target, named)
+        if labels is not None and np.shape(labels) != (2,):
+            raise InputError(f"labels: is {labels!r}: give the two values of {self.target}.")
         self.labels = two_labels(train[self.target]) if labels is None else list(labels)
         if isinstance(splits, Mapping):
             thresholds = [as_vector(each, "splits") for each in splits.values()]
         else:
-            levels = np.linspace(0, 1, max(0, math.ceil(splits / len(self.columns))) + 2)[1:-1]
+            CANDIDATES.check(splits, "splits")
+            levels = np.linspace(0, 1, math.ceil(splits / len(self.columns)) + 2)[1:-1]
             thresholds = [_even_splits(each, levels) for each in numbers(train, self.columns).T]
         self._column = np.repeat(np.arange(len(thresholds)), list(map(len, thresholds)))
         self._threshold = np.concatenate(thresholds)

@@ -1,7 +1,6 @@
 """Train and test risk of evolved populations, beside those of risk minimisation."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,13 +9,15 @@ from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, as_vector, flags, labelled
 from eigensweep.evolution.learning.population import evolved, minimise_risk
-from eigensweep.evolution.learning.problem import LearningProblem
+from eigensweep.evolution.learning.problem import LearningProblem, check_problem
 from eigensweep.evolution.limits import ALPHA, BETA
 from eigensweep.evolution.outcome import Outcome
 from eigensweep.evolution.scans import ALPHA_NAME, BETA_NAME
 from eigensweep.evolution.selection import effective_states
+from eigensweep.intervals import Interval
 from eigensweep.progress import track
 
+COUNTS = Interval(0, math.inf, "[]", "give numbers of generations")
 MINIMISERS = ("plain", "regularised")
 
 
@@ -25,7 +26,7 @@ def compare_learners(
     test: pd.DataFrame,
     alpha: ArrayLike,
     beta: ArrayLike,
-    generations: Sequence[float] = (1, 3, 10, 30, 100),
+    generations: ArrayLike = (1, 3, 10, 30, 100),
     *,
     seed: int = 0,
 ) -> xr.Dataset:
@@ -33,8 +34,9 @@ def compare_learners(
 
     The Perron vector is stored as infinitely many generations. `test` steers nothing.
     """
+    check_problem(problem)
     alphas, betas = as_vector(alpha, "alpha", ALPHA), as_vector(beta, "beta", BETA)
-    counts = sorted({*map(float, generations), math.inf})
+    counts = sorted({*as_vector(np.append(generations, math.inf), "generations", COUNTS).tolist()})
     risks = problem.risk(), problem.risk(test)
     frequency = np.empty((alphas.size, betas.size, len(counts), len(problem.graph)))
     outcomes = np.empty(frequency.shape[:-1])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 
 from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
-from eigensweep.evolution.learning.problem import LearningProblem
+from eigensweep.evolution.learning.problem import LearningProblem, check_problem
 from eigensweep.evolution.limits import FOLDS
 from eigensweep.evolution.outcome import Outcome, PathSumError
 from eigensweep.evolution.selection import effective_states
@@ -44,7 +45,7 @@ class Population:
 
     def commonest(self, count: int = 5) -> pd.Series:
         """The frequencies of the commonest hypotheses, by their descriptions."""
-        top = np.argsort(-self.frequency, kind="stable")[:count]
+        top = np.argsort(-self.frequency, kind="stable")[: NON_NEGATIVE.whole(count, "count")]
         names = [self.problem.describe(self.problem.graph.states[at]) for at in top]
         return pd.Series(self.frequency[top], names, name="frequency")
 
@@ -62,6 +63,9 @@ def learn(
     problem: LearningProblem, alpha: float, beta: float, generations: float = math.inf
 ) -> Population:
     """The population so many generations after the ancestor. By default, the Perron vector."""
+    check_problem(problem)
+    if not (isinstance(generations, Real) and generations == math.inf):
+        generations = NON_NEGATIVE.whole(generations, "generations")
     problem.graph.path_sums(alpha)  # names the critical α, if this one diverges
     (frequency,), (outcome,) = evolved(problem, problem.risk(), alpha, beta, [generations])
     if outcome != Outcome.CONVERGED:
@@ -98,6 +102,7 @@ def minimise_risk(
 
     With `penalty=None`, cross-validation on the training rows chooses it.
     """
+    check_problem(problem)
     risk = problem.risk()
     if penalty is None:
         penalty = _cross_validated(problem, risk, folds, seed)
@@ -112,7 +117,7 @@ def _minimisers(cost: Floats) -> Floats:
 
 def _cross_validated(problem: LearningProblem, risk: Floats, folds: int, seed: int) -> float:
     """The middle one of the penalties that do best on held-out training rows."""
-    FOLDS.check(folds, "folds")
+    folds = FOLDS.whole(folds, "folds")
     train, units = problem.train, problem.units(problem.train)
     fold = stream(seed, "folds").permutation(units.max() + 1)[units] % folds
     penalties = np.ptp(risk[np.isfinite(risk)]) * np.array(RELATIVE_PENALTIES)

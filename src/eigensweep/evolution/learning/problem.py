@@ -10,10 +10,15 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.errors import InputError
+from eigensweep.errors import InputError, check_kind
 from eigensweep.evolution.graph import MutationGraph
+from eigensweep.evolution.learning.rows import check_table
 
 PREDICTIONS_AT_ONCE = 2_000_000
+
+
+def check_problem(problem: object) -> None:
+    check_kind(problem, LearningProblem, "problem", "a LearningProblem, such as a Regression")
 
 
 @dataclass(eq=False)
@@ -54,6 +59,7 @@ class LearningProblem(ABC):
     def risk(self, rows: pd.DataFrame | None = None, train: pd.DataFrame | None = None) -> Floats:
         """The empirical risk of every hypothesis on `rows`. Both default to the training rows."""
         rows = self.train if rows is None else rows
+        check_table(rows, "rows")
         if not len(rows):
             raise InputError("rows: there are none: give a table with at least one.")
         return np.concatenate([self.loss(part, rows) for _, part in self._batches(rows, train)])
@@ -65,6 +71,7 @@ class LearningProblem(ABC):
     def _batches(
         self, rows: pd.DataFrame, train: pd.DataFrame | None = None
     ) -> Iterator[tuple[slice, Floats]]:
+        check_table(rows, "rows")
         train = self.train if train is None else train
         step = len(self.graph)
         if self.predicts_each_row:

@@ -35,7 +35,7 @@ class Regression(LearningProblem):
         degree: int = 1,
         subsets: Subsets | None = None,
     ) -> None:
-        DEGREE.check(degree, "degree")
+        degree = DEGREE.whole(degree, "degree")
         train, self.target, self.columns = usable(table, target, columns)
         count = len(self.columns)
         CANDIDATES.check(math.comb(count + degree, degree) - 1, "the number of terms")

@@ -6,9 +6,13 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats
-from eigensweep.errors import InputError
+from eigensweep.errors import InputError, check_kind
 from eigensweep.evolution.limits import FEWEST_ROWS
 from eigensweep.io.columns import find_column
+
+
+def check_table(table: object, name: str) -> None:
+    check_kind(table, pd.DataFrame, name, "a pandas DataFrame, such as read_table returns")
 
 
 def usable(
@@ -18,13 +22,14 @@ def usable(
 
     By default the inputs are all columns of numbers that vary, and that are more than half full.
     """
+    check_table(table, "table")
     target = find_column(table.columns, target, "target")
     if columns is None:
         numeric = table.select_dtypes(["number", "bool"])
         fit = (numeric.nunique() > 1) & (numeric[table[target].notna()].notna().mean() > 0.5)
         inputs = [name for name in numeric if name != target and fit[name]]
     else:
-        typed = [columns] if isinstance(columns, str) else columns
+        typed = columns if pd.api.types.is_list_like(columns) else [columns]
         inputs = list(dict.fromkeys(find_column(table.columns, name, "columns") for name in typed))
     if target in inputs:
         raise InputError(f"columns: {target} is the target: leave it out of the inputs.")

@@ -14,6 +14,7 @@ from eigensweep.errors import InputError
 from eigensweep.evolution.graph import MutationGraph
 from eigensweep.evolution.limits import CANDIDATES, MAX_HYPOTHESES, USUAL_HYPOTHESES
 from eigensweep.evolution.operations import Operation
+from eigensweep.intervals import FINITE
 
 Subset = tuple[int, ...]
 
@@ -33,7 +34,7 @@ class Subsets:
         CANDIDATES.check(candidates, "the number of candidates")
         counts = list(accumulate(math.comb(candidates, size) for size in range(candidates + 1)))
         usual = sum(count <= USUAL_HYPOTHESES for count in counts) - 1
-        most = usual if self.most is None else min(self.most, candidates)
+        most = usual if self.most is None else min(FINITE.whole(self.most, "most"), candidates)
         if most < 1 or counts[most] > MAX_HYPOTHESES:
             highest = sum(count <= MAX_HYPOTHESES for count in counts) - 1
             raise InputError(
