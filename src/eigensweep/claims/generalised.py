@@ -164,7 +164,7 @@ def _learners(rng: Generator) -> xr.Dataset:
         rows = pd.DataFrame(rng.standard_normal((512, 8))).add_prefix("x")
         rows["y"] = rows.x0 - rows.x1 + 0.6 * rng.standard_normal(len(rows))
         problem = Regression(rows[:12], target="y")
-        return compare_learners(problem, rows[12:], alpha=[2.2, 9], beta=10, generations=[10])
+        return compare_learners(problem, rows[12:], alpha=9, beta=10, generations=[10])
 
     return xr.concat([one() for _ in range(60)], "draw", data_vars="all").mean("draw").squeeze()
 
@@ -184,7 +184,7 @@ def equations_8_9(rng: Generator) -> Evidence:
 def overfitting(rng: Generator) -> Evidence:
     found = _learners(rng)
     plain = found.minimiser_gap[0].item()
-    early, settled = found.gap.sel(alpha=9).to_numpy()
+    early, settled = found.gap.to_numpy()
     return Evidence(
         Check(
             "Overfitting is the error catastrophe, so a large α, where Z converges, removes it.",

@@ -98,12 +98,12 @@ def gaussian_outcomes(
     data, noise = data.reshape(-1, size, size), noise.reshape(-1, size, size)
     white, v1 = whitener(data), np.linalg.eigh(data)[1][..., 0]
     outcome = np.full(len(data), Outcome.UNDECIDED, dtype=np.int8)
-    iterations, angle = np.zeros(len(data), dtype=np.int32), np.zeros(len(data))
     active = np.arange(len(data))
     before = theta = theta.reshape(-1, size)
+    iterations, angle = np.zeros(len(data), dtype=np.int32), angle_between(theta, v1)
     for iteration in range(1, max_iterations + 1):
         after = _advance(data[active], white[active], noise[active], theta, step)
-        error, move = angle_between(theta, v1[active]), angle_between(after, theta)
+        error, move = angle[active], angle_between(after, theta)
         iterations[active], angle[active] = iteration, angle_between(after, v1[active])
         # Both tests are relative, lest a slow approach to v¹ pass for a fixed point or a cycle.
         outcome[active] = np.select(

@@ -24,6 +24,8 @@ from eigensweep.streams import stream
 from eigensweep.systems.sampling import add_noise
 
 STEPS: tuple[Step, ...] = get_args(Step)
+# The matrix entries in a stack of the map's cells. A small stack spends its time in Python.
+MAP_BATCH = 2**16
 
 
 class Stop(IntEnum):
@@ -102,11 +104,17 @@ def convergence_map(
     """The outcome of the paper's exact step on the expected covariance, over (σ², σ̄²)."""
     covariances = _expected_covariance(dataset, map_noise_variance)
     surrogates = np.multiply.outer(map_surrogate_variance, np.eye(dataset.sizes["site"]))
-    rows = [
-        gaussian_outcomes(covariance, surrogates, theta0, max_iterations=max_iterations)
-        for covariance in track(covariances, "convergence map")
+    rows = max(1, MAP_BATCH // surrogates.size)
+    batches = [
+        gaussian_outcomes(
+            covariances[first : first + rows, None],
+            surrogates,
+            theta0,
+            max_iterations=max_iterations,
+        )
+        for first in track(range(0, len(covariances), rows), "convergence map")
     ]
-    outcome, iterations, angle = map(np.stack, zip(*rows, strict=True))
+    outcome, iterations, angle = map(np.concatenate, zip(*batches, strict=True))
     boundary = critical_surrogate_variance(np.linalg.eigvalsh(covariances))
     noise, surrogate = "map_noise_variance", "map_surrogate_variance"
     dims = f"{noise} {surrogate}"

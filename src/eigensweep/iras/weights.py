@@ -34,7 +34,8 @@ def overwrite_with_ratio(data: Floats, surrogates: Floats) -> Floats:
     knots = _knots(covered, min(covered.size, surrogates.size))
     data_mass, surrogate_mass = _bin_in_place(covered, knots), _bin_in_place(surrogates, knots)
     ratio = np.divide(data_mass, surrogate_mass, np.zeros(knots.size), where=surrogate_mass > 0)
-    _interpolate_in_place(surrogates, scale * ratio)
+    heights = scale * ratio
+    _interpolate_in_place(surrogates, heights, np.diff(heights, append=heights[-1]))
     return surrogates
 
 
@@ -61,8 +62,10 @@ def _bin_in_place(values: Floats, knots: Floats) -> Floats:
     first_interval = np.zeros(LOOKUP_CELLS + 1, np.uint8)
     for knot in range(1, last):
         first_interval[int((knots[knot] - low) * per_cell) + 1 :] = knot
-    per_interval = 1 / (knots[1:] - knots[:-1])
-    counts, moments = np.zeros(knots.size), np.zeros(knots.size)
+    # Loops, as arithmetic on slices takes seconds to compile.
+    per_interval, counts, moments = np.zeros(last + 1), np.zeros(last + 1), np.zeros(last + 1)
+    for knot in range(last):
+        per_interval[knot] = 1 / (knots[knot + 1] - knots[knot])
     one = np.uint64(1)
     for index in range(values.size):
         value = min(max(values[index], low), high)
@@ -73,16 +76,14 @@ def _bin_in_place(values: Floats, knots: Floats) -> Floats:
         counts[interval] += 1.0
         moments[interval] += share
         values[index] = np.int64(interval) + share
-    mass = counts - moments
-    mass[1:] += moments[:-1]
-    mass[0] = mass[last] = 0.0
+    mass = np.zeros(knots.size)
+    for knot in range(1, last):
+        mass[knot] = counts[knot] - moments[knot] + moments[knot - 1]
     return mass
 
 
 @kernel()
-def _interpolate_in_place(positions: Floats, heights: Floats) -> None:
-    slopes = np.zeros(heights.size)
-    slopes[:-1] = heights[1:] - heights[:-1]
+def _interpolate_in_place(positions: Floats, heights: Floats, slopes: Floats) -> None:
     for index in range(positions.size):
         knot = np.uint32(positions[index])
         positions[index] = max(heights[knot] + slopes[knot] * (positions[index] - knot), 0.0)

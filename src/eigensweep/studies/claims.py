@@ -10,7 +10,7 @@ class Claims(Study):
 
     def sweeps(self, seed: int) -> list[Sweep]:
         function = "eigensweep.claims.ledger:ledger"
-        return [Sweep(function=function, arguments={"seed": seed}, cost=Cost(seconds=15))]
+        return [Sweep(function=function, arguments={"seed": seed}, cost=Cost(seconds=8))]
 
     def table(self) -> str:
         return "eigensweep.tables.claims"
