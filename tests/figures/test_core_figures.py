@@ -1,6 +1,7 @@
 from importlib import import_module
 
 import pytest
+from rendering import rendered
 
 from eigensweep.figures.style import house_style, save_figure
 from eigensweep.studies.error_threshold import ErrorThreshold
@@ -19,14 +20,8 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize("study", AWKWARD.values(), ids=AWKWARD)
-def test_figures_render_with_labels_for_awkward_specs(study, tmp_path):
-    result = study.run()
-    for module in study.figures().values():
-        with house_style():
-            figure = import_module(module).draw(result)
-            figure.draw_without_rendering()
-        assert any(axes.get_xlabel() for axes in figure.axes)
-        assert any(axes.get_ylabel() for axes in figure.axes)
+def test_figures_render_with_labels_for_awkward_specs(study):
+    rendered(study)
 
 
 @pytest.mark.parametrize("suffix", [".pdf", ".png"])

@@ -5,28 +5,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from pydantic import ValidationError
+from rendering import rendered
 
 from eigensweep.errors import InputError
 from eigensweep.evolution import Outcome
 from eigensweep.evolution.orthologs import variant_frequencies
-from eigensweep.figures.style import house_style
 from eigensweep.studies.learning import Learning
 from eigensweep.studies.mutation_transition import MutationTransition
 from eigensweep.studies.orthologs import Orthologs
 from eigensweep.studies.paralogs import Paralogs
 
 SMALL = {"alpha": 4, "beta": 10, "generations": 3, "replicates": 1, "test_size": 50, "most": 2}
-
-
-def rendered(study):
-    result = study.run()
-    for module in study.figures().values():
-        with house_style():
-            figure = import_module(module).draw(result)
-            figure.draw_without_rendering()
-        assert any(axes.get_xlabel() for axes in figure.axes)
-        assert any(axes.get_ylabel() for axes in figure.axes)
-    return result
 
 
 def test_the_transition_meets_its_closed_forms():

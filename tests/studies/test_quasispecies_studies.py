@@ -1,9 +1,7 @@
-from importlib import import_module
-
 import pytest
 import xarray as xr
+from rendering import rendered
 
-from eigensweep.figures.style import house_style
 from eigensweep.studies.perturbation import Perturbation
 from eigensweep.studies.quasispecies import Quasispecies
 from eigensweep.studies.relaxation import Relaxation
@@ -21,25 +19,16 @@ AWKWARD = {
 }
 
 
-def draw_all(study, result):
-    for module in study.figures().values():
-        with house_style():
-            figure = import_module(module).draw(result)
-            figure.draw_without_rendering()
-        assert any(axes.get_xlabel() for axes in figure.axes)
-
-
 @pytest.mark.parametrize("study", AWKWARD.values(), ids=AWKWARD)
 def test_figures_render_for_awkward_specs(study):
-    draw_all(study, study.run())
+    rendered(study)
 
 
 def test_a_measured_landscape(tmp_path):
     (tmp_path / "table.csv").write_text("seq,fitness\nA,1\nC,0\n")
     study = Quasispecies(file=tmp_path / "table.csv", log_fitness=2, mutation_rate=[0, 0.5])
-    result = study.run()
+    result = rendered(study)
     assert result.mean_fitness.values == pytest.approx([2, 1.5])
-    draw_all(study, result)
 
 
 def test_a_cell_does_not_depend_on_the_grid():
