@@ -10,7 +10,11 @@ min_version("9.20")
 plan = start(workflow, config)
 RESULTS = plan.folder
 LOGS = f"{RESULTS}/logs"
-WORKER = f"{plan.worker} {{params.job:q}} {{threads}} 2>&1 | tee {{log:q}}"
+WORKER = "{params.job:q} {threads} 2>&1 | tee {log:q}"
+
+
+onstart:
+    plan.stop_polling()
 
 
 rule all:

@@ -15,7 +15,7 @@ from eigensweep.intervals import POSITIVE, SEED
 from eigensweep.io.yaml import read_mapping
 from eigensweep.studies import study_class
 from eigensweep.studies.base import Study
-from eigensweep.studies.fields import Spec, within
+from eigensweep.studies.fields import Spec, expanded, within
 
 STUDY_NAME = r"\w[\w-]{0,49}"
 
@@ -37,7 +37,7 @@ class Settings(Spec):
     def _fit_for_snakemake(cls, folder: Path) -> Path:
         if set(str(folder)) & set("{}<>"):
             raise InputError("Snakemake reads { } < > in a path as placeholders: leave them out.")
-        return folder.expanduser()
+        return expanded(folder)
 
 
 @dataclass(frozen=True)
@@ -141,8 +141,10 @@ def _cause(error: ErrorDetails) -> str:
             return str(error["ctx"]["error"])
         case "unknown_key":
             return error["msg"]
+        case "tuple_type":
+            return "is no list: write its values in brackets, as in [a, b]."
         case "missing":
             return "is missing: add it."
     given = repr(error["input"]) if isinstance(error["input"], str | int | float) else "this value"
-    expected = error["msg"].removeprefix("Input ").split(", unable")[0].replace("tuple", "list")
+    expected = error["msg"].removeprefix("Input ").split(", unable")[0]
     return f"{given[:60]} cannot be used: it {expected}."

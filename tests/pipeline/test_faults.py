@@ -50,8 +50,10 @@ def test_a_kill_loses_only_the_unfinished_chunk(project, stalled, undisturbed, v
     else:
         os.killpg(run.pid, signal.SIGKILL)
     assert run.wait(timeout=60) != 0
+    if victim == "job":
+        assert "studies.a: a job was stopped" in run.stdout.read().splitlines()[-1]
     (project.results / ".a.nc.1234abcd.partial").write_text("left by a killed writer")
-    project.run()
+    assert "was stopped" not in project.run()
     assert project.computed() == ["2,1"]
     assert project.outputs() == undisturbed
 
@@ -79,7 +81,7 @@ def test_a_full_disk_leaves_no_half_written_file(tmp_path):
     output = run.communicate(timeout=280)[0]
     assert run.returncode != 0
     assert "Traceback" not in output
-    assert "check the free disk space" in output
+    assert "check the free disk space" in output.splitlines()[-1]
     assert project.outputs() == {}
     project.run()
     assert (project.computed(), project.outputs()) == ([], reference.outputs())
@@ -91,5 +93,5 @@ def test_a_failed_simulation_keeps_the_earlier_dataset(project):
     project.run("results/datasets/a.nc")
     before = project.outputs()
     project.configure(a=study | {"system": "toy.view:misspelt"})
-    assert "toy.view:misspelt cannot be loaded" in project.run(fails=True)
+    assert "toy.view:misspelt cannot be loaded" in project.run(fails=True).splitlines()[-1]
     assert project.outputs() == before

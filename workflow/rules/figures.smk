@@ -9,6 +9,8 @@ rule render_figure:
         f"{LOGS}/figure/{{name}}.log",
     wildcard_constraints:
         name=plan.names("figure"),
+    conda:
+        plan.environment
     threads: plan.threads("figure")
     resources:
         **plan.resources("figure"),
@@ -29,6 +31,8 @@ rule write_table:
         f"{LOGS}/table/{{name}}.log",
     wildcard_constraints:
         name=plan.names("table"),
+    conda:
+        plan.environment
     threads: plan.threads("table")
     resources:
         **plan.resources("table"),

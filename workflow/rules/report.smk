@@ -12,6 +12,8 @@ rule write_page:
     wildcard_constraints:
         name=plan.names("page"),
     localrule: True
+    conda:
+        plan.environment
     threads: plan.threads("page")
     resources:
         **plan.resources("page"),

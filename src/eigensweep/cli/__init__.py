@@ -10,6 +10,7 @@ from eigensweep.cli.init import init
 from eigensweep.cli.quasispecies import quasispecies
 from eigensweep.cli.run import report, run
 from eigensweep.errors import InputError
+from eigensweep.startup import exit_quickly
 
 app = typer.Typer(
     help="Find what a system conserves, and compute quasispecies and their phase transitions.",
@@ -36,6 +37,7 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 
 
 def main() -> None:
+    exit_quickly()
     try:
         app()
     except (InputError, OSError) as error:

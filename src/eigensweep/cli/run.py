@@ -1,15 +1,14 @@
 """`eigensweep run` and `eigensweep report`: Snakemake on the bundled workflow, from any folder."""
 
-import os
-import sys
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any
 
 import typer
 
 from eigensweep.bundle import PROFILES, SNAKEFILE
 from eigensweep.errors import InputError
+from eigensweep.startup import loading
 
 Arguments = Annotated[
     list[str] | None, typer.Argument(metavar="[CONFIG.yaml] [SNAKEMAKE FLAGS]", show_default=False)
@@ -23,7 +22,7 @@ def run(arguments: Arguments = None) -> None:
     --profile slurm submits it to a cluster.
     """
     flags = list(arguments or [])
-    _become_snakemake(_take_config(flags), flags)
+    _run_snakemake(_take_config(flags), flags)
 
 
 def report(
@@ -37,20 +36,26 @@ def report(
 
     flags = list(arguments or [])
     config = _take_config(flags)
-    out = out or load_config([config] if config else []).settings.results / "report.html"
+    if out is None:
+        settings = load_config([config] if config else [], _overrides(flags)).settings
+        out = settings.results / "report.html"
     if out.suffix not in (".html", ".zip"):
         raise InputError(f"--out: {out} is no report's name: end it in .html.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    _become_snakemake(config, [*flags, "--report", str(out), "--report-after-run"])
+    _run_snakemake(config, [*flags, "--report", str(out), "--report-after-run"])
 
 
-def _become_snakemake(config: Path | None, flags: list[str]) -> NoReturn:
+def _run_snakemake(config: Path | None, flags: list[str]) -> None:
+    with loading():
+        from snakemake.cli import main
+
+    _overrides(flags)
     if config and (second := _take_config(flags)):
         raise InputError(f"{second}: is a second config: give one, with all the studies.")
     for position, (option, value) in enumerate(pairwise(flags), start=1):
         if option == "--profile" and value in ("slurm", "profiles/slurm"):
             flags[position] = _slurm_profile(value)
-    command = [sys.executable, "-P", "-m", "snakemake", *flags, "--snakefile", str(SNAKEFILE)]
+    command = [*flags, "--snakefile", str(SNAKEFILE)]
     if config:
         from eigensweep.io.yaml import read_mapping
 
@@ -59,7 +64,22 @@ def _become_snakemake(config: Path | None, flags: list[str]) -> NoReturn:
         command += ["--configfile", str(config)]
     if not any(flag.startswith("--workflow-profile") for flag in flags):
         command += ["--workflow-profile", str(PROFILES / "default")]
-    os.execv(sys.executable, command)
+    main(command)
+
+
+def _overrides(flags: list[str]) -> dict[str, Any]:
+    """What follows --config. Snakemake meets a mistake in it with a traceback."""
+    from snakemake.cli import parse_config
+
+    rest = list(dropwhile(lambda flag: flag not in ("--config", "-C"), flags))[1:]
+    entries = list(takewhile(lambda flag: not flag.startswith("-"), rest))
+    try:
+        return parse_config(entries)
+    except ValueError:
+        raise InputError(
+            f"--config: {' '.join(entries)} cannot be read: write it as seed=3 or "
+            "'studies={stability: {epsilon: 1}}', and put files and targets before it."
+        ) from None
 
 
 def _take_config(flags: list[str]) -> Path | None:

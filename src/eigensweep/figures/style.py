@@ -59,6 +59,8 @@ def save_figure(figure: Figure, path: Path, suffix: str) -> None:
     """Save without a date, so that equal figures are equal files."""
     metadata = {"CreationDate": None} if suffix == ".pdf" else None
     figure.savefig(path, format=suffix.removeprefix("."), metadata=metadata)
+    # The next format keeps this layout, which takes as long to find as the figure to draw.
+    figure.set_layout_engine(None)
 
 
 def legend_below(figure: Figure, handles: Iterable[Artist], columns: int) -> None:

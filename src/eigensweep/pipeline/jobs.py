@@ -165,6 +165,7 @@ def _costs(sweep: Sweep, axes: Axes) -> dict[str, Any]:
     size = part.cells * cost.stored_bytes
     return {
         "sweep": part,
+        "module": sweep.modules[0],
         "threads": cost.threads,
         "seconds": START_SECONDS + cost.seconds * math.prod(units) + size / STORED_BYTES_PER_SECOND,
         "memory_bytes": START_BYTES + cost.working_bytes + 2 * size,

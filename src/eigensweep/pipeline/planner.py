@@ -1,11 +1,17 @@
 """From a config to the plan of each study."""
 
+from collections.abc import Iterable
+from pkgutil import resolve_name
+
 from eigensweep.config import Config, NamedStudy, Settings
 from eigensweep.errors import InputError
 from eigensweep.pipeline.jobs import Job, PlannedSweep, StudyPlan
 from eigensweep.pipeline.store import Store
 from eigensweep.pipeline.tiling import Tiling, tile
 from eigensweep.studies.base import Sweep
+
+# A larger file is left to its job, as the run may have been started on a login node.
+MAX_READ_BYTES = 20e6
 
 
 def plan_studies(config: Config) -> list[StudyPlan]:
@@ -14,6 +20,16 @@ def plan_studies(config: Config) -> list[StudyPlan]:
     plans = [_plan_study(study, config.settings, store) for study in config.studies]
     _check_distinct_outputs([job for plan in plans for job in plan.jobs], config.source)
     return plans
+
+
+def read_input_files(jobs: Iterable[Job], source: str) -> None:
+    """Read the files that these jobs will read, once for each study."""
+    for study, sweep in {j.study: j.sweep for j in jobs if j.sweep and j.sweep.reader}.items():
+        if sum(path.stat().st_size for path in sweep.files.values()) <= MAX_READ_BYTES:
+            try:
+                resolve_name(str(sweep.reader))(**sweep.files, **sweep.arguments)
+            except InputError as error:
+                raise InputError(f"{source}: studies.{study}: {error}") from None
 
 
 def _plan_study(study: NamedStudy, settings: Settings, store: Store) -> StudyPlan:

@@ -9,7 +9,6 @@ import math
 import os
 import re
 import secrets
-import shlex
 import sys
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -23,16 +22,19 @@ from eigensweep.config import Config, load_config, parse_config
 from eigensweep.errors import InputError
 from eigensweep.io.atomic import write_text
 from eigensweep.pipeline import syntax
+from eigensweep.pipeline.failures import repeat_at_exit
 from eigensweep.pipeline.fingerprint import docstring
 from eigensweep.pipeline.jobs import WORK, Job, Stage, StudyPlan
-from eigensweep.pipeline.planner import plan_studies
+from eigensweep.pipeline.planner import plan_studies, read_input_files
 from eigensweep.pipeline.store import Store
+from eigensweep.startup import loading
 
 # Requests allow for nodes slower than the one that the estimates come from.
 TIME_MARGIN = 4
 MEMORY_MARGIN = 1.5
 
 
+@loading()
 def start(workflow: Any, config: dict[str, Any]) -> "Rules":
     """Validate, plan and lock. Bad input ends the run here, before any job starts."""
     try:
@@ -44,8 +46,10 @@ def start(workflow: Any, config: dict[str, Any]) -> "Rules":
             return Rules(store, [plan for plan in stored if plan], workflow)
         plans = plan_studies(checked)
         rules = Rules(store, plans, workflow)
+        read_input_files((rules.jobs[key] for key in sorted(rules.stale)), checked.source)
         if not workflow.output_settings.dryrun:
             store.lock()
+            repeat_at_exit(store.failures)
             store.drop_partial_files()
             for plan in plans:
                 store.save_plan(plan)
@@ -76,7 +80,6 @@ class Rules:
         self.workflow = workflow
         self.folder = str(store.folder)
         self.trigger = store.folder / WORK / "trigger"
-        self.worker = f"{shlex.quote(sys.executable)} -P -m eigensweep.pipeline.worker"
 
     @property
     def targets(self) -> list[str]:
@@ -113,6 +116,15 @@ class Rules:
                 if path.exists() and path.stat().st_mtime >= now:
                     os.utime(path, (now - 2, now - 2))
 
+    def stop_polling(self) -> None:
+        """Lift Snakemake's default limit of 100 jobs a second, which no run here comes near.
+
+        It starts a recurring timer for each finished job, and these come to fill a core.
+        """
+        limit = self.workflow.scheduling_settings.max_jobs_per_timespan
+        if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+            self.workflow.scheduler.job_rate_limiter = None
+
     def names(self, stage: Stage) -> str:
         """The wildcard's constraint."""
         if stage == "chunk":
@@ -132,8 +144,13 @@ class Rules:
         return paths
 
     def command(self, stage: Stage) -> Callable[[Any], list[str]]:
-        """The worker's arguments, apart from the thread count."""
-        return self._each(stage, lambda job: [self.folder, stage, job.study, job.digest])
+        """The worker's command, apart from the thread count."""
+        worker = [sys.executable, "-P", "-m", "eigensweep.pipeline.worker", self.folder]
+        return self._each(stage, lambda job: [*worker, stage, job.study, job.digest])
+
+    def environment(self, wildcards: Any) -> str | None:
+        """Jobs need the libraries that their digests name: those of this very environment."""
+        return sys.prefix if Path(sys.prefix, "conda-meta").is_dir() else None
 
     def threads(self, stage: Stage) -> Callable[[Any], int]:
         return self._each(stage, lambda job: job.threads)

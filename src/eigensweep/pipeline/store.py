@@ -26,6 +26,10 @@ class Store:
     def syntax_file(self) -> Path:
         return self.folder / WORK / "syntax.json"
 
+    @property
+    def failures(self) -> Path:
+        return self.folder / WORK / "failures"
+
     def is_fresh(self, job: Job) -> bool:
         return all(self._matches_receipt(output, job.digest) for output in job.outputs)
 

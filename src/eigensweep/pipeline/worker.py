@@ -14,9 +14,11 @@ from eigensweep import progress
 from eigensweep.errors import InputError
 from eigensweep.io.format import file_attributes
 from eigensweep.pipeline import syntax
+from eigensweep.pipeline.failures import explained
 from eigensweep.pipeline.fingerprint import code_of, file_digest
 from eigensweep.pipeline.jobs import WORK, Job, StudyPlan
 from eigensweep.pipeline.store import Store
+from eigensweep.startup import loading
 from eigensweep.studies.base import Sweep
 
 SECONDS_BETWEEN_LINES = 4
@@ -25,19 +27,18 @@ SECONDS_BETWEEN_LINES = 4
 def main(folder: str, stage: str, study: str, digest: str, threads: str) -> None:
     store = Store(Path(folder))
     _prepare_process(store, threads)
-    syntax.recall(store.syntax_file)
-    try:
-        plan = store.load_plan(study)
-        jobs = plan.jobs if plan else []
-        job = next((job for job in jobs if (job.stage, job.digest) == (stage, digest)), None)
-        if plan is None or job is None:
-            raise InputError("its code or input changed during the run: run the command again.")
+    with explained(store.failures, study, digest):
+        with loading():
+            syntax.recall(store.syntax_file)
+            plan = store.load_plan(study)
+            jobs = plan.jobs if plan else []
+            job = next((job for job in jobs if (job.stage, job.digest) == (stage, digest)), None)
+            if plan is None or job is None:
+                raise InputError("its code or input changed during the run: run the command again.")
+            if job.module:
+                import_module(job.module)
         with progress.shown_by(ProgressLines(study)):
             run_job(job, plan, store)
-    except InputError as error:
-        sys.exit(f"studies.{study}: {error}")
-    except OSError as error:
-        sys.exit(f"studies.{study}: {error}: check the free disk space, and run the command again.")
 
 
 def _prepare_process(store: Store, threads: str) -> None:

@@ -57,6 +57,9 @@ class Sweep(BaseModel):
     """Whether the function also takes the study's stored dataset, as `dataset`."""
     loads: tuple[str, ...] = ()
     """Code that the function loads by its name, as "module" or "module:name"."""
+    reader: str | None = None
+    """A function that reads the `files`, given them and the `arguments`. It is called before the
+    run, so that a wrong column stops it at once."""
     cost: Cost = Cost()
 
     @property

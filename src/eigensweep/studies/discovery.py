@@ -101,6 +101,7 @@ class Discovery(Study):
                 function=f"eigensweep.studies.discovery_runs:{function}",
                 arguments=self._values(*keys, *SEARCH_KEYS) | {"seed": seed},
                 files={"file": self.file} if self.file else {},
+                reader="eigensweep.studies.discovery_runs:check_file" if self.file else None,
                 uses_dataset=self.file is None,
                 cost=Cost(
                     seconds=1.5 + 2 * self.drift + 10 * (self.model == "neural") + 1e-6 * values,

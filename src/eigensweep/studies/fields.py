@@ -1,6 +1,7 @@
 """What specs are made of: strict models, axes, bounds and input files."""
 
 import math
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -129,8 +130,18 @@ def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return values
 
 
+def expanded(path: Path) -> Path:
+    """The path, with ~ written out."""
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in str(path)):
+        raise InputError(f"{str(path)!r} holds a control character: write / in place of \\.")
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise InputError(f"{path.parts[0]} is no home folder: write ~/ or the path.") from None
+
+
 def _existing_file(path: Path, info: ValidationInfo) -> Path:
-    found = Path((info.context or {}).get("folder", ""), path.expanduser()).absolute()
+    found = Path((info.context or {}).get("folder", ""), expanded(path)).absolute()
     if not found.is_file():
         raise InputError(f"there is no file {found}: paths start from the config's folder.")
     return found

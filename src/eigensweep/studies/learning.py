@@ -124,6 +124,7 @@ class Learning(Study):
                 arguments=self.model_dump(include={*options, "generations", "test_size"})
                 | {"subsets": subsets, "seed": seed},
                 files={"data": self.data} if self.data else {},
+                reader="eigensweep.studies.learning_runs:set_up" if self.data else None,
                 cost=Cost(
                     seconds=slowest,
                     weights={"sample_size": tuple(seconds(n) / slowest for n in self.sample_size)},

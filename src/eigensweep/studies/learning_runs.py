@@ -11,7 +11,12 @@ from eigensweep.evolution.learning.subsets import Subsets
 from eigensweep.io.tables import read_table
 
 
-def run_learning(
+def run_learning(*, subsets: dict[str, Any], **options: Any) -> xr.Dataset:
+    experiment, scan = set_up(**options)
+    return experiment.run(subsets=Subsets(**subsets), **scan)
+
+
+def set_up(
     *,
     problem: str,
     noise: float,
@@ -21,10 +26,10 @@ def run_learning(
     trajectory: str | Sequence[str] | None,
     splits: int,
     degree: int,
-    subsets: dict[str, Any],
     data: Path | None = None,
     **scan: Any,
-) -> xr.Dataset:
+) -> tuple[Experiment, dict[str, Any]]:
+    """The experiment, and the options that are left for running it."""
     if problem == "conserved":
         from eigensweep.evolution.learning import orbits  # SymPy is slow to load
 
@@ -39,4 +44,4 @@ def run_learning(
         experiment = Experiment.on_table(
             problem, table, target=target, columns=columns, splits=splits, degree=degree
         )
-    return experiment.run(subsets=Subsets(**subsets), **scan)
+    return experiment, scan

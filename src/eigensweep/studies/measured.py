@@ -6,10 +6,16 @@ from typing import Any
 
 import xarray as xr
 
-from eigensweep.io.landscapes import read_measured
+from eigensweep.io.landscapes import MeasuredLandscape, read_measured
 from eigensweep.quasispecies.limits import Convention
 from eigensweep.quasispecies.scans import scan
 from eigensweep.quasispecies.transitions import find_transitions
+
+
+def read_file(
+    file: Path, convention: Convention, reading: dict[str, Any], **_: Any
+) -> MeasuredLandscape:
+    return read_measured(file, growth_rates=convention == "crow-kimura", **reading)
 
 
 def scan_file(
@@ -22,7 +28,7 @@ def scan_file(
     reading: dict[str, Any],
 ) -> xr.Dataset:
     """`scan` of the landscape in a table, with its transitions and the reader's `notes`."""
-    measured = read_measured(file, growth_rates=convention == "crow-kimura", **reading)
+    measured = read_file(file, convention, reading)
     landscape = measured.landscape
     result = scan(landscape, mutation_rate, convention, **options)
     if transitions:

@@ -121,6 +121,7 @@ class Quasispecies(OnLandscape):
             arguments=arguments
             | {"options": wanted, "reading": reading | {"transitions": self.transition_bias}},
             files={"file": file},
+            reader="eigensweep.studies.measured:read_file",
             cost=Cost(
                 seconds=1 + 1e-5 * rows + 2e-8 * rows * len(self.mutation_rate),
                 stored_bytes=len(self.mutation_rate) * (600 + 8 * rows * self.distribution),
