@@ -121,3 +121,23 @@ def test_returning_paths_that_would_take_too_long_are_refused(monkeypatch):
     with pytest.raises(InputError, match="keep_returns=True"):
         graph.quasispecies(3, 1, 0)
     assert graph.quasispecies(3, 1, 0, keep_returns=True).outcome == Outcome.CONVERGED
+
+
+@pytest.mark.parametrize(("states", "alpha"), [(3, 250), (60, 20), (210, 20)])
+def test_a_cycle_whose_way_back_underflows(states, alpha):
+    graph = explore(0, Operation(lambda n: (n + 1) % states))
+    risk = np.minimum(np.arange(states), 1.0)
+    found = graph.quasispecies(alpha, 0.1, risk)
+    image = dense_chain(states, np.exp(-alpha), np.exp(-0.1 * risk)) @ found.frequency
+    np.testing.assert_allclose(image, found.frequency, rtol=1e-9, atol=1e-270)
+
+
+def dense_chain(states, rate, fitness):
+    steps = np.subtract.outer(np.arange(states), np.arange(states)) % states
+    return np.where(steps > 0, rate**steps, fitness)
+
+
+def test_rates_near_the_range_of_doubles_raise_no_warning():
+    graph = explore(0, [Operation((1 << bit).__xor__, 1 + bit % 2) for bit in range(8)])
+    risk = np.random.default_rng(0).random(len(graph))
+    assert graph.quasispecies(200, 0.1, risk).frequency[risk.argmin()] == pytest.approx(1)

@@ -16,10 +16,11 @@ from eigensweep.arrays import Floats
 from eigensweep.evolution.flows import Flows
 from eigensweep.evolution.outcome import Outcome
 from eigensweep.evolution.solver import TINY, bisect, factorise
-from eigensweep.quasispecies.irreducible import irreducible_perron
+from eigensweep.quasispecies.irreducible import Estimate, irreducible_perron
 from eigensweep.quasispecies.perron import perron_pair
 
 TOLERANCE = 1e-13
+SLACK = 1e-3  # far from the root, a Perron value needs few digits
 LOG_RANGE = 650.0
 MAX_INVERSE_STEPS = 60
 
@@ -45,7 +46,8 @@ def perron_of_paths(
             return math.nan, np.full(flows.size, np.nan), Outcome.NOT_CONVERGED
         excess = max(0.0, excess + (top - best))
     margin = excess + (best - fitness + returns)
-    if cycles is flows:
+    # Where the way back to the fittest state underflows, so does δ, and the guess solves nothing.
+    if cycles is flows and margin.min() > TINY:
         tied = np.isnan(guess).any()
         return (
             best + excess,
@@ -56,6 +58,16 @@ def perron_of_paths(
     pair = perron_pair(balance, start=guess if guess.max() > 0 else None, tolerance=100 * TOLERANCE)
     value = math.nan if math.isnan(pair.value) else best + excess
     return value, pair.vector / (1 + margin), Outcome(pair.status)
+
+
+def _distance_from_one(matrix: sparse.csr_array, start: Floats) -> tuple[float, Floats]:
+    """The Perron pair, with the value right to a small share of its distance from 1."""
+    found = Estimate.of(matrix, start)
+    while found.width > (wanted := max(TOLERANCE, SLACK * min(abs(found.value - 1), 1))):
+        found = irreducible_perron(matrix, found.vector, max(TOLERANCE, wanted / 3))
+        if found.width > wanted:
+            return found.value if found.width <= 10 * TOLERANCE else math.nan, found.vector
+    return found.value, found.vector
 
 
 class _Equation:
@@ -105,8 +117,7 @@ class _Equation:
             pair = perron_pair(matrix, start=self._vector, tolerance=TOLERANCE)
             value, vector = pair.value, self._vector if pair.status else pair.vector
         else:
-            found = irreducible_perron(matrix, self._vector, TOLERANCE)
-            value, vector = found.value if found.width <= 10 * TOLERANCE else math.nan, found.vector
+            value, vector = _distance_from_one(matrix, self._vector)
         if not value > 0:
             raise _UnsolvedError
         self._vector = vector
@@ -121,6 +132,8 @@ class _Equation:
         vectors = np.linspace([1.0, 0.01], [0.01, 1.0], self._flows.size)
         for _ in range(MAX_INVERSE_STEPS):
             before, vectors = vectors, solve(vectors)
+            if not np.isfinite(vectors).all():
+                raise _UnsolvedError
             vectors /= vectors.sum(axis=0)
             if np.allclose(vectors, before, rtol=1e-11, atol=TINY):
                 break

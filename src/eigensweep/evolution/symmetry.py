@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from eigensweep.arrays import Integers
+from eigensweep.arrays import Floats, Integers
 from eigensweep.evolution.flows import Flows, Indices
 from eigensweep.jit import kernel
 from eigensweep.streams import stream
@@ -100,10 +100,11 @@ def _singled_out(flows: Flows, stable: Colours, generator: np.random.Generator) 
 def _refined(flows: Flows, colours: Colours, most: int | None = None) -> Colours | None:
     """Stable colours, unless they take too long or there are more than `most`."""
     count = _distinct(colours)
+    of_kind = _mixed(np.arange(flows.weights.size, dtype=np.uint64)) | np.uint64(1)
     for _ in range(MAX_ROUNDS):
         if most is not None and count > most:
             break
-        colours = _recoloured(flows.starts, flows.source, flows.kind, flows.count, colours)
+        colours = _recoloured(flows.starts, flows.source, flows.kind, flows.count, of_kind, colours)
         before, count = count, _distinct(colours)
         if count == before:
             return colours
@@ -125,13 +126,19 @@ def _mixed(bits: Colours) -> Colours:
 
 @kernel()
 def _recoloured(
-    starts: Indices, source: Indices, kind: Indices, count: Indices, colours: Colours
+    starts: Indices,
+    source: Indices,
+    kind: Indices,
+    count: Floats,
+    of_kind: Colours,
+    colours: Colours,
 ) -> Colours:
     own = _mixed(colours)
     new = np.empty_like(own)
     for state in range(own.size):
         total = own[state]
-        for edge in range(starts[state], starts[state + 1]):
-            total += _mixed(own[source[edge]] + np.uint64(kind[edge])) * np.uint64(count[edge])
+        for edge in range(np.uint64(starts[state]), np.uint64(starts[state + 1])):
+            ways = np.uint64(np.int64(count[edge]))
+            total += own[np.uint32(source[edge])] * (of_kind[np.uint32(kind[edge])] * ways)
         new[state] = total
     return new

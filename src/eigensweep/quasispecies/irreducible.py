@@ -58,7 +58,7 @@ def irreducible_perron(matrix: Matrix, start: Floats, tolerance: float) -> Estim
         if found.width <= tolerance:
             break
         try:
-            found = _power_steps(matrix, _krylov_step(matrix, found), tolerance)
+            found = _power_steps(matrix, _krylov_step(matrix, found, tolerance), tolerance)
         except ArpackError:
             break
     if isinstance(matrix, LinearOperator):
@@ -78,14 +78,15 @@ def _power_steps(matrix: Matrix, found: Estimate, tolerance: float) -> Estimate:
     return found
 
 
-def _krylov_step(matrix: Matrix, found: Estimate) -> Estimate:
+def _krylov_step(matrix: Matrix, found: Estimate, tolerance: float) -> Estimate:
     scale = found.vector
 
     def balanced(factor: Floats) -> Floats:
-        return matrix @ (scale * factor.ravel()) / (scale * found.value)
+        return matrix @ (scale * factor.ravel()) / scale / found.value
 
     operator = LinearOperator(matrix.shape, balanced, dtype=np.float64)
-    _, vectors = eigs(operator, 1, which="LR", v0=np.ones(scale.size), tol=1e-14, maxiter=300)
+    start, residual = np.ones(scale.size), max(tolerance / 100, 1e-14)
+    _, vectors = eigs(operator, 1, which="LR", v0=start, tol=residual, maxiter=300)
     factor = np.abs(vectors[:, 0])
     return Estimate.of(matrix, scale * np.maximum(factor, 1e-15 * factor.max()))
 
