@@ -29,6 +29,8 @@ SHUFFLED_ROWS = 8000
 BATCH = 40
 HOPELESS = 0.25
 """A p-value above this after one batch of draws is not refined."""
+PACE = 0.3
+"""The spread, as a logarithm, of the paces at which unrelated variables run a like course."""
 
 
 class Keeps(Enum):
@@ -36,6 +38,7 @@ class Keeps(Enum):
 
     SPECTRUM = "spectrum"
     TREND = "straight trend in time, and the spectrum about it"
+    COURSE = "course, which each trajectory runs through at another pace"
     PERSISTENCE = "correlation from one row to the next"
 
 
@@ -80,7 +83,12 @@ class Null:
                 batch[:, group] = _drawn(self.series, values[group], len(batch), keeps, rng)
             yield from batch
 
-    def ratio(self, g: Formula | Callable[[Floats], Floats], values: Floats | None = None) -> float:
+    def ratio(
+        self,
+        g: Formula | Callable[[Floats], Floats],
+        values: Floats | None = None,
+        variance: Callable[[Floats], float] = clipped_variance,
+    ) -> float:
         """IRAS's ratio (3) of g on the data, or on a draw, to g on the shuffles."""
         if isinstance(g, sympy.Expr):
             g = Features([g], self.series.names)
@@ -89,8 +97,8 @@ class Null:
         # Counts that are mostly zero obey any formula, shuffled or not.
         if not on_data.size or on_shuffles.size < 2 or np.mean(np.diff(on_shuffles) == 0) > 0.6:
             return 1.0
-        baseline = clipped_variance(on_shuffles)
-        return clipped_variance(on_data) / baseline if baseline else 1.0
+        baseline = variance(on_shuffles)
+        return variance(on_data) / baseline if baseline else 1.0
 
     def _residuals(self, values: Floats) -> Floats:
         values = values.ravel()
@@ -151,6 +159,8 @@ def _drawn(
     series: Series, values: Floats, draws: int, keeps: Keeps, rng: np.random.Generator
 ) -> Floats:
     """(draw, variable, row) for the variables of one group, which move together."""
+    if keeps is Keeps.COURSE:
+        return _at_another_pace(series, values, draws, rng)
     drawn = np.empty((len(values), draws, len(series)))
     centred = series.centred(values)
     varying = centred - series.trend(values) if keeps is Keeps.TREND else centred[:1]
@@ -175,6 +185,18 @@ def _drawn(
             places = rows[:, :1] + order
             drawn[:, np.arange(draws)[:, None, None], places] = values[:, None, ascending]
     return drawn.swapaxes(0, 1)
+
+
+def _at_another_pace(
+    series: Series, values: Floats, draws: int, rng: np.random.Generator
+) -> Floats:
+    """Each trajectory starts faster and ends slower, or the other way round."""
+    rows, first = np.arange(len(series)), series.per_row(series.starts)
+    steps = series.per_row(np.maximum(series.lengths - 1, 1))
+    pace = series.per_row(rng.lognormal(0, PACE, (draws, series.starts.size)))
+    done = (rows - first) / steps
+    reached = first + steps * pace * done / (1 + (pace - 1) * done)
+    return np.stack([np.interp(reached, rows, variable) for variable in values], axis=1)
 
 
 def _restored(order: Integers, ascending: Floats, amplitudes: Floats) -> Integers:

@@ -11,7 +11,7 @@ import sympy
 from eigensweep.arrays import Floats
 from eigensweep.discovery.evidence import Keeps, Null, SearchNull, draws_for
 from eigensweep.discovery.fitting import Fit, fit_terms
-from eigensweep.discovery.formulas import Formula, combine, gradient, variables_of
+from eigensweep.discovery.formulas import Features, Formula, combine, gradient, variables_of
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.law import Kind
 from eigensweep.discovery.library import Library, build_library
@@ -28,13 +28,17 @@ from eigensweep.discovery.verdict import (
     follows_time,
     holds_to_noise,
     is_incidental,
+    is_total,
     kind_of,
+    moves_one_way,
 )
 from eigensweep.streams import stream
 
 SEARCHED_VALUES = 1_500_000
 SEARCHED_ROWS = 40_000
 ATTEMPTS = 3
+RIVALS = 3
+"""The formulas that share the level where just one is tested. Few draws can resolve no more."""
 NEAR, MAX_NEAR_TERMS = 0.2, 4
 """The distance and the length up to which a near miss is worth a mention."""
 
@@ -155,20 +159,33 @@ class Finder:
         if not is_linear and self._null.has_idle_variable(g, ratio):
             return None
         terms, whole = self._terms(candidate), self._residuals(g)
-        if not whole.is_exact and follows_time(whole) and p_value(Keeps.TREND) > level:
-            is_news = (
-                is_linear and candidate.score < 0.25 and variables_of([g]) - variables_of(given)
-            )
-            return (Kind.TREND, p_value(Keeps.TREND)) if is_news else None
+        if (p_trend := self._p_value_among_trends(candidate, whole)) > level:
+            is_news = variables_of([g]) - variables_of(given) if is_linear else len(terms) == 2
+            return (Kind.TREND, p_trend) if is_news and candidate.score < 0.25 else None
         new = residuals_of(g, self._stretches, given) if given else whole
         if p > level and (whole.is_exact or holds_to_noise(terms, new)):
             p = p_value(Keeps.PERSISTENCE)
-        if p > level:
+        if (p := max(p, p_trend)) > level:
             return None
         earlier = [self._residuals(law) for law in given]
-        if not whole.is_exact and is_incidental(terms, whole, new, earlier):
+        if not whole.is_finely_exact and is_incidental(terms, whole, new, earlier):
             return Kind.APPROXIMATE, p
         return kind_of(terms, whole, new), p
+
+    def _p_value_among_trends(self, candidate: Candidate, whole: Residuals) -> float:
+        """Variables that move one way must also beat unrelated ones that do. Else this is 0."""
+        if whole.is_finely_exact:
+            return 0.0
+        terms, subset = self._terms(candidate), candidate.subset
+        # Every row counts here, as two steps differ only in the few rows between them.
+        ratio = self._null.ratio(self._formula(candidate), variance=np.var)
+        p = self._evidence.p_value(ratio, subset, Keeps.TREND) if follows_time(whole) else 0.0
+        if moves_one_way(whole) and not is_total(terms, candidate.coefficients):
+            # A whole tier follows any two such curves, so only g's own terms compete.
+            own = np.arange(len(terms))
+            null = SearchNull(self._null, Features(terms, self._null.series.names), [own])
+            p = max(p, RIVALS * null.p_value(ratio, own.tolist(), Keeps.COURSE))
+        return min(self._views * p, 1.0)
 
     def _finding(
         self, candidate: Candidate, kind: Kind, p_value: float, given: list[Formula]

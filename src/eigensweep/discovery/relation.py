@@ -1,11 +1,9 @@
 """What any model hands back: a fitted g with its evidence."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from eigensweep.discovery.drift.course import Drift
 from eigensweep.discovery.fitting import Fit
-from eigensweep.discovery.formulas import Formula, variables_of
 from eigensweep.discovery.law import Kind
 from eigensweep.discovery.neural.network import Network
 from eigensweep.discovery.residuals import Residuals
@@ -22,8 +20,3 @@ class Relation:
     path: dict[int, float] = field(default_factory=dict)
     network: Network | None = None
     drift: Drift | None = None
-
-
-def is_concise(terms: Sequence[Formula]) -> bool:
-    """With more than two terms for each variable, a formula is a curve fit."""
-    return len(terms) <= 2 * len(variables_of(terms))

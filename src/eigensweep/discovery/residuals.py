@@ -90,6 +90,15 @@ class Residuals:
         return bool((sound - rounding).max() <= (sound + rounding).min() and self.distance < 0.05)
 
     @property
+    def coarse(self) -> Mask:
+        """The variables that move by so few of their last digits that many a formula fits them."""
+        return np.ptp(self.series.values, axis=1) < 20 * self._resolution
+
+    @property
+    def is_finely_exact(self) -> bool:
+        return self.is_exact and not self.coarse.any()
+
+    @property
     def scatter(self) -> float:
         """The standard deviation of g about its levels."""
         return float(np.sqrt(np.mean(self.departures[~self.broken] ** 2)))

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import sympy
+from scipy.spatial import KDTree
 
+from eigensweep.arrays import Floats
 from eigensweep.discovery.formulas import Formula, variables_of
 from eigensweep.discovery.law import Kind
 from eigensweep.discovery.residuals import Residuals
@@ -17,6 +19,7 @@ LOOSEST = 0.9
 """The tightness beyond which a relation is not worth reporting, however many rows confirm it."""
 SLIGHT = 0.1
 """The distance up to which scatter may pass for an error of measurement."""
+NEIGHBOURS = 2000
 WHITE, DIFFUSIVE = 1.2, 1.7
 """Bounds on how the steps of the scatter grow when the time doubles. White noise has 1, a
 random walk √2, and smooth motion up to 16."""
@@ -33,6 +36,7 @@ def kind_of(terms: Sequence[Formula], whole: Residuals, new: Residuals) -> Kind:
     is_plain = is_white or _is_tiny(terms, new)
     if is_plain or new.noise(lag=2) < (WHITE + _leeway(new)) * new.noise():
         holds = is_plain or _is_noise(terms, new)
+        holds = holds and not _misses_the_shape(terms, new)
         return held if holds and not new.starts_broken else Kind.APPROXIMATE
     return Kind.REGULATED if _is_fluctuation(terms, new) else Kind.APPROXIMATE
 
@@ -48,8 +52,13 @@ def is_incidental(
     # The starts differ, yet all trajectories share this level: they settle onto a surface.
     if _is_intricate(terms) and not whole.levels_differ and any(e.levels_differ for e in earlier):
         return True
+    if _is_intricate(terms) and whole.coarse.all():
+        return True
     if _is_tiny(terms, new):
         return False
+    # A long formula can imitate a function of the earlier laws closely enough to seem new.
+    if earlier and not is_concise(terms) and not _is_quadric(terms):
+        return True
     return _is_outdone(terms, whole, new, earlier) or _traces_a_shape(terms, whole, new)
 
 
@@ -70,7 +79,8 @@ def _traces_a_shape(terms: Sequence[Formula], whole: Residuals, new: Residuals) 
     is_medley = len(terms) > 5 and has_products and any(term.is_Function for term in terms)
     is_shell = len(terms) > 3 and _degree(terms) > 2 and not whole.levels_differ
     has_few_turns = len(terms) > 2 * whole.series.sweeps.mean() + 1
-    return bool(is_medley or has_few_turns or (is_shell and new.distance > 0.03))
+    is_curve_fit = not (is_concise(terms) or _is_quadric(terms) or whole.levels_differ)
+    return bool(is_medley or has_few_turns or is_curve_fit or (is_shell and new.distance > 0.03))
 
 
 def holds_to_noise(terms: Sequence[Formula], new: Residuals) -> bool:
@@ -91,6 +101,23 @@ def _is_noise(terms: Sequence[Formula], new: Residuals) -> bool:
     return new.distance < (1.05 + drift + _leeway(new)) * new.noise(lag=2)
 
 
+def _misses_the_shape(terms: Sequence[Formula], new: Residuals) -> bool:
+    """Whether rows that are neighbours along a level set lie on the same side of it.
+
+    Where samples are far apart in time, such a misfit looks like white noise.
+    """
+    if _is_short(terms) or new.distance < SLIGHT / 2:
+        return False
+    rows = np.flatnonzero(~new.broken)[:NEIGHBOURS]
+    slopes, sides = new.slopes[:, rows], new.departures[rows]
+    normal = slopes / (np.sum(slopes**2, axis=0) + 1e-300)
+    feet = new.series.values[:, rows] / new.spread[:, None] - sides * normal
+    apart = 1e3 * new.series.trajectory[rows] * new.levels_differ
+    places = np.vstack([feet, apart]).T
+    nearest = KDTree(places).query(places, k=2)[1][:, 1]
+    return bool(np.mean(sides * sides[nearest]) > 0.5 * np.mean(sides**2))
+
+
 def _is_fluctuation(terms: Sequence[Formula], new: Residuals) -> bool:
     """Whether chance drives a scatter that has a memory, and renews it many times over."""
     first, second, fourth = (new.noise(lag) for lag in (1, 2, 4))
@@ -102,13 +129,21 @@ def _is_fluctuation(terms: Sequence[Formula], new: Residuals) -> bool:
     return is_frequent and (is_diffusive or (_is_short(terms) and _degree(terms) <= 2))
 
 
+def is_concise(terms: Sequence[Formula]) -> bool:
+    """With more than two terms for each variable, a formula is a curve fit."""
+    return len(terms) <= 2 * len(variables_of(terms))
+
+
 def _is_short(terms: Sequence[Formula]) -> bool:
     return len(terms) <= 2 or all(term.is_Symbol for term in terms)
 
 
 def _is_intricate(terms: Sequence[Formula]) -> bool:
-    is_quadric = len(terms) <= 3 and all(term.is_polynomial() for term in terms)
-    return _degree(terms) > 2 or not (_is_short(terms) or is_quadric)
+    return _degree(terms) > 2 or not (_is_short(terms) or (len(terms) <= 3 and _is_quadric(terms)))
+
+
+def _is_quadric(terms: Sequence[Formula]) -> bool:
+    return _degree(terms) <= 2 and all(term.is_polynomial() for term in terms)
 
 
 def _degree(terms: Sequence[Formula]) -> int:
@@ -117,6 +152,18 @@ def _degree(terms: Sequence[Formula]) -> int:
 
 def _spare(terms: Sequence[Formula]) -> int:
     return max(len(terms) - 2, 0)
+
+
+def moves_one_way(residuals: Residuals) -> bool:
+    """Whether each of g's variables passes through its range just once on each trajectory."""
+    series = residuals.series
+    return bool(series.lengths.mean() >= 5 and series.sweeps.max() <= series.starts.size)
+
+
+def is_total(terms: Sequence[Formula], coefficients: Floats) -> bool:
+    """Unrelated curves may be alike in shape, but hardly also add up in equal parts."""
+    is_equal = np.ptp(coefficients) < 0.03 * np.abs(coefficients).max()
+    return bool(is_equal and {term.func for term in terms} in ({sympy.Symbol}, {sympy.log}))
 
 
 def follows_time(residuals: Residuals) -> bool:

@@ -17,10 +17,10 @@ from eigensweep.discovery.holdout import unbroken
 from eigensweep.discovery.library import build_library
 from eigensweep.discovery.moments import FLOOR, Moments
 from eigensweep.discovery.outliers import BREAKS_AT, robust_deviation
-from eigensweep.discovery.relation import is_concise
 from eigensweep.discovery.search import Candidate, candidates
 from eigensweep.discovery.series import Series
 from eigensweep.discovery.tidying import expanded
+from eigensweep.discovery.verdict import is_concise
 from eigensweep.iras.steps import whitener
 
 TRIED = 12

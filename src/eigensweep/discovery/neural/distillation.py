@@ -8,7 +8,8 @@ import numpy as np
 from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.neural.network import rank_agreement
-from eigensweep.discovery.relation import Relation, is_concise
+from eigensweep.discovery.relation import Relation
+from eigensweep.discovery.verdict import is_concise
 from eigensweep.streams import stream
 
 ASKEW = 0.05

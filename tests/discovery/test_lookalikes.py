@@ -1,0 +1,49 @@
+"""What only looks like a law, beside the real ones that come nearest to it."""
+
+import numpy as np
+import pytest
+from scipy.integrate import solve_ivp
+
+from eigensweep import discover
+
+TIME = np.linspace(0, 1, 80)
+
+
+def measured(*columns, noise=0.02):
+    values = np.column_stack(columns)
+    errors = np.random.default_rng(0).standard_normal(values.shape)
+    return values + noise * values.std(axis=0) * errors
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        (22 - 2 * np.exp(-4 * TIME), 31 - 5 * np.exp(-4.4 * TIME)),
+        (1.0 * (TIME > 0.4), 3.0 * (TIME > 0.45)),
+    ],
+    ids=["sensors warm up", "switches are thrown"],
+)
+def test_curves_that_move_one_way_are_no_law(columns):
+    assert not discover(measured(*columns)).laws
+
+
+def test_a_total_or_a_product_is_a_law_on_one_passage():
+    left = np.exp(-4 * TIME)
+    (total,) = discover(measured(left, 1 - left, noise=0.005)).laws
+    (product,) = discover(measured(1 + 4 * TIME, 1 / (1 + 4 * TIME), noise=0.005)).laws
+    assert set(total.coefficients) == {"x1", "x2"}
+    assert set(product.coefficients) == {"log(x1)", "log(x2)"}
+
+
+def test_the_grid_of_coarse_readings_is_no_identity():
+    wave = np.sin(20 * TIME)
+    found = discover(np.round(measured(2 * wave + 0.2, 2 * wave + 0.6)))
+    assert all(term.is_Symbol for law in found.laws for term in law.terms)
+
+
+def test_a_limit_cycle_that_is_seldom_sampled_is_no_ellipse():
+    def van_der_pol(_, state):
+        return state[1], (1 - state[0] ** 2) * state[1] - state[0]
+
+    cycle = solve_ivp(van_der_pol, (0, 40), (2, 0), t_eval=40 * TIME, rtol=1e-6).y
+    assert not discover(measured(*cycle, noise=0.01)).laws
