@@ -109,6 +109,12 @@ def test_the_default_says_when_a_quantity_drifts():
     assert "drifts" in repr(found)
 
 
+def test_the_shadow_of_a_moving_set_point_is_no_law():
+    found = discover(sample_system("moving_protein", trajectories=20))
+    assert not found.laws
+    assert "cycles with a period of 0.2" in found.hints[0]
+
+
 @pytest.mark.parametrize("control", ["white_noise", "autoregressive", "random_walks"])
 def test_unrelated_series_do_not_drift_together(control):
     assert not discover(sample_system(control), drift=True).laws

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
 from eigensweep import InputError
-from eigensweep.discovery.formulas import Features, gradient, parse
+from eigensweep.discovery.formulas import Features, gradient, parse, symbol, written
 
 NAMES = ("x", "a.pin", "lambda", "T (K)", "a-b")
 VALUES = np.random.default_rng(0).uniform(1, 2, (5, 4))
@@ -16,6 +17,7 @@ X, PIN, LAMBDA, KELVIN, DASHED = VALUES
     [
         ("1/sqrt(x**2 + a.pin^2)", 1 / np.hypot(X, PIN)),
         ("-lambda * ln(T (K))", -LAMBDA * np.log(KELVIN)),
+        ("abs(exp(x)) + abs(2**x)", np.exp(X) + 2**X),
         ("`a-b` - 2e-1*X", DASHED - 0.2 * X),
         ("log10(x) + abs(cos(pi*x))", np.log10(X) + np.abs(np.cos(np.pi * X))),
     ],
@@ -38,6 +40,9 @@ def test_formulas_mean_what_numpy_computes(text, expected):
         "y",
         "sin(x, x)",
         "x*tan(exp(1e150))",
+        "x/cos(exp(99**99))",
+        "x*asin(2)",
+        "x + sin(1e999)",
     ],
 )
 def test_anything_else_is_refused(text):
@@ -52,6 +57,12 @@ def test_any_text_is_a_formula_or_a_clear_error(text):
     except InputError as error:
         formula = str(error)
     assert str(formula).startswith("terms: ") or Features([formula], NAMES)(VALUES).shape == (1, 4)
+
+
+@given(st.text(min_size=1))
+def test_a_formula_in_any_name_is_written_so_that_it_parses_back(name):
+    formula = sympy.E * symbol(name) ** 2 - 1 / symbol("x")
+    assert parse(written(formula), [name, "x"], "terms") == formula
 
 
 def test_gradients_are_per_unit_of_spread():

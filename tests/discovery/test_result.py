@@ -6,6 +6,8 @@ import pytest
 import xarray as xr
 
 from eigensweep import Discovery, InputError, discover, save_result
+from eigensweep.discovery.formulas import parse
+from eigensweep.figures.discovery_laws import draw
 from eigensweep.tables.discovery import write
 
 ODD = r"<b>$\x_1`%"
@@ -33,7 +35,24 @@ def test_a_saved_result_loads_whole_and_can_be_drawn(name, request, tmp_path):
     assert [law.expression for law in loaded.laws] == [law.expression for law in found.laws]
     figure = loaded.plot()
     figure.savefig(io.BytesIO(), dpi=30)
-    assert len(figure.axes) == (3 if found.laws else 1)
+    assert len(figure.axes) == (3 if found.laws else len(found.columns))
+
+
+def test_a_result_that_was_stored_without_a_preview_is_drawn(nothing):
+    assert draw(nothing.to_dataset().drop_vars("preview")).get_suptitle().startswith("Nothing")
+
+
+def test_a_printed_law_parses_to_itself(oddly_named):
+    (law,) = oddly_named.laws
+    printed = oddly_named.to_dict()["laws"][0]["expression"]
+    assert parse(str(law), oddly_named.columns, "").free_symbols == law.expression.free_symbols
+    assert parse(printed, oddly_named.columns, "").free_symbols == law.expression.free_symbols
+
+
+def test_a_column_that_is_named_like_a_term_stays_apart_from_it():
+    x = np.random.default_rng(0).uniform(1, 9, 40)
+    (law,) = discover({"x": x, "log(x)": np.log(x)}).laws
+    assert set(law.coefficients) == {"log(x)", "`log(x)`"}
 
 
 def test_names_stay_text_in_every_format(oddly_named):

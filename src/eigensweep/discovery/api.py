@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from eigensweep.arrays import Floats
 from eigensweep.discovery.choices import Model, check_model
 from eigensweep.discovery.columns import Selection
 from eigensweep.discovery.finder import Finder, Finding, Settings
-from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of
+from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of, written
 from eigensweep.discovery.gaps import views
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.law import Law, Trace
 from eigensweep.discovery.limits import SIGNIFICANCE
-from eigensweep.discovery.models import hints, relations_of
+from eigensweep.discovery.models import relations_of
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.residuals import Residuals
@@ -25,6 +26,7 @@ from eigensweep.io.series import Names
 from eigensweep.streams import stream
 
 TRACED_ROWS = 3000
+PREVIEWED_COLUMNS = 9
 
 
 def discover(
@@ -63,14 +65,15 @@ def discover(
     settings = Settings(own, request.surrogates(surrogates, groups), significance, seed)
     findings, tiers = _search(selection.series, excluded, settings)
     order = list(request.frame.columns)
-    found = relations_of(findings, selection.series, excluded, settings, model, drift)
+    formulas = [Relation(f.fit, f.residuals, f.p_value, f.kind, f.path) for f in findings]
+    found, hints = relations_of(formulas, selection.series, excluded, settings, model, drift)
     relations = [_as_law(finding, selection, order, settings) for finding in found]
-    is_settled = drift or any(law.kind.is_law for law in relations)
     used = set(selection.series.names)
+    columns_used = tuple(name for name in order if name in used)
     return Discovery(
         laws=tuple(law for law in relations if law.kind.is_law),
         leads=tuple(law for law in relations if not law.kind.is_law),
-        columns=tuple(name for name in order if name in used),
+        columns=columns_used,
         time=selection.time,
         trajectory=selection.trajectory,
         rows=len(selection.series),
@@ -81,12 +84,13 @@ def discover(
         },
         row_name="line" if selection.row_labels.name == "line" else "row",
         tiers=tiers,
-        known=tuple(map(str, excluded)),
+        known=tuple(map(written, excluded)),
         significance=significance,
         seed=seed,
         notes=(*request.frame.attrs.get("notes", ()), *_remarks(selection.series)),
-        hints=() if is_settled else hints(findings, selection.series, excluded, settings),
+        hints=hints,
         is_dated=selection.is_dated,
+        preview=None if relations else _preview(selection.series, columns_used, seed),
     )
 
 
@@ -137,8 +141,11 @@ def _as_law(finding: Relation, selection: Selection, order: list[str], settings:
     places.sort(key=lambda at: fit.coefficients[at] < 0)
     series = residuals.series
 
+    # The logarithm of x must not share its key with a column that is called log(x).
+    key = str if len(set(map(str, fit.terms))) == len(fit.terms) else written
+
     def by_term(values: np.ndarray) -> dict[str, float]:
-        return {str(fit.terms[at]): float(values[at]) for at in places}
+        return {key(fit.terms[at]): float(values[at]) for at in places}
 
     labels = [selection.trajectory_labels[code] for code in series.trajectory[series.starts]]
     return Law(
@@ -170,6 +177,12 @@ def _reading_order(term: Formula, order: list[str]) -> tuple[list[int], int, str
 def _labels(selection: Selection, rows: np.ndarray) -> tuple[Any, ...]:
     labels = selection.row_labels[rows]
     return tuple(labels.tolist() if labels.dtype.kind in "iuf" else map(str, labels))
+
+
+def _preview(series: Series, columns: Sequence[str], seed: int) -> Floats:
+    series = series.thinned(TRACED_ROWS, stream(seed, "trace"))
+    shown = [series.names.index(name) for name in columns[:PREVIEWED_COLUMNS]]
+    return np.vstack([series.time, series.trajectory, series.values[shown]])
 
 
 def _trace(g: Formula, residuals: Residuals, surrogates: Surrogates, seed: int) -> Trace:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import sympy
+from sympy.printing.str import StrPrinter
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.limits import MAX_FORMULA_LENGTH
@@ -44,6 +45,8 @@ _OPERATORS = {
     ast.Div: operator.truediv,
 }
 MAX_EXPONENT = 100
+PLAIN_NAME = r"[^\W\d][\w.]*"
+"""A name that cannot be taken for a part of a formula."""
 
 
 def symbol(name: str) -> sympy.Symbol:
@@ -59,6 +62,20 @@ def under_logarithms(formulas: Iterable[Formula]) -> set[str]:
     return {log.args[0].name for log in logarithms if log.args[0].is_Symbol}
 
 
+class _Printer(StrPrinter):  # type: ignore[misc]
+    def _print_Symbol(self, variable: sympy.Symbol) -> str:
+        is_plain = re.fullmatch(PLAIN_NAME, variable.name)
+        return variable.name if is_plain else f"`{variable.name.replace('`', '``')}`"
+
+    def _print_Exp1(self, _: Formula) -> str:
+        return "exp(1)"
+
+
+def written(formula: Formula) -> str:
+    """The formula as `parse` reads it. Unusual names stand in backticks."""
+    return _Printer().doprint(formula)
+
+
 def parse(text: object, names: Sequence[str], place: str) -> Formula:
     """Arithmetic and `FUNCTIONS` of the named columns. Any name may stand in `backticks`."""
     source = str(text).strip()
@@ -69,7 +86,7 @@ def parse(text: object, names: Sequence[str], place: str) -> Formula:
 
     def stand_in(match: re.Match[str]) -> str:
         alias = f"_column_{len(quoted)}_"
-        quoted[alias] = match[0].removeprefix("`").removesuffix("`")
+        quoted[alias] = match[0][1:-1].replace("``", "`") if match[0][0] == "`" else match[0]
         return f" {alias} "
 
     def column(name: str) -> Formula:
@@ -79,14 +96,16 @@ def parse(text: object, names: Sequence[str], place: str) -> Formula:
 
     try:
         code = re.sub(_name_pattern(names), stand_in, source).replace("^", "**").strip()
-        formula = _build(ast.parse(code, mode="eval").body, column, place)
-    except (SyntaxError, TypeError, RecursionError, OverflowError, ZeroDivisionError):
+        formula = _in_range(_build(ast.parse(code, mode="eval").body, column, place))
+    except ArithmeticError:
+        formula = sympy.nan
+    except (SyntaxError, TypeError, RecursionError):
         raise InputError(
             f"{place}: is not a formula: use columns, numbers, + - * / ** and functions, as in "
             "1/sqrt(x**2 + y**2), and put an unusual name in `backticks`."
         ) from None
-    if not formula.free_symbols or formula.has(sympy.zoo, sympy.nan, sympy.oo, sympy.I):
-        raise InputError(f"{place}: is no real function of the columns: correct it.")
+    if not formula.free_symbols:
+        raise InputError(f"{place}: is no real, finite function of the columns: correct it.")
     return formula
 
 
@@ -94,12 +113,12 @@ def _name_pattern(names: Sequence[str]) -> str:
     """Names in backticks, and bare names such as a.pin or lambda, which Python cannot read."""
     bare = [name for name in names if name[:1].isalpha() and not set(name) & set("+-*^")]
     longest_first = "|".join(map(re.escape, sorted(bare, key=len, reverse=True))) or "(?!)"
-    return rf"`[^`]+`|(?<![\w.])(?:{longest_first})(?![\w(])"
+    return rf"`(?:[^`]|``)+`|(?<![\w.])(?:{longest_first})(?![\w(])"
 
 
 def _build(node: ast.expr, column: Callable[[str], Formula], place: str) -> Formula:
     def build(child: ast.expr) -> Formula:
-        return _build(child, column, place)
+        return _in_range(_build(child, column, place))
 
     match node:
         case ast.Constant(value=int() | float() as number):
@@ -117,25 +136,31 @@ def _build(node: ast.expr, column: Callable[[str], Formula], place: str) -> Form
                 raise InputError(
                     f"{place}: there is no function {name}: {suggest(name, FUNCTIONS)}"
                 )
-            return FUNCTIONS[name.lower()](*(_in_range(build(each)) for each in arguments))
+            return FUNCTIONS[name.lower()](*map(build, arguments))
     raise SyntaxError
 
 
-def _in_range(argument: Formula) -> Formula:
-    """SymPy would work out tan(exp(1e150)) to as many digits as its argument has."""
-    if any(abs(number) > 1e308 for number in argument.atoms(sympy.Float)):
-        raise OverflowError
-    return argument
+def _in_range(formula: Formula) -> Formula:
+    """With only such numbers as doubles hold, and no parts of complex ones.
+
+    SymPy would go on with asin(2), and work out tan(exp(1e150)) to as many digits as it takes.
+    """
+    long = (n for n in formula.atoms(sympy.Rational) if max(abs(n.p), n.q) > 2**53)
+    formula = formula.xreplace({number: sympy.Float(number, 15) for number in long})
+    formula = formula.replace(sympy.re, sympy.Id).replace(sympy.im, lambda _: sympy.S.Zero)
+    for part in sympy.postorder_traversal(formula):
+        if part.is_number and not (np.isfinite(value := complex(part)) and value.imag == 0):
+            raise OverflowError
+        if part.is_Function and part.func not in _UFUNCS:
+            raise OverflowError
+    return formula
 
 
 def _power(base: Formula, exponent: Formula) -> Formula:
     """SymPy would work out 9**9**9 digit by digit."""
     if exponent.is_number and not abs(exponent) <= MAX_EXPONENT:
         raise OverflowError
-    power = base**exponent
-    if any(max(abs(number.p), number.q) > 10**300 for number in power.atoms(sympy.Rational)):
-        raise OverflowError
-    return power
+    return base**exponent
 
 
 class Features:

@@ -1,5 +1,6 @@
 """A law, with its evidence."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -11,7 +12,14 @@ import sympy
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.drift.course import Drift
-from eigensweep.discovery.formulas import Features, Formula, combine, variables_of
+from eigensweep.discovery.formulas import (
+    PLAIN_NAME,
+    Features,
+    Formula,
+    combine,
+    variables_of,
+    written,
+)
 from eigensweep.discovery.neural.network import Network
 from eigensweep.io.columns import find_column
 from eigensweep.io.series import as_frame
@@ -93,7 +101,7 @@ class Law:
         text = ""
         for term, (name, value) in zip(self.terms, self.coefficients.items(), strict=True):
             size = rounded(abs(value), self.errors[name])
-            name = f"({name})" if term.is_Add else name
+            name = f"({written(term)})" if term.is_Add else written(term)
             product = f"{size}{name[1:]}" if name.startswith("1/") else f"{size}*{name}"
             text += f" {'-' if value < 0 else '+'} {name if size == '1' else product}"
         return text[3:] if text[1] == "+" else f"-{text[3:]}"
@@ -140,4 +148,5 @@ def _latex_name(name: str) -> str:
     if name.isascii() and name.isalnum() and name[0].isalpha():
         known = sympy.latex(sympy.Symbol(name))
         return rf"\mathrm{{{name}}}" if known == name and len(name) > 1 else known
-    return rf"\text{{{name.translate(str.maketrans(_LATEX))}}}"
+    text = rf"\text{{{name.translate(str.maketrans(_LATEX))}}}"
+    return text if re.fullmatch(PLAIN_NAME, name) else f"({text})"

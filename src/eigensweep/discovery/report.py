@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from eigensweep.discovery.formulas import written
 from eigensweep.discovery.law import Kind, Law, rounded
 from eigensweep.discovery.result import Discovery
 
@@ -26,6 +27,7 @@ ADVERSARY = {
     "not needed": "the adversary has nothing to improve",
     "not converged": "the adversary did not converge, so the law is the fit that it started from",
 }
+ONE_ORBIT = "With one trajectory, a law may hold on that orbit alone. Other starts would tell."
 
 Section = tuple[str, list[tuple[str, str]]]
 
@@ -74,16 +76,16 @@ def sections(found: Discovery) -> list[Section]:
 
 def caveats(found: Discovery) -> list[str]:
     if found.trajectories == 1 and any(law.kind is not Kind.IDENTITY for law in found.laws):
-        return ["With one trajectory, a law may hold on that orbit alone. Other starts would tell."]
+        return [ONE_ORBIT, *found.hints]
     return list(found.hints)
 
 
 def _facts(law: Law, row_name: str) -> list[tuple[str, str]]:
     sample = "out of sample" if law.held_out else "in sample, for lack of rows"
     errors = [
-        f"{name}: {rounded(value, law.errors[name])}"
+        f"{written(term)}: {rounded(value, law.errors[name])}"
         + f" ± {law.errors[name]:.2g}" * (law.errors[name] > 0)
-        for name, value in law.coefficients.items()
+        for term, (name, value) in zip(law.terms, law.coefficients.items(), strict=True)
     ]
     plain = ", ".join(rounded(c, law.errors[name]) for name, c in law.plain_coefficients.items())
     remark = f"; {ADVERSARY[law.adversary]}" if law.adversary in ADVERSARY else ""

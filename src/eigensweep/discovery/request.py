@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 import sympy
 
+from eigensweep.arrays import Floats
 from eigensweep.discovery.columns import Selection, find_columns, select
-from eigensweep.discovery.formulas import Features, Formula, parse, symbol, variables_of
+from eigensweep.discovery.formulas import Features, Formula, parse, symbol, variables_of, written
 from eigensweep.discovery.law import Law
-from eigensweep.discovery.limits import MAX_OWN_TERMS
+from eigensweep.discovery.limits import MAX_MAGNITUDE, MAX_OWN_TERMS
 from eigensweep.discovery.surrogates import Surrogates
 from eigensweep.errors import InputError, suggest
 from eigensweep.io.columns import find_column
@@ -47,9 +49,7 @@ class Request:
             raise
         for formula in formulas:
             part = selection.series.complete(variables_of([formula]))
-            values = Features([formula], part.names)(part.values)[0]
-            if not 2 * (values == values).sum() > len(part):
-                raise InputError(f"{formula}: is undefined on most rows: correct the formula.")
+            _check_values(written(formula), Features([formula], part.names)(part.values)[0])
         return selection
 
     def surrogates(self, source: Any, groups: Sequence[Names]) -> Surrogates:
@@ -70,5 +70,12 @@ class Request:
         if not isinstance(item, sympy.Expr):
             return parse(item, list(self.frame.columns), place)
         names = {s: find_column(self.frame.columns, s.name, place) for s in item.free_symbols}
-        quoted = item.xreplace({s: symbol(f"`{name}`") for s, name in names.items()})
-        return parse(quoted, list(self.frame.columns), place)
+        renamed = item.xreplace({s: symbol(name) for s, name in names.items()})
+        return parse(written(renamed), list(self.frame.columns), place)
+
+
+def _check_values(formula: str, values: Floats) -> None:
+    if 2 * np.isnan(values).sum() >= values.size:
+        raise InputError(f"{formula}: is undefined on most rows: correct the formula.")
+    if np.nanmax(np.abs(values)) > MAX_MAGNITUDE**2:
+        raise InputError(f"{formula}: has values whose squares doubles cannot hold: scale it down.")

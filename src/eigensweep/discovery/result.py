@@ -6,6 +6,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from eigensweep.arrays import Floats
+from eigensweep.discovery.formulas import written
 from eigensweep.discovery.law import Law
 
 if TYPE_CHECKING:
@@ -36,9 +38,11 @@ class Discovery:
     seed: int
     notes: tuple[str, ...]
     hints: tuple[str, ...] = ()
-    """What another option would find, where nothing was established."""
+    """What another option would find."""
     is_dated: bool = False
     """Whether the times were dates, and are counted in days from the first."""
+    preview: Floats | None = None
+    """For the figure, if there is no relation: rows of time, trajectory and the first columns."""
 
     def __repr__(self) -> str:
         from eigensweep.discovery.report import as_text
@@ -54,7 +58,7 @@ class Discovery:
         """Everything but the traces, as plain values."""
         from eigensweep.discovery.report import caveats
 
-        plain = {field.name: getattr(self, field.name) for field in fields(self)}
+        plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "preview"}
         relations = {key: [_law_as_dict(law) for law in plain[key]] for key in ("laws", "leads")}
         return plain | relations | {"caveats": caveats(self)}
 
@@ -89,7 +93,10 @@ class Discovery:
             return from_dataset(stored, str(path))
 
     def plot(self) -> "Figure":
-        """For each law: g over time, data against surrogates, and score against terms."""
+        """For each law: g over time, data against surrogates, and score against terms.
+
+        If there is none, the columns over time.
+        """
         # Loaded by name, or restyling a figure would count as a change to what is computed.
         with resolve_name("eigensweep.figures.style:house_style")():
             return resolve_name("eigensweep.figures.discovery_laws:draw")(self.to_dataset())
@@ -97,7 +104,7 @@ class Discovery:
 
 def _law_as_dict(law: Law) -> dict[str, Any]:
     plain = {f.name: getattr(law, f.name) for f in fields(law) if f.name not in ("terms", "trace")}
-    texts = {"expression": str(law.expression), "formula": str(law), "latex": law.latex()}
+    texts = {"expression": written(law.expression), "formula": str(law), "latex": law.latex()}
     plain |= {
         "drift": law.drift and asdict(law.drift),
         "network": law.network and asdict(law.network.training),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.discovery.evidence import Null, draws_for
-from eigensweep.discovery.formulas import Features, Formula, variables_of
+from eigensweep.discovery.formulas import Features, Formula, variables_of, written
 from eigensweep.discovery.library import build_library
 from eigensweep.discovery.moments import Geometry, Moments
 from eigensweep.discovery.request import Formulas, Request
@@ -42,7 +42,7 @@ def score_formulas(
         raise InputError("formulas: none is given: give one or more, such as x**2 + y**2.")
     series = request.select(trajectory, None, parsed).series
     surrogates = request.surrogates("shuffle", groups)
-    rows = {str(g): _score(g, series, surrogates, seed) for g in parsed}
+    rows = {written(g): _score(g, series, surrogates, seed) for g in parsed}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("formula")
     return table.sort_values("distance", kind="stable")
 

@@ -14,7 +14,7 @@ import xarray as xr
 
 from eigensweep.arrays import Labelled, labelled
 from eigensweep.discovery.drift.course import Drift
-from eigensweep.discovery.formulas import parse, symbol
+from eigensweep.discovery.formulas import parse, symbol, written
 from eigensweep.discovery.law import Kind, Law, Trace
 from eigensweep.discovery.neural.network import Network
 from eigensweep.discovery.result import Discovery
@@ -76,9 +76,11 @@ def to_dataset(found: Discovery) -> xr.Dataset:
     add("breach", "broken_row", broken, str, "label of a row that breaks the law, as JSON")
     for name, meaning in _TRACE.items():
         add("trace", f"trace_{name}", (getattr(law.trace, name) for law in laws), float, meaning)
-    summary = {
-        f.name: getattr(found, f.name) for f in fields(found) if f.name not in ("laws", "leads")
-    }
+    if found.preview is not None:
+        meaning = "time, number of the trajectory and the first columns, on some rows"
+        variables["preview"] = labelled("preview_column preview_row", found.preview, meaning)
+    apart = ("laws", "leads", "preview")
+    summary = {f.name: getattr(found, f.name) for f in fields(found) if f.name not in apart}
     return xr.Dataset(variables, attrs={"discovery": json.dumps(summary)})
 
 
@@ -91,6 +93,7 @@ def from_dataset(stored: xr.Dataset, place: str = "result") -> Discovery:
     return Discovery(
         laws=tuple(law for law in laws if law.kind.is_law),
         leads=tuple(law for law in laws if not law.kind.is_law),
+        preview=stored["preview"].to_numpy() if "preview" in stored else None,
         **summary,
     )
 
@@ -108,7 +111,7 @@ def _ragged(
 def _encoded(law: Law, columns: Sequence[str]) -> list[str]:
     """Terms in plain names, since a column's own may be any text."""
     codes = {symbol(name): symbol(f"c{at}") for at, name in enumerate(columns)}
-    return [str(term.xreplace(codes)) for term in law.terms]
+    return [written(term.xreplace(codes)) for term in law.terms]
 
 
 def _law(stored: xr.Dataset, at: int, columns: Sequence[str]) -> Law:

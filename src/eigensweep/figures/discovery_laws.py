@@ -1,10 +1,10 @@
 """Each relation that was found: g over time, its spread beside the surrogates', and the search.
 
 A law stays level on each trajectory, and is far narrower on the data than on the surrogates.
+If nothing was found, the columns are shown over time.
 """
 
 import json
-import textwrap
 
 import numpy as np
 import xarray as xr
@@ -12,7 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from eigensweep.figures.style import BLUE, COLOURS, GREY, PAGE, RED, THEORY, literal, panels
+from eigensweep.arrays import Floats
+from eigensweep.figures.style import BLUE, COLOURS, GREY, PAGE, RED, THEORY, literal
 
 MAX_LAWS = 8
 NO_LAWS = ("trend", "approximate")
@@ -21,14 +22,11 @@ NO_LAWS = ("trend", "approximate")
 def draw(result: xr.Dataset) -> Figure:
     result = result.load()
     count = min(result.sizes["law"], MAX_LAWS)
-    if not count:
-        figure, (axes,) = panels(height=0.8)
-        axes.text(0.5, 0.5, "Nothing established", ha="center", va="center")
-        axes.set_axis_off()
-        return figure
-    figure = Figure(figsize=(PAGE, 2.1 * count), layout="constrained")
     summary = json.loads(result.attrs["discovery"])
-    time = (summary["time"] or "row") + " (days from the first)" * summary["is_dated"]
+    time = _label(summary["time"] or "row") + " (days from the first)" * summary["is_dated"]
+    if not count:
+        return _columns(result, summary["columns"], time)
+    figure = Figure(figsize=(PAGE, 2.1 * count), layout="constrained")
     for at, strip in enumerate(figure.subfigures(count, 1, squeeze=False).ravel()):
         own = {dim: result[f"{dim}_law"].to_numpy() == at for dim in ("trace", "size", "term")}
         law = result.isel(law=at, **own)
@@ -37,20 +35,42 @@ def draw(result: xr.Dataset) -> Figure:
         _spread(spread, law)
         _search(search, law)
         kind = f"not a law, {law.kind.item()}" if law.kind.item() in NO_LAWS else law.kind.item()
-        formula = textwrap.shorten(law.formula.item(), 95, placeholder=" …")
-        strip.suptitle(f"g = {literal(formula)}\n{kind}, p = {law.p_value:.2g}", fontsize=8)
+        formula = _label(law.formula.item(), 95)
+        strip.suptitle(f"g = {formula}\n{kind}, p = {law.p_value:.2g}", fontsize=8)
     return figure
+
+
+def _columns(result: xr.Dataset, names: list[str], time: str) -> Figure:
+    """What was searched, so that a misread file or a drift can be seen. Early results lack it."""
+    preview = result["preview"].to_numpy() if "preview" in result else np.empty((2, 0))
+    times, runs, *columns = preview
+    across = 2 if len(columns) in (2, 4) else 3
+    down = -(-len(columns) // across)
+    figure = Figure(figsize=(PAGE, 0.6 + 1.5 * down), layout="constrained")
+    figure.suptitle("Nothing established among these columns", fontsize=8)
+    for at, (name, values) in enumerate(zip(names, columns, strict=False)):
+        axes = figure.add_subplot(down, across, at + 1, xlabel=time, ylabel=_label(name))
+        _by_trajectory(axes, times, values, runs)
+    return figure
+
+
+def _label(text: str, width: int = 24) -> str:
+    return literal(text if len(text) <= width else f"{text[: width - 1]}…")
+
+
+def _by_trajectory(axes: Axes, times: Floats, values: Floats, runs: Floats) -> None:
+    colours = np.array([c for c in COLOURS if c != RED])[runs.astype(int) % (len(COLOURS) - 1)]
+    axes.scatter(times, values, s=3, c=colours, lw=0, rasterized=True)
 
 
 def _course(axes: Axes, law: xr.Dataset, time: str) -> None:
     times, values = law.trace_time.to_numpy(), law.trace_value.to_numpy()
-    runs, broken = law.trace_trajectory.to_numpy().astype(int), law.trace_broken.to_numpy() > 0
-    colours = np.array([c for c in COLOURS if c != RED])[runs % (len(COLOURS) - 1)]
-    axes.scatter(times[~broken], values[~broken], s=3, c=colours[~broken], lw=0, rasterized=True)
+    runs, broken = law.trace_trajectory.to_numpy(), law.trace_broken.to_numpy() > 0
+    _by_trajectory(axes, times[~broken], values[~broken], runs[~broken])
     if broken.any():
         axes.plot(times[broken], values[broken], "x", color=RED, mew=0.7, label="breaks it")
         axes.legend(frameon=True, handletextpad=0.1)
-    axes.set(xlabel=literal(time), ylabel="g, by trajectory")
+    axes.set(xlabel=time, ylabel="g, by trajectory")
 
 
 def _spread(axes: Axes, law: xr.Dataset) -> None:
