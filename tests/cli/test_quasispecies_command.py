@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 from eigensweep.cli import app
 from eigensweep.cli.quasispecies import parse_rates
 from eigensweep.errors import InputError
+from eigensweep.figures.quasispecies_curves import draw
 from eigensweep.io.netcdf import open_result
 
 
@@ -51,3 +52,17 @@ def test_rates():
     for text in ("", "a,b", "0:1", "0:1:2.5", "0:1:3:log", "nan"):
         with pytest.raises(InputError, match="--mutation-rate"):
             parse_rates(text)
+
+
+def test_odd_names_and_letters_stay_text(tmp_path):
+    path, out = tmp_path / "é $x.csv", tmp_path / "{r} <1>.nc"
+    path.write_text('gène $a,"b ""c""",w\n$\\x{$,<p>,3\n$\\x{$,<q>,1.5\nα y,<p>,1\nα y,<q>,2\n')
+    printed = json.loads(run(path, "--mutation-rate", "0.1,0.2", "--json", "--out", out).stdout)
+    with open_result(out) as stored:
+        assert stored.master == printed["master"] == "$\\x{$-<p>"
+        draw(stored).draw_without_rendering()
+
+
+def test_a_folder_is_no_output(table):
+    with pytest.raises(InputError, match="is a folder"):
+        run(table, "--mutation-rate", "0.1", "--out", ".")

@@ -105,6 +105,8 @@ def test_sites_that_never_vary_do_not_mutate(table):
         (f"a,b,c,d,ok,w|{cube('{0},{1},{2},{3},{0},1.5')}", "ok: may or may not be a locus"),
         (f"a,b,c,medium,w|{cube('{0},{1},{2},M{3},1.{3}')}", "duplicates.*differ in medium"),
         ("position,aa,fitness|1,A,1|1,C,2|2,A,3|2,C,1", "single mutations by their position"),
+        (",seq,note|0,AA,a|1,AC,b|2,CC,c", "no column .* seems to be the fitness"),
+        ("seq,SD|AA,0.1|AC,0.2", "no column .* seems to be the fitness"),
         ("seq,log2_fitness|AA,1|AC,2", "is called a logarithm"),
         ("seq,fitness,fitness|AA,1,2|AC,2,1", "--fitness"),
         ("seq,fitness|AA,1 ± 0.1|AC,2 ± 0.1", "line 2: .*plain numbers"),

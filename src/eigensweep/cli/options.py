@@ -13,5 +13,7 @@ def option(name: str, metavar: str, text: str) -> Any:
 
 
 def check_output(file: Path, out: Path | None) -> None:
+    if out and out.is_dir():
+        raise InputError(f"--out: {out} is a folder: give the name of a file, such as result.nc.")
     if out and out.resolve() == file.resolve():
         raise InputError(f"--out: {out} is the file of measurements: give another name.")

@@ -10,6 +10,7 @@ import typer
 from eigensweep.cli.options import check_output, option
 from eigensweep.cli.progress import progress_bar
 from eigensweep.errors import InputError
+from eigensweep.startup import loading
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -69,9 +70,10 @@ def quasispecies(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Solve Eigen's model on a measured fitness landscape, and locate its transitions."""
-    rates = parse_rates(mutation_rate)
     check_output(file, out)
-    from eigensweep.studies.measured import scan_file
+    with loading():
+        rates = parse_rates(mutation_rate)
+        from eigensweep.studies.measured import scan_file
 
     reading = {
         "genotype": genotype,
@@ -166,7 +168,7 @@ def _as_text(result: "xr.Dataset") -> str:
         "",
         table.to_string(index=False, float_format="{:.7g}".format, na_rep="-"),
     ]
-    if "threshold" in result and len(table) > 1:
+    if "threshold" in result and table.rate.nunique() > 1:
         lines += ["", *_describe(_transitions(result))]
     return "\n".join(lines)
 

@@ -1,6 +1,7 @@
 """The quasispecies against the mutation rate.
 
-Circles mark located thresholds, and triangles the first change of the commonest genotype.
+Circles mark located thresholds, and triangles changes of the commonest genotype: all on a measured
+landscape, and the first on others.
 """
 
 import numpy as np
@@ -10,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from eigensweep.figures.grids import graded, suits_log_scale, thinned
 from eigensweep.figures.landscape_axes import LABELS, RATE, along_second_axis, typical
-from eigensweep.figures.style import BLUE, legend_below, panels
+from eigensweep.figures.style import BLUE, legend_below, literal, panels
 
 SHOWN = {
     "mean_fitness": "mean fitness",
@@ -18,15 +19,15 @@ SHOWN = {
     "mean_distance": "mean distance",
     "entropy": "entropy (nat)",
 }
-MARKS = {"threshold": ("o", "threshold"), "first_takeover": ("v", "first takeover")}
+MARKS = {"threshold": ("o", "threshold"), "first_takeover": ("v", "takeover")}
 
 
 def draw(result: xr.Dataset) -> Figure:
     result, second, title = along_second_axis(result)
     if "transition_kind" in result:
-        result["first_takeover"] = (
-            result.transition_rate.where(result.transition_kind == "takeover").to_series().min()
-        )
+        for key, (_, kind) in MARKS.items():
+            result[key] = result.transition_rate.where(result.transition_kind == kind)
+        title += f", master {literal(result.master)}"
     figure, grid = panels(2, 2, height=4.4, sharex=True)
     marker = "." if result.sizes["mutation_rate"] < 12 else ""
     handles: list[Line2D] = []
@@ -39,7 +40,7 @@ def draw(result: xr.Dataset) -> Figure:
                 curve.mutation_rate, curve, color=colour, marker=marker, label=label
             )
             for key, (shape, _) in MARKS.items():
-                rate = typical(row[key]).item() if key in row else np.nan
+                rate = typical(row[key]).to_numpy() if key in row else np.nan
                 height = np.interp(rate, curve.mutation_rate, curve)
                 axes.plot(
                     rate, height, shape, color=colour, markeredgecolor="black", ms=4.5, mew=0.6

@@ -29,9 +29,8 @@ BARCODE = _with_word("barcodes?|umi")
 POSITION = re.compile(r"(aa\W?_?)?(pos(ition)?|site|residue)")
 # What often stands beside the genotypes and their fitness, and is neither.
 TALLY = r"id|counts?|reads|coverage|depth|n_?mut\w*|mutations|distance|hamming"
-NO_FITNESS = _with_word(
-    rf"{TALLY}|n|s\.?[de]|sem|std?(dev|err)?|sigma|var(iance)?|err(or)?|ci|[pq]\W?_?val(ue)?"
-)
+ERROR = r"s\.?[de]|sem|std?(dev|err)?|sigma|var(iance)?|err(or)?|ci|[pq]\W?_?val(ue)?"
+NO_FITNESS = _with_word(f"{TALLY}|n|{ERROR}")
 NO_LOCUS = _with_word(
     rf"{TALLY}|rep(licate)?s?|batch|run|plate|notes?"
     "|env(ironment)?|condition|treatment|drug|dose|conc(entration)?|temp(erature)?|medi(um|a)"
@@ -98,11 +97,19 @@ def _fitness_column(frame: pd.DataFrame) -> str:
             "several columns could be the fitness: keep one row per genotype, and name one column "
             f"with --fitness: {_listed(choice)}."
         )
-    if not choice:
+    if not choice or _is_bookkeeping(frame[choice[0]]):
         raise InputError(
-            f"no column of plain numbers can be the fitness: add one beside {_listed(frame)}."
+            "no column of plain numbers seems to be the fitness: add one, or name it with "
+            f"--fitness. There are: {_listed(frame)}."
         )
     return choice[0]
+
+
+def _is_bookkeeping(column: pd.Series) -> bool:
+    """Errors, or the row numbers that pandas and R save without a name."""
+    if column.name == "column_1" and column.dtype.kind == "i":
+        return bool((column.diff().iloc[1:] == 1).all())
+    return bool(re.fullmatch(f"{ERROR}|id", folded(column.name)))
 
 
 def _mostly_numbers(column: pd.Series) -> bool:
@@ -174,15 +181,16 @@ def _check_loci(loci: pd.DataFrame) -> None:
     values = {name: frozenset(map(allele, loci[name].unique())) for name in loci}
     varied = [name for name in loci if len(values[name]) > 1]
     lettered = all(re.fullmatch(r"\D", each) for each in frozenset().union(*values.values()))
-    repeats = loci.duplicated().sum()
+    distinct = (~loci.duplicated()).sum()
     for name in reversed(varied if len(varied) > 1 else []):
         own, others = values[name], [other for other in varied if other != name]
         rest = [values[other] for other in others]
         foreign = not own <= frozenset().union(*rest)
         odd_one_out = len(set(rest)) == 1 < len(rest) and not (lettered or own >= rest[0])
         # In a sparse table the other loci tell the rows apart as well.
-        telling = foreign or len(loci) >= max(8, 0.9 * math.prod(map(len, rest)))
-        if (foreign and odd_one_out) or (telling and loci.duplicated(others).sum() == repeats):
+        room = math.prod(map(len, rest))
+        telling = distinct <= room and (foreign or distinct >= max(8, 0.9 * room))
+        if (foreign and odd_one_out) or (telling and (~loci.duplicated(others)).sum() == distinct):
             without = ",".join(other for other in loci if other != name)
             raise InputError(
                 f"{name}: may or may not be a locus: name the loci with --genotype, as in "

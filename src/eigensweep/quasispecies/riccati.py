@@ -16,6 +16,7 @@ from eigensweep.intervals import Interval
 from eigensweep.quasispecies.dynamics import MAX_PRODUCTS, as_times
 from eigensweep.quasispecies.matrices import Matrix, as_dense, as_square
 
+DENSE_ROWS = Interval(1, 10_000, "[]", "the flow is dense, so use eigen_dynamics")
 STEPS = Interval(0, MAX_PRODUCTS, "[]", "take the limit from the Perron vector")
 
 
@@ -34,7 +35,9 @@ def riccati_flow(matrix: Matrix, x: ArrayLike, time: ArrayLike) -> Floats:
     It is exp(At)(1, x) in the chart, so it continues through infinity where the equation blows up.
     The exponential is dense; `eigen_dynamics` follows large non-negative matrices.
     """
-    matrix = as_dense(as_square(matrix))
+    matrix = as_square(matrix)
+    DENSE_ROWS.check(matrix.shape[0], "matrix: its size")
+    matrix = as_dense(matrix)
     y, rows = _lifted(matrix, x), []
     for span in np.diff(as_times(time, discrete=False), prepend=0):
         # Squaring a rescaled power reaches any time without overflow.
