@@ -11,9 +11,11 @@ from eigensweep.studies.stability import IrasStability
 TINY_RFMR = {"replicates": 1, "surrogates": 100, "map_noise_variance": 1e-5}
 AWKWARD = {
     "one cell, never converged": IrasStability(sigma=0.5, sigma_bar=2, epsilon=0),
-    "unsorted": IrasStability(sigma=[0.9, 0.1], sigma_bar=[0.9, 0.3, 0.7], epsilon=[1, -1, 0.01]),
+    "unsorted": IrasStability(sigma=[0.9, 0.1], sigma_bar=[0.9, 1e-14, 0.7], epsilon=[1, -1, 0.01]),
     "large ring": Rfmr(rates=[1] * 8, start=[0.9] + [0.1] * 7, iterations=1, **TINY_RFMR),
-    "no overlap": Rfmr(surrogate_variance=1e-14, map_surrogate_variance=1e-5, **TINY_RFMR),
+    "no overlap": Rfmr(
+        theta0=[1e-300] * 5, surrogate_variance=1e-14, map_surrogate_variance=1e-5, **TINY_RFMR
+    ),
     "one rate": ErrorThreshold(length=1, mutation_rate=0, lengths=5, relative_rate=1),
     "long": ErrorThreshold(length=300, convention="crow-kimura", mutation_rate=[1, 0], lengths=5),
 }

@@ -71,7 +71,8 @@ def start_vector(start: ArrayLike, size: int) -> Floats:
     theta = np.asarray(start, dtype=float)
     if theta.shape[-1:] != (size,) or not np.isfinite(theta).all() or not theta.any(axis=-1).all():
         raise InputError(f"start: is no direction: give {size} finite numbers, not all zero.")
-    return unit(theta)
+    # Scaling by a power of two is exact, and keeps the squares in range.
+    return unit(np.ldexp(theta, -np.frexp(np.abs(theta).max(axis=-1, keepdims=True))[1]))
 
 
 def as_covariance(values: ArrayLike, name: str) -> Floats:

@@ -81,7 +81,7 @@ def cycle_angle(sigma: ArrayLike, sigma_bar: ArrayLike) -> Floats:
     """
     a, b = np.square(sigma), np.square(sigma_bar)
     linear, constant = (1 + a) * (2 * b - 1 - a), 2 * b * (1 - a)
-    cosine = 2 * constant / (linear + np.sqrt(linear**2 + 4 * (1 - a**2) * constant))
+    cosine = 2 * constant / (np.abs(linear) + np.sqrt(linear**2 + 4 * (1 - a**2) * constant))
     return np.where(linear > 0, np.arccos(np.minimum(cosine, 1)) / 2, 0.0)
 
 

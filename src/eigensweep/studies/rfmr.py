@@ -14,6 +14,7 @@ from eigensweep.systems.limits import DENSITY, RATE, SAMPLES, SITES
 VARIANCE = Interval(1e-14, 1e6, "[]", "densities lie in [0, 1], and doubles hold 16 digits")
 SURROGATES = Interval(100, 10**8, "[]", "a run holds that many surrogates in memory")
 KEPT_ITERATIONS = Interval(1, 1000, "[]", "every iterate is stored")
+MAX_SPAN = 1e15
 
 PRINTED_START = (-0.12, 0.20, 0.41, 0.76, 0.45)
 PRINTED_ITERATES = ((0.43, 0.45, 0.43, 0.47, 0.45), (0.46, 0.44, 0.44, 0.45, 0.44))
@@ -78,6 +79,11 @@ class Rfmr(Study):
                 )
         if not any(self.first_theta):
             raise InputError("theta0: is all zero: give a direction.")
+        if max(self.rates) * self.time_step * self.samples > MAX_SPAN:
+            raise InputError(
+                f"time_step: the samples span over {MAX_SPAN:g} times the fastest flow's own time, "
+                "which cannot be integrated: shorten it, or lower the rates."
+            )
         if self.samples <= sites:
             raise InputError(f"samples: {self.samples} cannot span {sites} sites: take more.")
 
@@ -96,6 +102,8 @@ class Rfmr(Study):
         as_published = self.first_theta == PRINTED_START and all(
             getattr(self, key) == Rfmr.model_fields[key].default for key in PRINTED_KEYS
         )
+        # About a third of the map's cells never settle, and use every step.
+        map_steps = min(self.map_max_iterations, 100) + self.map_max_iterations / 3
         return [
             Sweep(
                 function="eigensweep.iras.recovery:expected_iterates",
@@ -124,7 +132,7 @@ class Rfmr(Study):
                 arguments={"theta0": self.first_theta, "max_iterations": self.map_max_iterations},
                 uses_dataset=True,
                 cost=Cost(
-                    seconds=2e-7 * sites**2 * min(self.map_max_iterations, 150),
+                    seconds=(4e-6 + 1.2e-7 * sites**2) * map_steps,
                     stored_bytes=13,
                     working_bytes=64 * sites**2 * len(self.map_surrogate_variance),
                 ),
