@@ -3,6 +3,7 @@
 from snakemake.utils import min_version
 
 from eigensweep.pipeline.rules import start
+from eigensweep.pipeline.scheduling import prepare_scheduler
 
 min_version("9.20")
 
@@ -14,7 +15,7 @@ WORKER = "{params.job:q} {threads} 2>&1 | tee {log:q}"
 
 
 onstart:
-    plan.stop_polling()
+    prepare_scheduler(workflow, RESULTS)
 
 
 rule all:

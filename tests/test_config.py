@@ -89,6 +89,7 @@ def test_default_studies_stand_in_and_overrides_reach_them(load):
         (GRID + "sigma: {start: 0.1, stop: 0.5, step: 0.1}", "step: unknown key: choose from num"),
         ("studies:\n  a: {kind: methods, system: spring}", "studies.a.system: is no list"),
         ('studies:\n  a: {kind: discovery, file: "data\\trial.csv"}', "a control character"),
+        ("studies:\n  a: {kind: rfmr, time_step: 1e300}", "studies.a.time_step: the samples"),
         ("results: ~sweeps/a", "results: ~sweeps is no home folder"),
         ("studies:", "studies: is empty"),
         ("studies: [a]", "studies: this value cannot be used"),
@@ -103,6 +104,13 @@ def test_bad_input_names_the_key(load, text, message):
     assert str(caught.value).startswith("config.yaml: ")
     assert message in str(caught.value)
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_an_encoding_that_snakemake_cannot_read_is_named(encoding, tmp_path):
+    (tmp_path / "a.yaml").write_text("seed: 1  # é", encoding=encoding)
+    with pytest.raises(InputError, match="is not UTF-8"):
+        load_config([tmp_path / "a.yaml"])
 
 
 @pytest.mark.parametrize("config", sorted((ROOT / "config").glob("*.yaml")), ids=lambda p: p.name)

@@ -35,9 +35,11 @@ class Settings(Spec):
     @field_validator("results")
     @classmethod
     def _fit_for_snakemake(cls, folder: Path) -> Path:
+        # Snakemake takes ./a.nc and a.nc for different files.
+        folder = expanded(folder) if folder.parts else Path.cwd()
         if set(str(folder)) & set("{}<>"):
             raise InputError("Snakemake reads { } < > in a path as placeholders: leave them out.")
-        return expanded(folder)
+        return folder
 
 
 @dataclass(frozen=True)

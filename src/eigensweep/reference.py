@@ -42,8 +42,8 @@ studies:
   {AXIS_LENGTH.high:,} distinct values.
 - A study may store up to {MAX_RESULT_BYTES / 1e9:.0f} GB before compression.
 - Paths of input files start from the config's folder.
-- Files are YAML 1.2, so `1e-5` is a number. An unknown or repeated key is an error.
-- `--config seed=3` overrides a key for one run.
+- Files are YAML 1.2 in UTF-8, so `1e-5` is a number. An unknown or repeated key is an error.
+- `--config seed=3 'studies={{my_grid: {{epsilon: 1}}}}'` overrides keys for one run.
 - Editors can complete and check a config with [schema.json](../config/schema.json).
 """
 

@@ -5,6 +5,7 @@ from eigensweep.cli.run import run
 from eigensweep.config import parse_config
 from eigensweep.pipeline.failures import explained
 from eigensweep.pipeline.planner import plan_studies, read_input_files
+from eigensweep.pipeline.scheduling import check_cluster_paths
 
 SERIES = "x,y,z\n" + "".join(f"{i},{i * i % 7},{i**3 % 11}\n" for i in range(40))
 
@@ -38,6 +39,22 @@ def test_any_failure_leaves_one_message(error, message, tmp_path):
     with pytest.raises(SystemExit, match=message) as stop, explained(tmp_path, "a", "1"):
         raise error
     assert [note.read_text() for note in tmp_path.iterdir()] == [str(stop.value)]
+
+
+@pytest.mark.parametrize("name", ["studies", "config.yaml.txt", "data.csv"])
+def test_a_file_that_is_no_output_is_read_as_the_config(name, tmp_path):
+    (tmp_path / name).write_text("x,y")
+    with pytest.raises(InputError, match="holds no keys"):
+        run([str(tmp_path / name)])
+
+
+@pytest.mark.parametrize(
+    ("python", "folder"), [("/my env/python", "a"), ("/python", "$HOME"), ("/python", "it's")]
+)
+def test_a_path_that_a_cluster_job_would_misread_is_refused(python, folder):
+    check_cluster_paths("/josé/python", ["my work (2)"])
+    with pytest.raises(SystemExit, match="cannot pass the"):
+        check_cluster_paths(python, [folder])
 
 
 @pytest.mark.parametrize("entry", ["seed", "my.yaml", "studies.a.sigma=0.5"])

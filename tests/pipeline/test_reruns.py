@@ -87,6 +87,10 @@ def test_a_new_seed_only_restamps_a_study_that_draws_nothing(built):
     assert built.pending("--config", "seed=1") == {"store_result a", "store_result b"}
 
 
+def test_results_may_go_into_the_working_directory(built):
+    assert built.pending("--config", "results=.") == REBUILD_A | REBUILD_B
+
+
 def test_a_result_from_elsewhere_is_stale_even_if_dated_in_the_future(built):
     shutil.copy(built.results / "b.nc", built.results / "a.nc")
     os.utime(built.results / "a.nc", (2**32, 2**32))
@@ -140,6 +144,6 @@ def test_another_snakefile_imports_the_workflow_as_a_module(built):
 
 
 def test_the_report_holds_each_study_under_its_topic(built):
-    built.run(command=("eigensweep", "report", "config.yaml", "--out", "new/report.html"))
-    report = (built.folder / "new" / "report.html").read_text(encoding="utf-8")
+    built.run(command=("eigensweep", "report", "config.yaml", "--out", "$PYTHONPATH/r.html"))
+    report = (built.folder / "$PYTHONPATH" / "r.html").read_text(encoding="utf-8")
     assert all(text in report for text in ("Other studies", "a.html", "b.html"))

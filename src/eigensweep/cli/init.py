@@ -1,5 +1,6 @@
 """`eigensweep init`: a config to start from."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -32,14 +33,16 @@ def init(
         raise InputError(f"{path}: exists already: name another file, or remove this one.")
     kinds = list(dict.fromkeys(kind or ["rfmr", "iras_stability", "error_threshold"]))
     others = ", ".join(name for name in BUILT_IN if name not in kinds)
-    text = HEADER.format(path=path.name, others=others or "none") + "\n".join(map(_study, kinds))
+    text = HEADER.format(path=shlex.quote(path.name), others=others or "none") + "\n".join(
+        map(_study, kinds)
+    )
     try:
         write_text(path, text)
     except OSError as error:
         raise InputError(
             f"{path}: cannot be written ({error.strerror}): check the folder."
         ) from None
-    print(f"Wrote {path}. Edit it, then run: eigensweep run {path}")
+    print(f"Wrote {path}. Edit it, then run: eigensweep run {shlex.quote(str(path))}")
 
 
 def _study(kind: str) -> str:

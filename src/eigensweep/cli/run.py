@@ -1,5 +1,6 @@
 """`eigensweep run` and `eigensweep report`: Snakemake on the bundled workflow, from any folder."""
 
+import os
 from itertools import dropwhile, pairwise, takewhile
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +10,8 @@ import typer
 from eigensweep.bundle import PROFILES, SNAKEFILE
 from eigensweep.errors import InputError
 from eigensweep.startup import loading
+
+OUTPUTS = (".nc", ".pdf", ".png", ".md", ".html")
 
 Arguments = Annotated[
     list[str] | None, typer.Argument(metavar="[CONFIG.yaml] [SNAKEMAKE FLAGS]", show_default=False)
@@ -42,7 +45,9 @@ def report(
     if out.suffix not in (".html", ".zip"):
         raise InputError(f"--out: {out} is no report's name: end it in .html.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    _run_snakemake(config, [*flags, "--report", str(out), "--report-after-run"])
+    # Snakemake expands variables in this path, once. So a $ in it has to come from a variable.
+    os.environ["EIGENSWEEP_REPORT"] = str(out)
+    _run_snakemake(config, [*flags, "--report", "$EIGENSWEEP_REPORT", "--report-after-run"])
 
 
 def _run_snakemake(config: Path | None, flags: list[str]) -> None:
@@ -87,10 +92,9 @@ def _take_config(flags: list[str]) -> Path | None:
     for position, (before, argument) in enumerate(pairwise(["", *flags])):
         is_value = before.startswith("--config") or before.endswith("profile")
         suffix = Path(argument).suffix.lower()
-        # Windows editors add .txt to a name.
-        if not is_value and (
-            suffix in (".yaml", ".yml", ".json") or (position, suffix) == (0, ".txt")
-        ):
+        # Snakemake would take any other file for a target, and find nothing to be done.
+        is_no_target = position == 0 and suffix not in OUTPUTS and Path(argument).is_file()
+        if not is_value and (suffix in (".yaml", ".yml", ".json") or is_no_target):
             return Path(flags.pop(position))
     return None
 

@@ -26,7 +26,7 @@ def _read(path: Path) -> Any:
                 f"{path}: is larger than {MAX_BYTES // 10**6} MB: "
                 "write long axes as {start, stop, num}, and keep data in its own file."
             )
-        return YAML(typ="safe", pure=True).load(path.read_bytes())
+        return YAML(typ="safe", pure=True).load(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}): check the path.") from None
     except DuplicateKeyError as error:
@@ -39,8 +39,10 @@ def _read(path: Path) -> Any:
             f"{path}: line {line}: {error.problem}: this is not valid YAML; "
             "check the brackets and quotes, and use plain spaces, not tabs or no-break spaces."
         ) from None
+    except UnicodeError:
+        raise InputError(f"{path}: is not UTF-8 text: save it in that encoding.") from None
     except InputError:
         raise
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         cause = str(error).splitlines()[0]
-        raise InputError(f"{path}: {cause}: save it as plain YAML in UTF-8.") from None
+        raise InputError(f"{path}: {cause}: save it as plain YAML.") from None

@@ -116,15 +116,6 @@ class Rules:
                 if path.exists() and path.stat().st_mtime >= now:
                     os.utime(path, (now - 2, now - 2))
 
-    def stop_polling(self) -> None:
-        """Lift Snakemake's default limit of 100 jobs a second, which no run here comes near.
-
-        It starts a recurring timer for each finished job, and these come to fill a core.
-        """
-        limit = self.workflow.scheduling_settings.max_jobs_per_timespan
-        if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-            self.workflow.scheduler.job_rate_limiter = None
-
     def names(self, stage: Stage) -> str:
         """The wildcard's constraint."""
         if stage == "chunk":
