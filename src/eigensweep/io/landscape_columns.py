@@ -107,8 +107,8 @@ def _fitness_column(frame: pd.DataFrame) -> str:
 
 def _is_bookkeeping(column: pd.Series) -> bool:
     """Errors, or the row numbers that pandas and R save without a name."""
-    if column.name == "column_1" and column.dtype.kind == "i":
-        return bool((column.diff().iloc[1:] == 1).all())
+    if column.name == "column_1" and column.dtype.kind in "if":
+        return bool((column.diff().dropna() == 1).all())
     return bool(re.fullmatch(f"{ERROR}|id", folded(column.name)))
 
 
