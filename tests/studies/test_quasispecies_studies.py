@@ -9,6 +9,7 @@ from eigensweep.studies.relaxation import Relaxation
 AWKWARD = {
     "one cell": Quasispecies(mutation_rate=0, length=1),
     "no threshold": Quasispecies(landscape="multiplicative", length=[4, 2], mutation_rate=[0.2, 0]),
+    "fewer than listed": Quasispecies(length=[1, 3], mutation_rate=0.1, full_space=True),
     "rugged": Quasispecies(
         landscape="nk", length=4, ruggedness=[3, 0], replicates=2, mutation_rate=0.1
     ),

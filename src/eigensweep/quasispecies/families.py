@@ -18,6 +18,7 @@ from eigensweep.quasispecies.sequences import SequenceLandscape, transition_bias
 from eigensweep.quasispecies.thresholds import single_peak_threshold
 from eigensweep.quasispecies.transitions import find_transitions
 
+LISTED = 5
 MEANINGS = {
     "length": "sequence length",
     "selection": "strength of selection",
@@ -84,6 +85,11 @@ def scan_family(
         landscape = build_landscape(**model, **cell)
         found = scan(landscape, mutation_rate, convention, **options)
         found = found.reindex(distance=np.arange(longest + 1))
+        if "rank" in found.dims:  # a tiny space has fewer genotypes than are listed
+            unlisted = {"commonest": "", "commonest_frequency": np.nan}
+            listed = min(LISTED, model["alphabet_size"] ** longest)
+            found["rank"] = np.arange(found.sizes["rank"])
+            found = found.reindex(rank=np.arange(listed), fill_value=unlisted).drop_vars("rank")
         if "master" in found.attrs:
             found["master"] = labelled("", found.master, "the fittest genotype")
         found.attrs = {"convention": convention, "landscape": model["landscape"]}
@@ -111,8 +117,7 @@ def locate_family(
 
 def locate(landscape: Landscape, rates: Sequence[float], convention: Convention) -> xr.Dataset:
     """`find_transitions`, summed up in numbers that every landscape has."""
-    options = {"resolve_rare": False} if isinstance(landscape, SequenceLandscape) else {}
-    found = find_transitions(landscape, scan(landscape, rates, convention, **options))
+    found = find_transitions(landscape, scan(landscape, rates, convention, resolve_rare=False))
     takeovers = found.transition_rate.values[found.transition_kind.values == "takeover"]
     slope = np.fmax.reduce(np.abs(found.transition_slope.values), initial=np.nan)
     first = min(takeovers, default=math.nan)

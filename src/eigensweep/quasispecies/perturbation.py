@@ -21,10 +21,7 @@ def compare_perturbation(
     With l the master, eq. (4) is xᵢ = Qᵢₗ/(Qₗₗ - Qᵢᵢ), and the master keeps the rest, which may
     be negative. It is NaN where another genotype grows as fast. Eq. (5) is ΣᵢQᵢₗ.
     """
-    classes = isinstance(landscape, ClassLandscape)
-    exact = scan(
-        landscape, mutation_rate, convention, **({} if classes else {"resolve_rare": True})
-    )
+    exact = scan(landscape, mutation_rate, convention, resolve_rare=True)
     rows, estimates = [], []
     for rate in exact.mutation_rate.to_numpy():
         if isinstance(landscape, ClassLandscape):

@@ -41,6 +41,7 @@ def scan(
     check_landscape(landscape)
     if isinstance(landscape, SequenceLandscape):
         return scan_sequences(landscape, mutation_rate, convention, **options)
+    options.pop("resolve_rare", None)  # classes always are
     if options:
         raise InputError(f"{min(options)}: is no option for classes: give a SequenceLandscape.")
     result = scan_classes(landscape, mutation_rate, convention)

@@ -91,10 +91,7 @@ class _Probe:
 
     def visit(self, rates: ArrayLike) -> None:
         if new := [rate for rate in np.ravel(rates).tolist() if rate not in self.distance]:
-            options = (
-                {"resolve_rare": False} if isinstance(self.landscape, SequenceLandscape) else {}
-            )
-            self._record(scan(self.landscape, new, self.convention, **options))
+            self._record(scan(self.landscape, new, self.convention, resolve_rare=False))
 
     def _record(self, scanned: xr.Dataset) -> None:
         if isinstance(self.landscape, SequenceLandscape):
