@@ -141,6 +141,8 @@ def test_the_score_of_linear_terms_is_the_least_eigenvalue_of_their_correlations
         (lambda f: f, {"terms": "log(x - 50)"}, "undefined on most rows"),
         (lambda f: f, {"surrogates": "gausian"}, "did you mean gaussian"),
         (lambda f: f, {"surrogates": lambda rows, rng: rows[:3]}, "return the rows and columns"),
+        (lambda f: f, {"surrogates": {"x": [1, np.nan], "v": [np.nan, 1]}}, "no row holds all"),
+        (lambda f: f, {"terms": "exp(200*x)"}, "scale it down"),
         (lambda f: f, {"groups": [["x"]]}, "two or more columns"),
         (lambda f: f, {"significance": 0}, "significance: 0 is outside"),
         (lambda f: np.zeros((3, 200)) + np.arange(3)[:, None] ** 2, {}, "Rows are times"),
@@ -149,3 +151,7 @@ def test_the_score_of_linear_terms_is_the_least_eigenvalue_of_their_correlations
 def test_refusals(spring, change, options, message):
     with pytest.raises(InputError, match=message):
         discover(change(spring), **options)
+
+
+def test_a_term_without_slope_hides_no_law(spring, energy):
+    assert discover(spring, terms="abs(x)/x").laws[0].terms == energy.laws[0].terms

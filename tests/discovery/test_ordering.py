@@ -13,9 +13,9 @@ HOURS = pd.Series(pd.date_range("2024-03-14 09:00", periods=48, freq="h"))
 MINUTES = pd.Series(pd.date_range("2024-03-14 23:30", periods=48, freq="min"))
 
 
-def selected(tmp_path, columns, rows=slice(None), **options):
+def selected(tmp_path, columns, rows=slice(None), time=None, named=None):
     pd.DataFrame(columns).join(VALUES).iloc[rows].to_csv(tmp_path / "lab.csv", index=False)
-    return Request(tmp_path / "lab.csv", None).select(None, options.get("named"), ())
+    return Request(tmp_path / "lab.csv", time).select(None, named, ())
 
 
 @pytest.mark.parametrize(
@@ -51,20 +51,22 @@ def test_runs_may_be_interleaved(tmp_path):
         ({"Time": MINUTES.dt.time}, 1440),
     ],
 )
-def test_a_loggers_clock_runs_through_midnight(tmp_path, columns, per_day):
-    series = selected(tmp_path, columns).series
+@pytest.mark.parametrize("time", [None, "Time"])
+def test_a_loggers_clock_runs_through_midnight(tmp_path, columns, per_day, time):
+    series = selected(tmp_path, columns, time=time).series
     assert series.row.tolist() == list(range(48))
     assert np.diff(series.time) == pytest.approx(1 / per_day)
 
 
 def test_the_parts_of_a_date_are_no_variables_and_do_not_restart(tmp_path):
-    days = pd.Series(pd.date_range("2024-01-01", periods=48, freq="10D")).dt
+    days = pd.Series(pd.date_range("2024-11-01", periods=48, freq="3D")).dt
     series = selected(tmp_path, {"Year": days.year, "Month": days.month, "Day": days.day}).series
     assert (sorted(series.names), series.row.tolist()) == (["x", "y"], list(range(48)))
 
 
 def test_a_measured_duration_is_no_clock(tmp_path):
     assert selected(tmp_path, {"hours": VALUES.x + VALUES.y}).time is None
+    assert "t (°C)" in selected(tmp_path, {"Time": HOURS, "t (°C)": VALUES.x**2}).series.names
 
 
 def test_a_faulty_cell_is_named_unless_its_column_is_left_out(tmp_path):

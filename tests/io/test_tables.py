@@ -224,6 +224,15 @@ def test_a_sheet_of_details_is_passed_over_and_durations_may_exceed_a_day(tmp_pa
     assert frame.attrs["place"].endswith("sheet 'data', of 2")
 
 
+def test_a_damaged_workbook_is_named(tmp_path):
+    Workbook().save(path := tmp_path / "book.xlsx")
+    whole = path.read_bytes()
+    for at in range(0, len(whole), 150):
+        path.write_bytes(whole[:at] + b"\xff" + whole[at + 1 :])
+        with pytest.raises(InputError, match=r"book\.xlsx: "):
+            read_table(path)
+
+
 def test_missing_and_oversized_files(read, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="cannot be read"):
         read_table(tmp_path / "absent.csv")

@@ -21,6 +21,7 @@ from eigensweep.discovery.formulas import (
     written,
 )
 from eigensweep.discovery.neural.network import Network
+from eigensweep.discovery.numbers import numbers_in
 from eigensweep.io.columns import find_column
 from eigensweep.io.series import as_frame
 
@@ -125,7 +126,7 @@ def values_of(g: Formula, data: Any) -> Floats:
         data = {name: np.atleast_1d(value) for name, value in data.items()}
     frame, variables = as_frame(data), sorted(variables_of([g]))
     columns = [find_column(frame.columns, name, "data") for name in variables]
-    values = frame[columns].to_numpy(dtype=float, na_value=np.nan).T
+    values = np.array([numbers_in(frame[name]) for name in columns])
     return Features([g], variables)(values)[0]
 
 

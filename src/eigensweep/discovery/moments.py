@@ -88,10 +88,13 @@ class Geometry:
         self._root = np.sqrt(self._weights / max(self._weights.sum(), 1e-300))
 
         scale = np.sqrt(np.nan_to_num(steepness) @ self._root**2)
+        # A step such as abs(x)/x has no slope, and must not swamp the other terms.
+        departures = self._departures(centre)
+        scale = np.maximum(scale, 1e-2 * np.linalg.norm(departures, axis=1))
         scale[scale == 0] = 1
         self._scale = scale[:, None]
         self._slopes = [(at, self._weighted(slope) / self._scale[at]) for at, slope in slopes]
-        self._terms = self._departures(centre) / self._scale
+        self._terms = departures / self._scale
         whole_slope = np.zeros((scale.size, scale.size))
         for holders, slope in self._slopes:
             whole_slope[np.ix_(holders, holders)] += slope @ slope.T

@@ -10,7 +10,7 @@ from eigensweep.errors import InputError
 
 def check_cells(frame: pd.DataFrame, name: str) -> None:
     """Refuse a column in which the reader of a file found a faulty cell."""
-    if fault := frame.attrs.get("faults", {}).get(name):
+    if frame[name].dtype.kind == "O" and (fault := frame.attrs.get("faults", {}).get(name)):
         raise InputError(fault)
 
 

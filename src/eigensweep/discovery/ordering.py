@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -53,11 +54,14 @@ def order_rows(frame: pd.DataFrame, clock: str | None, ids: list[str], taken: se
     clock = clock or _best_clock(frame, clocks, codes)
     if clock is None:
         return Ordering(np.arange(len(frame), dtype=float), codes, labels, None, tuple(ids), {})
-    others = {name: "dates or times" for name in clocks if name != clock}
-    times = _times(frame, clock)
-    for name in frame.columns[frame.columns.get_loc(clock) + 1 :][:1]:
-        if (hours := _time_of_day(frame[clock], frame[name])) is not None:
-            times, others[name] = times + hours, f"added to {clock}, as the time of day"
+    others = {name: "dates or times" for name in clocks if name != clock and _advances(frame[name])}
+    for date, hour in pairwise(frame.columns):
+        if clock in (date, hour) and (hours := _time_of_day(frame[date], frame[hour])) is not None:
+            clock, others[hour] = date, f"added to {date}, as the time of day"
+            times = _times(frame, date) + hours
+            break
+    else:
+        times = _times(frame, clock)
     if not is_given and _repeats(times, codes):
         ids = ids + _further_ids(
             frame, [n for n in free if n not in (clock, *others)], times, codes
@@ -78,10 +82,15 @@ def _is_clock(frame: pd.DataFrame, name: str) -> bool:
     if column.dtype.kind not in "iuf":
         is_faulty = name in frame.attrs.get("faults", ()) and column.nunique() > 1
         return column.dtype.kind in "Mm" or bool(is_faulty and _TIME.fullmatch(name))
-    if _PERHAPS_TIME.fullmatch(name) and not _TIME.fullmatch(name):
-        steps = column.dropna().diff()
-        return bool(steps.lt(0).sum() < 0.25 * steps.gt(0).sum())
-    return bool(_TIME.fullmatch(name))
+    return bool(_TIME.fullmatch(name) or (_PERHAPS_TIME.fullmatch(name) and _advances(column)))
+
+
+def _advances(column: pd.Series) -> bool:
+    """Whether numbers rise from row to row, as the hours that something lasted do not."""
+    if column.dtype.kind not in "iuf":
+        return True
+    steps = column.dropna().astype(float).diff()
+    return bool(steps.lt(0).sum() < 0.25 * steps.gt(0).sum())
 
 
 def _best_clock(frame: pd.DataFrame, clocks: list[str], codes: Integers) -> str | None:

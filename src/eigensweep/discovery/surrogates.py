@@ -80,4 +80,6 @@ def _own_values(table: pd.DataFrame, names: Sequence[str]) -> Floats:
     for name in names:
         if name not in table or table[name].dtype.kind not in "iuf" or table[name].isna().all():
             raise InputError(f"surrogates: hold no numbers for {name}: give every variable.")
-    return table[list(names)].dropna().to_numpy(dtype=float).T
+    if (rows := table[list(names)].dropna()).empty:
+        raise InputError(f"surrogates: no row holds all of {', '.join(names)}: fill the gaps.")
+    return rows.to_numpy(dtype=float).T

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from eigensweep.errors import InputError
 
@@ -23,7 +24,7 @@ GAPS = frozenset(
 def _number_pattern(mark: str, grouping: str) -> re.Pattern[str]:
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{grouping} '’][0-9]{{3}})+)"
     digits = rf"(?:{whole}(?:[{mark}][0-9]+|\.)?|[{mark}][0-9]+)"
-    return re.compile(rf"[+-]?(?:{digits}(?:\.?[ed][+-][0-9]+|e[0-9]+)?|inf|infinity)", re.I)
+    return re.compile(rf"[+-]?(?:{digits}(?:[ed][+-][0-9]+|e[0-9]+)?|inf|infinity)", re.I)
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
@@ -42,7 +43,7 @@ _DATE = re.compile(
     rf"|{_YEAR_LAST.pattern}",
     re.I,
 )
-_DURATION = re.compile(r"\d+:\d\d:\d\d(?:[.,]\d+)?")
+_DURATION = re.compile(r"[0-9]{1,6}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?")
 _YEAR_FIRST = "write dates as year-month-day, such as 2024-01-31"
 _WITH_UNIT = re.compile(r"(.*\d)(\s?(?:%|°[CF]?)|\s[^\W\d]\S*)")
 
@@ -189,10 +190,13 @@ def _is_unbroken(dates: pd.Series) -> bool:
 
 
 def _timestamps(spelt: pd.Series, cells: pd.Series) -> pd.Series:
-    dates = pd.to_datetime(spelt, format="ISO8601", errors="coerce", utc=True)
-    if dates.isna().any():
-        rest = pd.to_datetime(spelt[dates.isna()], format="mixed", errors="coerce", utc=True)
-        dates = pd.concat([dates.dropna(), rest]).sort_index()
+    parts, rest = [], spelt
+    # Cell by cell, as "mixed", is thirty times slower than with a format.
+    for form in ("ISO8601", None, None, None, "mixed"):
+        if len(rest) and (form := form or guess_datetime_format(rest.iloc[len(rest) // 2])):
+            parts.append(pd.to_datetime(rest, format=form, errors="coerce", utc=True).dropna())
+            rest = rest.drop(parts[-1].index)
+    dates = pd.concat(parts).reindex(cells.index)
     remedy = "correct it, and give any time zone as a number, such as +01:00"
     _refuse(cells, dates.isna(), "is not in the calendar", remedy)
     return dates.dt.tz_localize(None)

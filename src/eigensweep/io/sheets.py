@@ -3,6 +3,7 @@
 import csv
 import io
 import warnings
+import zlib
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -33,8 +34,10 @@ def sheet_text(path: Path, sheet: str | None) -> tuple[str, str]:
             return _as_text(book.worksheets[0]), ""
     except InputError:
         raise
-    except (BadZipFile, KeyError, IndexError, SyntaxError, ValueError):
-        raise InputError("is not an Excel workbook: save it again as .xlsx or CSV.") from None
+    except (BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, SyntaxError, ValueError):
+        raise InputError(
+            "is damaged, locked or no workbook: save it again as .xlsx or CSV."
+        ) from None
 
 
 def _holds_a_table(text: str) -> bool:
