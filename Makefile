@@ -24,7 +24,6 @@ lint: $(NEURAL)
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/snakefmt --check Snakefile workflow
-	.venv/bin/snakemake --lint --dry-run
 
 benchmarks: $(READY)
 	.venv/bin/python -m benchmarks

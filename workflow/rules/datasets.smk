@@ -9,8 +9,6 @@ rule generate_dataset:
         f"{LOGS}/dataset/{{name}}.log",
     wildcard_constraints:
         name=plan.names("dataset"),
-    conda:
-        plan.environment
     threads: plan.threads("dataset")
     resources:
         **plan.resources("dataset"),

@@ -9,8 +9,6 @@ rule render_figure:
         f"{LOGS}/figure/{{name}}.log",
     wildcard_constraints:
         name=plan.names("figure"),
-    conda:
-        plan.environment
     threads: plan.threads("figure")
     resources:
         **plan.resources("figure"),
@@ -31,8 +29,6 @@ rule write_table:
         f"{LOGS}/table/{{name}}.log",
     wildcard_constraints:
         name=plan.names("table"),
-    conda:
-        plan.environment
     threads: plan.threads("table")
     resources:
         **plan.resources("table"),

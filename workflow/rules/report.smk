@@ -12,8 +12,6 @@ rule write_page:
     wildcard_constraints:
         name=plan.names("page"),
     localrule: True
-    conda:
-        plan.environment
     threads: plan.threads("page")
     resources:
         **plan.resources("page"),

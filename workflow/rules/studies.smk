@@ -8,8 +8,6 @@ rule compute_chunk:
         f"{LOGS}/chunk/{{name}}.log",
     wildcard_constraints:
         name=plan.names("chunk"),
-    conda:
-        plan.environment
     threads: plan.threads("chunk")
     resources:
         **plan.resources("chunk"),
@@ -29,8 +27,6 @@ rule store_result:
         f"{LOGS}/result/{{name}}.log",
     wildcard_constraints:
         name=plan.names("result"),
-    conda:
-        plan.environment
     threads: plan.threads("result")
     resources:
         **plan.resources("result"),

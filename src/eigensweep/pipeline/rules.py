@@ -139,10 +139,6 @@ class Rules:
         worker = [sys.executable, "-P", "-m", "eigensweep.pipeline.worker", self.folder]
         return self._each(stage, lambda job: [*worker, stage, job.study, job.digest])
 
-    def environment(self, wildcards: Any) -> str | None:
-        """Jobs need the libraries that their digests name: those of this very environment."""
-        return sys.prefix if Path(sys.prefix, "conda-meta").is_dir() else None
-
     def threads(self, stage: Stage) -> Callable[[Any], int]:
         return self._each(stage, lambda job: job.threads)
 
