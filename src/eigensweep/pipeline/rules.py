@@ -159,7 +159,8 @@ class Rules:
 
     def report(self, stage: Stage) -> dict[str, Any]:
         """Where the report shows an output."""
-        topics = {plan.name: plan.topic for plan in self.plans}
+        # Snakemake makes each topic a link in reStructuredText, where a colon would end its name.
+        topics = {plan.name: plan.topic.replace(":", " –") for plan in self.plans}
 
         def labels(job: Job) -> dict[str, str]:
             item = job.name.removeprefix(f"{job.study}_") if stage == "figure" else "summary"
