@@ -42,3 +42,5 @@ def main() -> None:
         app()
     except (InputError, OSError) as error:
         sys.exit(str(error))
+    except MemoryError:
+        sys.exit("eigensweep ran out of memory: give it less data, or a larger machine.")

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from eigensweep.arrays import Floats, as_vector
 from eigensweep.errors import InputError
-from eigensweep.iras.limits import ITERATIONS, SIGMA, TOLERANCE, Step
+from eigensweep.iras.limits import DRAWS, ITERATIONS, SIGMA, TOLERANCE, Step
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.steps import (
     angle_between,
@@ -38,7 +38,7 @@ def sample_model(
 ) -> Floats:
     """`size` rows drawn from the model (10)."""
     covariance = model_covariance(sigma, invariant)
-    return rng.multivariate_normal(np.zeros(len(covariance)), covariance, size)
+    return rng.multivariate_normal(np.zeros(len(covariance)), covariance, DRAWS.whole(size, "size"))
 
 
 def reweighted_covariance(covariance: ArrayLike, surrogate: ArrayLike, theta: ArrayLike) -> Floats:
@@ -67,7 +67,7 @@ def gaussian_iterates(
     step: Step = "paper",
 ) -> Floats:
     """θ⁰ to θ^iterations, along a new first axis."""
-    ITERATIONS.check(iterations, "iterations")
+    iterations = ITERATIONS.whole(iterations, "iterations")
     check_step(step)
     data, noise, theta = _checked(covariance, surrogate, start)
     white = whitener(data)
@@ -90,7 +90,7 @@ def gaussian_outcomes(
 
     This takes an eigenproblem per step. For the model (10), `stability_map` is far faster.
     """
-    ITERATIONS.check(max_iterations, "max_iterations")
+    max_iterations = ITERATIONS.whole(max_iterations, "max_iterations")
     TOLERANCE.check(tolerance, "tolerance")
     check_step(step)
     data, noise, theta = _checked(covariance, surrogate, start)
@@ -139,7 +139,11 @@ def _checked(
     if noise.shape[-1] != size:
         raise InputError(f"surrogate: has shape {noise.shape}: give a {size} × {size} matrix.")
     theta = start_vector(start, size)
-    stack = np.broadcast_shapes(data.shape[:-2], noise.shape[:-2], theta.shape[:-1])
+    shapes = data.shape[:-2], noise.shape[:-2], theta.shape[:-1]
+    try:
+        stack = np.broadcast_shapes(*shapes)
+    except ValueError:
+        raise InputError(f"stacks of the shapes {shapes} do not broadcast: match them.") from None
     return (
         np.broadcast_to(data, (*stack, size, size)),
         np.broadcast_to(noise, (*stack, size, size)),

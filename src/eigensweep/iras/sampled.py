@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigensweep.arrays import Floats
+from eigensweep.arrays import Floats, as_vector
 from eigensweep.errors import InputError
 from eigensweep.iras.limits import ITERATIONS, TOLERANCE, Step
 from eigensweep.iras.steps import (
@@ -92,9 +92,9 @@ class SampledIras:
         tolerance: float = 1e-6,
     ) -> Fit:
         """Iterate until a step turns θ by less than `tolerance`, in standardised features."""
-        ITERATIONS.check(max_iterations, "max_iterations")
+        max_iterations = ITERATIONS.whole(max_iterations, "max_iterations")
         TOLERANCE.check(tolerance, "tolerance")
-        path = [start_vector(start, len(self.covariance))]
+        path = [start_vector(as_vector(start, "start"), len(self.covariance))]
         for _ in range(max_iterations):
             after = None if self._is_exact(path[-1]) else self.advance(path[-1], step)
             if after is None:

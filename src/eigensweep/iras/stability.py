@@ -39,7 +39,7 @@ def stability_map(
     spread = as_vector(as_vector(sigma, "sigma", SIGMA), "sigma", SIGMA_RESOLVED)
     surrogate_spread = as_vector(sigma_bar, "sigma_bar", SIGMA_BAR)
     starts = as_vector(epsilon, "epsilon", ANY_START)
-    ITERATIONS.check(max_iterations, "max_iterations")
+    max_iterations = ITERATIONS.whole(max_iterations, "max_iterations")
     TOLERANCE.check(tolerance, "tolerance")
     check_step(step)
     shape = (spread.size, surrogate_spread.size, starts.size)
@@ -55,7 +55,7 @@ def stability_map(
 
     def fill(first: int) -> None:
         parts = [output[first : first + CELLS_PER_TASK] for output in outputs]
-        settings = (step == "power", int(max_iterations), math.tan(tolerance))
+        settings = (step == "power", max_iterations, math.tan(tolerance))
         settle(noise, surrogate, starts, first, *settings, *parts)
 
     map_threads(fill, range(0, cells, CELLS_PER_TASK), f"{step} step")

@@ -68,8 +68,8 @@ def angle_between(first: ArrayLike, second: ArrayLike) -> Floats:
 
 def start_vector(start: ArrayLike, size: int) -> Floats:
     """θ⁰ at length 1."""
-    theta = np.asarray(start, dtype=float)
-    if theta.shape[-1:] != (size,) or not np.isfinite(theta).all() or not theta.any(axis=-1).all():
+    theta = as_floats(start, "start")
+    if theta.shape[-1:] != (size,) or not theta.any(axis=-1).all():
         raise InputError(f"start: is no direction: give {size} finite numbers, not all zero.")
     # Scaling by a power of two is exact, and keeps the squares in range.
     return unit(np.ldexp(theta, -np.frexp(np.abs(theta).max(axis=-1, keepdims=True))[1]))

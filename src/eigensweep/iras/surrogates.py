@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from eigensweep.arrays import Floats, as_floats
 from eigensweep.errors import InputError
 from eigensweep.intervals import POSITIVE
+from eigensweep.iras.limits import DRAWS
 from eigensweep.iras.steps import as_covariance
 
 
@@ -24,7 +25,7 @@ def gaussian_surrogates(
     if spread.shape not in ((), rows.shape[1:], rows.shape[1:] * 2):
         raise InputError(f"covariance: has shape {spread.shape}: match the data's columns.")
     # Drawn by column, which is the layout that the iteration reads.
-    draws = rng.standard_normal((rows.shape[1], size))
+    draws = rng.standard_normal((rows.shape[1], DRAWS.whole(size, "size")))
     if spread.ndim == 2:
         draws = np.linalg.cholesky(as_covariance(spread, "covariance")) @ draws
     else:
@@ -54,6 +55,9 @@ def shuffled_surrogates(
     )
     places = np.argsort(labels, kind="stable")
     grouped = {column for group in groups for column in group}
+    if not grouped <= set(range(-width, width)):
+        raise InputError(f"groups: the data have {width} columns: number them from 0.")
+    copies = DRAWS.whole(copies, "copies")
     shuffled = np.empty((width, copies, count))
     for group in [*groups, *([column] for column in range(width) if column not in grouped)]:
         for copy in range(copies):

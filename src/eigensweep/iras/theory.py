@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eigensweep.arrays import Floats, as_floats
+from eigensweep.errors import InputError
 from eigensweep.iras.steps import unit
 
 
@@ -86,4 +87,7 @@ def cycle_angle(sigma: ArrayLike, sigma_bar: ArrayLike) -> Floats:
 
 
 def _sorted(spectrum: ArrayLike) -> Floats:
-    return np.sort(as_floats(spectrum, "spectrum"), axis=-1)
+    variances = as_floats(spectrum, "spectrum")
+    if variances.shape[-1:] < (2,):
+        raise InputError("spectrum: has one variance: give two or more in its last axis.")
+    return np.sort(variances, axis=-1)

@@ -32,7 +32,6 @@ def explained(notes: Path, study: str, digest: str) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        note.unlink(missing_ok=True)
         sys.exit(128 + signal.SIGINT)
     except InputError as error:
         sys.exit(leave(str(error)))
