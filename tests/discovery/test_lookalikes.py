@@ -47,3 +47,10 @@ def test_a_limit_cycle_that_is_seldom_sampled_is_no_ellipse():
 
     cycle = solve_ivp(van_der_pol, (0, 40), (2, 0), t_eval=40 * TIME, rtol=1e-6).y
     assert not discover(measured(*cycle, noise=0.01)).laws
+
+
+def test_gaps_in_one_part_of_a_sum_make_no_law_of_the_rest():
+    first, second = np.random.default_rng(1).standard_normal((2, 300))
+    values = measured(first + second, first, second)
+    values[60:, 1] = np.nan
+    assert [len(law.terms) for law in discover(values).laws] == [3]

@@ -22,6 +22,7 @@ from eigensweep.discovery.result import Discovery
 from eigensweep.discovery.search import MIN_INDEPENDENCE
 from eigensweep.discovery.series import Series
 from eigensweep.discovery.surrogates import Surrogates
+from eigensweep.discovery.verdict import SLIGHT
 from eigensweep.io.series import Names
 from eigensweep.streams import stream
 
@@ -111,7 +112,18 @@ def _search(
             for finding in finder.find([*known, *laws])
             if view is parts[0] or _is_independent(finding.fit.formula, earlier, series)
         ]
-    return findings, tiers
+    return [f for f in findings if len(parts) == 1 or not _is_partial(f, findings)], tiers
+
+
+def _is_partial(finding: Finding, others: Sequence[Finding]) -> bool:
+    """A view that lacks a variable of a tight law sees a loose relation among the rest."""
+    own = finding.residuals
+    return own.distance > SLIGHT and any(
+        set(own.series.names) < set(law.residuals.series.names)
+        and law.residuals.distance < own.distance / 5
+        for law in others
+        if law.kind.is_law
+    )
 
 
 def _remarks(series: Series) -> Iterator[str]:

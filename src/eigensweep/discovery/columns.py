@@ -17,6 +17,8 @@ from eigensweep.io.cells import is_quantity
 from eigensweep.io.columns import find_column
 from eigensweep.io.series import Names
 
+WIDE = 10 * MAX_VARIABLES
+"""So many columns of numbers are refused before each is looked at."""
 UNNAMED = ("column_1", "Unnamed: 0")
 
 
@@ -47,6 +49,8 @@ def select(
     asked = find_columns(frame, columns, "columns")
     ids = find_columns(frame, trajectory, "trajectory")
     clock = None if time is None else find_column(frame.columns, time, "time")
+    if not asked and (width := frame.select_dtypes("number").count().gt(0).sum()) > WIDE:
+        _check_size(width, len(frame))
     ordering = order_rows(frame, clock, ids, {*asked, *needed})
     clock, codes, times = ordering.clock, ordering.codes, ordering.times
 
@@ -124,8 +128,10 @@ def _counts_rows(column: pd.Series, codes: Integers) -> bool:
         return False
     if column.name in UNNAMED and column.dtype.kind == "i" and column.diff().median() == 1:
         return column.is_monotonic_increasing and column.is_unique
+    if column.iloc[0] not in (0, 1):
+        return False
     counts = (np.arange(len(column)), column.groupby(codes).cumcount())
-    return column.iloc[0] in (0, 1) and any((column == column.iloc[0] + n).all() for n in counts)
+    return any((column == column.iloc[0] + count).all() for count in counts)
 
 
 def _usable_rows(

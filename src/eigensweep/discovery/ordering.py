@@ -90,7 +90,7 @@ def _advances(column: pd.Series) -> bool:
     if column.dtype.kind not in "iuf":
         return True
     steps = column.dropna().astype(float).diff()
-    return bool(steps.lt(0).sum() < 0.25 * steps.gt(0).sum())
+    return bool(3 * steps.lt(0).sum() <= steps.gt(0).sum())
 
 
 def _best_clock(frame: pd.DataFrame, clocks: list[str], codes: Integers) -> str | None:
@@ -167,6 +167,8 @@ def _filled_down(ids: pd.Series) -> pd.Series:
 
 
 def _repeats(times: Floats, codes: Integers) -> bool:
+    if ((np.diff(times) > 0) | (np.diff(codes) > 0)).all() and (np.diff(codes) >= 0).all():
+        return False  # spares a large table in good order the search
     pairs = (times + 1j * codes)[~np.isnan(times) & (codes >= 0)]
     return pd.unique(pairs).size <= REPEATED * pairs.size
 

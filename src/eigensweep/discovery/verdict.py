@@ -7,8 +7,8 @@ longer a formula, the more plainly its scatter must be noise.
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 import sympy
-from scipy.spatial import KDTree
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.formulas import Formula, variables_of
@@ -77,7 +77,7 @@ def _traces_a_shape(terms: Sequence[Formula], whole: Residuals, new: Residuals) 
         return False
     has_products = any(len(term.free_symbols) > 1 and term.is_polynomial() for term in terms)
     is_medley = len(terms) > 5 and has_products and any(term.is_Function for term in terms)
-    is_shell = len(terms) > 3 and _degree(terms) > 2 and not whole.levels_differ
+    is_shell = len(terms) > (3 if _degree(terms) > 2 else 5) and not whole.levels_differ
     has_few_turns = len(terms) > 2 * whole.series.sweeps.mean() + 1
     is_curve_fit = not (is_concise(terms) or _is_quadric(terms) or whole.levels_differ)
     return bool(is_medley or has_few_turns or is_curve_fit or (is_shell and new.distance > 0.03))
@@ -114,7 +114,7 @@ def _misses_the_shape(terms: Sequence[Formula], new: Residuals) -> bool:
     feet = new.series.values[:, rows] / new.spread[:, None] - sides * normal
     apart = 1e3 * new.series.trajectory[rows] * new.levels_differ
     places = np.vstack([feet, apart]).T
-    nearest = KDTree(places).query(places, k=2)[1][:, 1]
+    nearest = scipy.spatial.KDTree(places).query(places, k=2)[1][:, 1]
     return bool(np.mean(sides * sides[nearest]) > 0.5 * np.mean(sides**2))
 
 

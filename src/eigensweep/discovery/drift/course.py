@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy  # it loads `optimize` on first use, which most runs never make
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.formulas import Features, Formula, gradient
@@ -107,7 +107,9 @@ def _exponential(
     grid = np.concatenate([-sizes[::-1], sizes])
     best = int(np.argmin([fit(folds)[1] for folds in grid]))
     bounds = grid[max(best - 1, 0)], grid[min(best + 1, grid.size - 1)]
-    folds = minimize_scalar(lambda f: fit(f)[1], bounds=bounds, options={"xatol": 1e-7}).x
+    folds = scipy.optimize.minimize_scalar(
+        lambda f: fit(f)[1], bounds=bounds, options={"xatol": 1e-7}
+    ).x
     return float(folds / span), *fit(folds)
 
 
@@ -143,5 +145,5 @@ def _cycle(series: Series, time: Floats, centred: Floats, horizon: float) -> tup
         fitted = 2 * (series.per_row(series.means(centred * wave)) * wave.conj()).real
         return float(np.mean((centred - fitted) ** 2))
 
-    best = minimize_scalar(misfit, bounds=(peak - 0.9, peak + 0.9))
+    best = scipy.optimize.minimize_scalar(misfit, bounds=(peak - 0.9, peak + 0.9))
     return float(padded * step / best.x), float(best.fun)

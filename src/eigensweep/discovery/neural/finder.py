@@ -23,7 +23,7 @@ from eigensweep.discovery.outliers import clipped_variance, plausible_rows
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.residuals import Residuals, residuals_of
 from eigensweep.discovery.series import Series
-from eigensweep.discovery.verdict import LOOSEST, follows_time
+from eigensweep.discovery.verdict import LOOSEST, follows_time, moves_one_way
 from eigensweep.errors import InputError
 from eigensweep.streams import stream
 
@@ -89,8 +89,9 @@ def _next(
     final = gauged(refine(trained.network, pool(sample), rng), sample.values)
     new = residuals_of(final.term, series.stretches(TRAINED_ROWS), known)
     kind = _kind(new)
-    if follows_time(new) and _p_value(network, null, Keeps.TREND) > settings.significance:
-        kind = Kind.TREND
+    for keeps, applies in ((Keeps.TREND, follows_time), (Keeps.COURSE, moves_one_way)):
+        if applies(new) and _p_value(network, null, keeps) > settings.significance:
+            kind = Kind.TREND
     fit = _as_fit(final, tightness, _tightness(plain, tested))
     return Relation(fit, residuals_of(final.term, series), p_value, kind, network=final)
 
