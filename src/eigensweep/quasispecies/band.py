@@ -79,22 +79,37 @@ def mutation_column(
         out[i], out_exp[i] = _normal(out[i] * out[i + 1], out_exp[i + 1])
     for i in range(meet - first + 1, out.size):
         out[i], out_exp[i] = _normal(out[i] * out[i - 1], out_exp[i - 1])
-    top, total = out_exp.max(), 0.0
+    top, total = 0, 0.0
+    for exponent in out_exp:  # NumPy's reductions take a second to compile
+        top = max(top, exponent)
     for i in range(out.size):
         total += out[i] * _two_to(out_exp[i] - top)
     for i in range(out.size):
         out[i], out_exp[i] = _normal(out[i] / total, out_exp[i] - top)
 
 
-@kernel()
 def mutation_band(
     length: int, letters: int, rate: float, weight: Floats, lower: int, upper: int
 ) -> tuple[Floats, Integers]:
     """M diag(weight), cut to the first `weight.size` classes."""
-    size = weight.size
-    band = np.zeros((size, lower + upper + 1))
+    band = np.zeros((weight.size, lower + upper + 1))
     band_exp = np.full(band.shape, ZERO)
-    for j in range(size):
+    _fill_band(length, letters, rate, weight, upper, band, band_exp)
+    return band, band_exp
+
+
+@kernel()
+def _fill_band(
+    length: int,
+    letters: int,
+    rate: float,
+    weight: Floats,
+    upper: int,
+    band: Floats,
+    band_exp: Integers,
+) -> None:
+    lower = band.shape[1] - upper - 1
+    for j in range(weight.size):
         first, last = max(j - upper, 0), min(j + lower, length)
         column = band[j, first - j + upper : last - j + upper + 1]
         column_exp = band_exp[j, first - j + upper : last - j + upper + 1]
@@ -102,20 +117,17 @@ def mutation_band(
         factor, shift = math.frexp(weight[j])
         for i in range(column.size):
             column[i], column_exp[i] = _normal(column[i] * factor, column_exp[i] + shift)
-    return band, band_exp
 
 
-@kernel()
 def offspring(
     length: int, letters: int, rate: float, parents: Floats, parents_exp: Integers
 ) -> tuple[Floats, Integers]:
     """M times a vector over the first classes, with no band."""
     total, total_exp = np.zeros(length + 1), np.full(length + 1, ZERO)
-    column, column_exp = np.empty(length + 1), np.empty(length + 1, np.int64)
-    for j in range(parents.size):
-        if parents[j] > 0:
-            mutation_column(length, letters, rate, j, 0, column, column_exp)
-            _add_multiple(total, total_exp, column, column_exp, parents[j], parents_exp[j])
+    column, column_exp = np.empty_like(total), np.empty_like(total_exp)
+    for j in np.flatnonzero(parents).tolist():
+        mutation_column(length, letters, rate, j, 0, column, column_exp)
+        _add_multiple(total, total_exp, column, column_exp, parents[j], parents_exp[j])
     return total, total_exp
 
 
@@ -170,10 +182,12 @@ def solve(
 @kernel()
 def longest_jump(source: Floats, target: Floats, step_cost: Floats, known: int) -> int:
     """The longest jump n with source[j] - step_cost[n] > target[j + n], or `known` if longer."""
-    best_case = source.max() - target.min()
+    highest, lowest = -math.inf, math.inf
+    for j in range(target.size):
+        highest, lowest = max(highest, source[j]), min(lowest, target[j])
     for jump in range(target.size - 1, known, -1):
         cost = step_cost[jump]
-        if best_case <= cost:
+        if highest - lowest <= cost:
             continue
         reached = target[jump:]
         hits = 0
