@@ -23,6 +23,7 @@ def selected(tmp_path, columns, rows=slice(None), time=None, named=None):
     [
         *({"Run #": RUN, name: STEP / 2} for name in ("Time [s]", "time_ms", "t/h", "Zeit (s)")),
         {"Versuch": RUN, "t": STEP},
+        {"Date": np.datetime64("2024-03-14") + RUN, "t": STEP},
         {"run": np.array(["1", "2", "2b", "3"])[RUN], "t": STEP},
         {"run": np.where(STEP == 0, RUN, np.nan), "t": STEP},
         {"strain": np.where(RUN < 2, "a", "b"), "replicate": RUN % 2, "t": STEP},
@@ -74,6 +75,11 @@ def test_a_faulty_cell_is_named_unless_its_column_is_left_out(tmp_path):
     with pytest.raises(InputError, match=r"lab\.csv: line 49, column z: 'OVER'"):
         selected(tmp_path, columns)
     assert len(selected(tmp_path, columns, named="x,y").series) == 48
+
+
+def test_dates_that_cannot_be_read_are_not_passed_over(tmp_path):
+    with pytest.raises(InputError, match="may have day or month first"):
+        selected(tmp_path, {"Sampled on": [f"0{run + 1}/05/2024" for run in RUN]})
 
 
 def test_repeated_times_are_pointed_out():

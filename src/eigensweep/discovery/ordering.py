@@ -10,6 +10,7 @@ import pandas as pd
 from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.numbers import check_cells, numbers_in
 from eigensweep.errors import InputError
+from eigensweep.io.cells import is_number, is_value
 from eigensweep.io.columns import folded
 
 _UNIT = r"(?:[mµμu]?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?|years?)"
@@ -55,34 +56,36 @@ def order_rows(frame: pd.DataFrame, clock: str | None, ids: list[str], taken: se
     if clock is None:
         return Ordering(np.arange(len(frame), dtype=float), codes, labels, None, tuple(ids), {})
     others = {name: "dates or times" for name in clocks if name != clock and _advances(frame[name])}
-    for date, hour in pairwise(frame.columns):
-        if clock in (date, hour) and (hours := _time_of_day(frame[date], frame[hour])) is not None:
-            clock, others[hour] = date, f"added to {date}, as the time of day"
-            times = _times(frame, date) + hours
-            break
-    else:
-        times = _times(frame, clock)
+    clock, times, hour = _with_time_of_day(frame, clock)
+    others |= {hour: f"added to {clock}, as the time of day"} if hour else {}
     if not is_given and _repeats(times, codes):
-        ids = ids + _further_ids(
-            frame, [n for n in free if n not in (clock, *others)], times, codes
-        )
+        rest = [name for name in free if name not in (clock, hour)]
+        ids = ids + _further_ids(frame, rest, times, codes)
         codes, labels = _trajectories(frame, ids)
-        if _repeats(times, codes) and (restarts := _restarts(times, codes).size):
-            raise InputError(
-                f"trajectory: {clock} starts again {restarts} times, so the table holds several "
-                "trajectories: name or add a column that tells them apart, or add the dates."
-            )
+        _check_restarts(times, codes, clock)
     if frame[clock].dtype.kind == "m":
         times = _through_midnight(times, codes)
     return Ordering(times, codes, labels, clock, tuple(ids), others)
 
 
+def _check_restarts(times: Floats, codes: Integers, clock: str) -> None:
+    if _repeats(times, codes) and (restarts := _restarts(times, codes).size):
+        raise InputError(
+            f"trajectory: {clock} starts again {restarts} times, so the table holds several "
+            "trajectories: name or add a column that tells them apart, or add the dates."
+        )
+
+
 def _is_clock(frame: pd.DataFrame, name: str) -> bool:
+    """Times that the reader found fault with count too, so that the fault is reported."""
     column = frame[name]
-    if column.dtype.kind not in "iuf":
-        is_faulty = name in frame.attrs.get("faults", ()) and column.nunique() > 1
-        return column.dtype.kind in "Mm" or bool(is_faulty and _TIME.fullmatch(name))
-    return bool(_TIME.fullmatch(name) or (_PERHAPS_TIME.fullmatch(name) and _advances(column)))
+    if column.dtype.kind in "iuf":
+        return bool(_TIME.fullmatch(name) or (_PERHAPS_TIME.fullmatch(name) and _advances(column)))
+    if column.dtype.kind == "O" and name in frame.attrs.get("faults", ()):
+        first = column.dropna().iloc[0]
+        is_time = _TIME.fullmatch(name) or (is_value(first) and not is_number(first))
+        return bool(is_time and column.nunique() > 1)
+    return column.dtype.kind in "Mm"
 
 
 def _advances(column: pd.Series) -> bool:
@@ -90,21 +93,29 @@ def _advances(column: pd.Series) -> bool:
     if column.dtype.kind not in "iuf":
         return True
     steps = column.dropna().astype(float).diff()
-    return bool(3 * steps.lt(0).sum() <= steps.gt(0).sum())
+    return bool(max(3 * steps.lt(0).sum(), 1) <= steps.gt(0).sum())
 
 
 def _best_clock(frame: pd.DataFrame, clocks: list[str], codes: Integers) -> str | None:
-    """The finest that runs on, as a year does and its months do not. Dates settle a tie."""
+    """The finest, but no part of a date that goes round, as months do. Dates settle a tie."""
 
-    def merit(name: str) -> tuple[bool, bool, int, bool]:
+    def merit(name: str) -> tuple[bool, int, bool]:
         column = frame[name]
-        distinct = column.nunique()
-        if column.dtype.kind == "O":
-            return True, False, distinct, False
-        runs_on = distinct > 1 and not _restarts(_times(frame, name), codes).size
-        return distinct > 1, runs_on, distinct, column.dtype.kind in "Mm"
+        is_part = folded(name) in ("month", "day", "hour", "minute", "second")
+        is_fit = column.dtype.kind != "O" and not (
+            is_part and _restarts(_times(frame, name), codes).size
+        )
+        return is_fit and column.nunique() > 1, column.nunique(), column.dtype.kind in "Mm"
 
     return max(clocks, key=merit) if len(clocks) > 1 else next(iter(clocks), None)
+
+
+def _with_time_of_day(frame: pd.DataFrame, clock: str) -> tuple[str, Floats, str | None]:
+    """The clock and its times. If it is half of a date and a time of day, the two halves."""
+    for date, hour in pairwise(frame.columns):
+        if clock in (date, hour) and (hours := _time_of_day(frame[date], frame[hour])) is not None:
+            return date, _times(frame, date) + hours, hour
+    return clock, _times(frame, clock), None
 
 
 def _times(frame: pd.DataFrame, clock: str) -> Floats:

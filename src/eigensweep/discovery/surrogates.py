@@ -79,7 +79,7 @@ def _called(function: OwnSurrogates, series: Series, rng: np.random.Generator) -
 def _own_values(table: pd.DataFrame, names: Sequence[str]) -> Floats:
     for name in names:
         if name not in table or table[name].dtype.kind not in "iuf" or table[name].isna().all():
-            raise InputError(f"surrogates: hold no numbers for {name}: give every variable.")
+            raise InputError(f"surrogates: lack a column {name} of numbers only: give one.")
     if (rows := table[list(names)].dropna()).empty:
         raise InputError(f"surrogates: no row holds all of {', '.join(names)}: fill the gaps.")
     return rows.to_numpy(dtype=float).T
