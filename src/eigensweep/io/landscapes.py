@@ -60,6 +60,7 @@ def read_measured(
     `transitions` is the bias of `transition_bias`.
     """
     _check_options(path, log_fitness, missing, growth_rates)
+    check_kind(alphabet, str | Sequence | None, "alphabet", "its letters, as in 'ACGT'")
     frame = read_table(path, keep_digits=True, needed=(), sheet=sheet)
     notes = list(frame.attrs["notes"])
     with _naming(path):

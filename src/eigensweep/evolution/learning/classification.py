@@ -11,7 +11,7 @@ from eigensweep.arrays import Floats, as_vector
 from eigensweep.errors import InputError
 from eigensweep.evolution.learning.problem import LearningProblem
 from eigensweep.evolution.learning.rows import numbers, usable
-from eigensweep.evolution.learning.subsets import Subset, Subsets, membership
+from eigensweep.evolution.learning.subsets import Subset, Subsets, membership, subset_graph
 from eigensweep.evolution.limits import CANDIDATES
 from eigensweep.io.columns import find_column
 
@@ -46,7 +46,7 @@ class Classification(LearningProblem):
             thresholds = [_even_splits(each, levels) for each in numbers(train, self.columns).T]
         self._column = np.repeat(np.arange(len(thresholds)), list(map(len, thresholds)))
         self._threshold = np.concatenate(thresholds)
-        super().__init__((subsets or Subsets()).graph(self._threshold.size), train)
+        super().__init__(subset_graph(subsets, self._threshold.size), train)
 
     def predict(
         self, hypotheses: Sequence[Subset], train: pd.DataFrame, rows: pd.DataFrame

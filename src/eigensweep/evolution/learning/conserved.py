@@ -15,7 +15,7 @@ from eigensweep.discovery.scoring import subset_score
 from eigensweep.errors import InputError
 from eigensweep.evolution.learning.problem import LearningProblem
 from eigensweep.evolution.learning.rows import numbers
-from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size
+from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size, subset_graph
 from eigensweep.io.columns import find_column
 from eigensweep.io.series import Names
 
@@ -45,7 +45,7 @@ class ConservedQuantity(LearningProblem):
         self.trajectory = list(request.select(trajectory, self.columns, self.terms).trajectory)
         train = request.frame[list(dict.fromkeys(self.trajectory + self.columns))].dropna()
         self._known: dict[bytes, Moments] = {}
-        super().__init__((subsets or Subsets()).graph(len(self.terms)), train)
+        super().__init__(subset_graph(subsets, len(self.terms)), train)
 
     def predict(
         self, hypotheses: Sequence[Subset], train: pd.DataFrame, rows: pd.DataFrame

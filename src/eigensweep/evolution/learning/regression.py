@@ -11,7 +11,7 @@ import pandas as pd
 from eigensweep.arrays import Floats
 from eigensweep.evolution.learning.problem import LearningProblem
 from eigensweep.evolution.learning.rows import numbers, usable
-from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size
+from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size, subset_graph
 from eigensweep.evolution.limits import CANDIDATES, DEGREE
 
 RIDGE = 1e-12  # only to settle terms that the training rows cannot tell apart
@@ -47,7 +47,7 @@ class Regression(LearningProblem):
         inputs = numbers(train, self.columns)
         self._centre, self._spread = inputs.mean(axis=0), _spread(inputs)
         self._variance = _spread(self._truth(train)) ** 2
-        super().__init__((subsets or Subsets()).graph(len(self._terms)), train)
+        super().__init__(subset_graph(subsets, len(self._terms)), train)
 
     def predict(
         self, hypotheses: Sequence[Subset], train: pd.DataFrame, rows: pd.DataFrame

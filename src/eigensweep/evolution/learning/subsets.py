@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigensweep.arrays import Integers
-from eigensweep.errors import InputError
+from eigensweep.errors import InputError, check_kind
 from eigensweep.evolution.graph import MutationGraph
-from eigensweep.evolution.limits import CANDIDATES, MAX_HYPOTHESES, USUAL_HYPOTHESES
+from eigensweep.evolution.limits import CANDIDATES, MAX_HYPOTHESES, USUAL_HYPOTHESES, WEIGHT
 from eigensweep.evolution.operations import Operation
 from eigensweep.intervals import FINITE
 
@@ -41,7 +41,14 @@ class Subsets:
                 f"most: {self.most} of {candidates} candidates is outside the limit of "
                 f"{MAX_HYPOTHESES:,} hypotheses: give 1 to {highest}."
             )
+        WEIGHT.check(self.add_weight, "add_weight")
+        WEIGHT.check(self.remove_weight, "remove_weight")
         return _graph(candidates, most, self.add_weight, self.remove_weight)
+
+
+def subset_graph(subsets: Subsets | None, candidates: int) -> MutationGraph:
+    check_kind(subsets, Subsets | None, "subsets", "Subsets(most, add_weight, remove_weight)")
+    return (subsets or Subsets()).graph(candidates)
 
 
 def membership(subsets: Sequence[Subset], candidates: int) -> NDArray[np.bool_]:
