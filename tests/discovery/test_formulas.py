@@ -71,3 +71,7 @@ def test_gradients_are_per_unit_of_spread():
     assert slopes == pytest.approx(
         2 * np.array([3 * X**2 * np.log(LAMBDA), zero, X**3 / LAMBDA, zero, zero])
     )
+
+
+def test_a_variable_that_moves_only_in_its_last_digits_has_a_gradient():
+    assert gradient(symbol("x"), ["x"], np.array([[1e9]]), np.array([1e-5])) == pytest.approx(1e-5)

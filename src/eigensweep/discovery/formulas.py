@@ -197,8 +197,9 @@ class Features:
             is_whole = len(holders) == len(held)
             part = self if is_whole else Features([self.formulas[at] for at in holders], self.names)
             above, below = values.copy(), values.copy()
-            above[variable] += 1e-5 * spread[variable]
-            below[variable] -= 1e-5 * spread[variable]
+            step = np.maximum(1e-5 * spread[variable], 1e-15 * np.abs(values[variable]))
+            above[variable] += step
+            below[variable] -= step
             with np.errstate(all="ignore"):
                 per_spread = spread[variable] / (above[variable] - below[variable])
             slopes.append((holders, (part(above) - part(below)) * per_spread))

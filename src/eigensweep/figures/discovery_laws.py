@@ -61,6 +61,7 @@ def _label(text: str, width: int = 24) -> str:
 def _by_trajectory(axes: Axes, times: Floats, values: Floats, runs: Floats) -> None:
     colours = np.array([c for c in COLOURS if c != RED])[runs.astype(int) % (len(COLOURS) - 1)]
     axes.scatter(times, values, s=3, c=colours, lw=0, rasterized=True)
+    axes.locator_params("x", nbins=4)
 
 
 def _course(axes: Axes, law: xr.Dataset, time: str) -> None:
