@@ -80,7 +80,10 @@ def _traces_a_shape(terms: Sequence[Formula], whole: Residuals, new: Residuals) 
     is_shell = len(terms) > (3 if _degree(terms) > 2 else 5) and not whole.levels_differ
     has_few_turns = len(terms) > 2 * whole.series.sweeps.mean() + 1
     is_curve_fit = not (is_concise(terms) or _is_quadric(terms) or whole.levels_differ)
-    return bool(is_medley or has_few_turns or is_curve_fit or (is_shell and new.distance > 0.03))
+    # Waves whose periods are nearly in ratio trace such a figure.
+    is_figure = all(term.is_polynomial() for term in terms) and not whole.levels_differ
+    is_loose = (is_shell and new.distance > 0.03) or (is_figure and new.distance > SLIGHT)
+    return bool(is_medley or has_few_turns or is_curve_fit or is_loose)
 
 
 def holds_to_noise(terms: Sequence[Formula], new: Residuals) -> bool:
