@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 from typer.testing import CliRunner
@@ -66,3 +69,16 @@ def test_odd_names_and_letters_stay_text(tmp_path):
 def test_a_folder_is_no_output(table):
     with pytest.raises(InputError, match="is a folder"):
         run(table, "--mutation-rate", "0.1", "--out", ".")
+
+
+def test_a_terminal_without_accents_still_gets_the_answer(tmp_path):
+    (tmp_path / "table.csv").write_text("sequence,fitness\nαα,2\nαβ,0\n", encoding="utf-8")
+    command = [sys.executable, "-m", "eigensweep", "quasispecies", "table.csv"]
+    done = subprocess.run(
+        [*command, "--mutation-rate", "0.1"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONIOENCODING": "ascii"},
+        capture_output=True,
+    )
+    assert done.returncode == 0
+    assert b"1.8" in done.stdout

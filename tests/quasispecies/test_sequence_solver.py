@@ -303,6 +303,7 @@ def test_an_nk_site_interacts_with_its_neighbours_alone():
         (lambda: SequenceLandscape.single_peak(17, alphabet_size=4), "memory limit"),
         (lambda: SequenceLandscape(np.ones((2, 2)), [1, 2]), "mortality"),
         (lambda: SequenceLandscape(np.ones((2, 3)), substitution=np.ones((2, 2))), "substitution"),
+        (lambda: scan(SequenceLandscape([1, 2]), 0.1, distribution="no"), "True or False"),
         (lambda: scan(SequenceLandscape([1, -1]), 0.1), "negative"),
         (lambda: scan(SequenceLandscape([1, 2], site_rates=3), 0.5), "fastest site"),
     ],

@@ -1,5 +1,6 @@
 """The `eigensweep` command. Each subcommand imports its numerics only when it runs."""
 
+import io
 import sys
 
 import typer
@@ -38,6 +39,8 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 
 def main() -> None:
     exit_quickly()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal can show a μ
     try:
         app()
     except (InputError, OSError) as error:

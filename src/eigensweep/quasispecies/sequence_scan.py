@@ -8,7 +8,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Labelled, flags, labelled
-from eigensweep.errors import InputError
+from eigensweep.errors import InputError, check_kind
 from eigensweep.intervals import Interval
 from eigensweep.progress import track
 from eigensweep.quasispecies.census import Count
@@ -40,7 +40,8 @@ def scan_sequences(
     model = SequenceModel(landscape, convention)
     rates = model.check_rates(mutation_rate)
     commonest = COMMONEST.whole(commonest, "commonest")
-    check_room(model.size, rates.size * distribution)
+    check_kind(distribution, int | np.bool_ | None, "distribution", "True or False")
+    check_room(model.size, rates.size if distribution else 0)
     if spectral_gap and not model.symmetric:
         raise InputError("spectral_gap: needs a symmetric substitution matrix: leave it out.")
     if resolve_rare is None:
