@@ -49,10 +49,10 @@ def test_a_file_that_is_no_output_is_read_as_the_config(name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("python", "folder"), [("/my env/python", "a"), ("/python", "$HOME"), ("/python", "it's")]
+    ("python", "folder"), [("/my env/python", "a"), ("/python", "$HOME"), ("/python", "a\\b")]
 )
 def test_a_path_that_a_cluster_job_would_misread_is_refused(python, folder):
-    check_cluster_paths("/josé/python", ["my work (2)"])
+    check_cluster_paths("/josé/python", ["O'Brien's work (2)"])
     with pytest.raises(SystemExit, match="cannot pass the"):
         check_cluster_paths(python, [folder])
 

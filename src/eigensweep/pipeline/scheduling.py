@@ -21,7 +21,7 @@ def prepare_scheduler(workflow: Any, results: str) -> None:
 
 def check_cluster_paths(python: str, others: list[str | Path]) -> None:
     """The executors hand paths to a shell in double quotes, and that of Python in none."""
-    unsafe = [(python, r"[^\w@%+=:,./~-]"), *((str(path), r"""[$`"'\\]""") for path in others)]
+    unsafe = [(python, r"[^\w@%+=:,./~-]"), *((str(path), r"[$`\\]") for path in others)]
     for path, pattern in unsafe:
         if found := re.search(pattern, path):
             sys.exit(
