@@ -7,10 +7,10 @@ NEURAL := .venv/.neural
 .PHONY: results report environment neural test lint benchmarks clean
 
 results: $(READY)
-	.venv/bin/snakemake
+	.venv/bin/eigensweep run
 
 report: $(READY)
-	.venv/bin/snakemake --report results/report.html --report-after-run
+	.venv/bin/eigensweep report
 
 environment: $(READY)
 

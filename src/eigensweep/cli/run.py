@@ -9,6 +9,7 @@ import typer
 
 from eigensweep.bundle import PROFILES, SNAKEFILE
 from eigensweep.errors import InputError
+from eigensweep.machine import machine_bytes
 from eigensweep.startup import loading
 
 OUTPUTS = (".nc", ".pdf", ".png", ".md", ".html")
@@ -69,7 +70,15 @@ def _run_snakemake(config: Path | None, flags: list[str]) -> None:
         command += ["--configfile", str(config)]
     if not any(flag.startswith("--workflow-profile") for flag in flags):
         command += ["--workflow-profile", str(PROFILES / "default")]
-    main(command)
+    main([*command, *_memory_limit(flags)])
+
+
+def _memory_limit(flags: list[str]) -> list[str]:
+    """Local jobs share this machine's memory. One that asks for more still runs, alone."""
+    settled = ("--prof", "--workflow-prof", "--exec", "-e", "--res")
+    if "SNAKEMAKE_PROFILE" in os.environ or any(flag.startswith(settled) for flag in flags):
+        return []
+    return ["--resources", f"mem_mb={machine_bytes() // 10**6}"]
 
 
 def _overrides(flags: list[str]) -> dict[str, Any]:

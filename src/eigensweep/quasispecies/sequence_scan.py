@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from eigensweep.arrays import Labelled, flags, labelled
 from eigensweep.errors import InputError, check_kind
 from eigensweep.intervals import Interval
+from eigensweep.machine import machine_bytes
 from eigensweep.progress import track
 from eigensweep.quasispecies.census import Count
 from eigensweep.quasispecies.limits import Convention
@@ -17,7 +18,7 @@ from eigensweep.quasispecies.reduced_basis import MAX_GROUPS, DenseScan, Modes
 from eigensweep.quasispecies.sequence_model import SequenceModel
 from eigensweep.quasispecies.sequence_solver import Equilibrium, SequenceSolver
 from eigensweep.quasispecies.sequences import SequenceLandscape
-from eigensweep.quasispecies.space import SHARED_SIZES, machine_bytes, solver_bytes
+from eigensweep.quasispecies.space import SHARED_SIZES, solver_bytes
 from eigensweep.quasispecies.status import Status
 from eigensweep.quasispecies.summaries import class_variables, diversity_variables
 

@@ -10,13 +10,14 @@ import numpy as np
 
 from eigensweep.arrays import Floats
 from eigensweep.jit import Answer, Task, kernel, map_threads
+from eigensweep.machine import machine_bytes
 from eigensweep.progress import track
 from eigensweep.quasispecies.census import Census, Count
 from eigensweep.quasispecies.lanczos import GAP_SLACK, ROUNDING, SUMMED_SLACK, Lanczos, Ritz
 from eigensweep.quasispecies.perron import perron_pair
 from eigensweep.quasispecies.rare import TIGHT, resolve_rare
 from eigensweep.quasispecies.sequence_model import Operator, SequenceModel
-from eigensweep.quasispecies.space import machine_bytes, solver_bytes
+from eigensweep.quasispecies.space import solver_bytes
 from eigensweep.quasispecies.status import SMALLEST_GAP, Status
 from eigensweep.streams import stream
 

@@ -1,11 +1,11 @@
 """How large a sequence space may be. It needs no numerical library."""
 
 import math
-import os
 from collections.abc import Sequence
 
 from eigensweep.errors import InputError
 from eigensweep.intervals import Interval
+from eigensweep.machine import machine_bytes
 
 SITES = Interval(1, 32, "[]", "the full sequence space takes that many sites")
 LETTERS = Interval(2, 1000, "[]", "a site has that many letters")
@@ -19,10 +19,6 @@ SHARED_SIZES = range(2**11, 2**22 + 1)
 
 def solver_bytes(genotypes: int) -> float:
     return BYTES_PER_GENOTYPE * genotypes + min(SPARE_BYTES, 2000 * genotypes)
-
-
-def machine_bytes() -> int:
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
 
 
 def check_space(shape: Sequence[int], place: str, *, here: bool = True) -> None:

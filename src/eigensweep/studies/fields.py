@@ -1,6 +1,7 @@
 """What specs are made of: strict models, axes, bounds and input files."""
 
 import math
+import os
 import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -142,7 +143,7 @@ def expanded(path: Path) -> Path:
 
 def _existing_file(path: Path, info: ValidationInfo) -> Path:
     found = Path((info.context or {}).get("folder", ""), expanded(path)).absolute()
-    if not found.is_file():
+    if not os.path.isfile(found):  # noqa: PTH113 (Path.is_file raises for too long a name)
         raise InputError(f"there is no file {found}: paths start from the config's folder.")
     return found
 
