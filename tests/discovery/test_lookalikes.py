@@ -27,6 +27,11 @@ def test_curves_that_move_one_way_are_no_law(columns):
     assert not discover(measured(*columns)).laws
 
 
+def test_nor_are_they_on_several_short_runs():
+    paces = np.random.default_rng(0).uniform(3, 6, (5, 4, 1))
+    assert not discover([measured(*(1 - np.exp(-run * TIME[::8]))) for run in paces]).laws
+
+
 def test_a_total_or_a_product_is_a_law_on_one_passage():
     left = np.exp(-4 * TIME)
     (total,) = discover(measured(left, 1 - left, noise=0.005)).laws

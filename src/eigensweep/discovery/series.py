@@ -70,7 +70,8 @@ class Series:
         for values, spread in zip(self.centred(self.values), self.spread, strict=True):
             far = np.abs(values) > spread / 2
             turns = np.diff(values[far] > 0) & (np.diff(self.trajectory[far]) == 0)
-            is_erratic = np.diff(values).std() > spread  # a few peaks may hide its other turns
+            # A few peaks may hide its other turns.
+            is_erratic = self.freedom > 0 and self.differences(values, 1).std() > spread
             counts.append(max(turns.sum(), is_erratic * len(self) // 4))
         return np.array(counts)
 

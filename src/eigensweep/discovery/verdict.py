@@ -49,6 +49,8 @@ def is_incidental(
     # Along a passage without return, any variable is a function of any other.
     if not _is_short(terms) and sweeps.min() <= 1 and sweeps.max() <= 2:
         return True
+    if not _is_short(terms) and len(terms) > 4 and moves_one_way(whole):
+        return True
     # The starts differ, yet all trajectories share this level: they settle onto a surface.
     if _is_intricate(terms) and not whole.levels_differ and any(e.levels_differ for e in earlier):
         return True
