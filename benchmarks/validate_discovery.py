@@ -21,11 +21,21 @@ from eigensweep.systems.biology import published_lotka_volterra
 
 SEEDS = 10
 SETS = 200
+SKIPPED = 200
 UNRELATED = {
     "white": lambda steps: steps,
     "ar": lambda steps: lfilter([1], [1, -0.95], steps, axis=1),
     "walk": lambda steps: steps.cumsum(axis=1),
+    "warming": lambda steps: curves(steps, lambda time, pace: 1 - np.exp(-4 * pace * time)),
+    "waves": lambda steps: curves(steps, lambda time, pace: np.sin(40 * pace * time + 9 * pace)),
 }
+
+
+def curves(steps, shape):
+    """One shape, with a pace for each variable and trajectory, under 2% noise."""
+    time = (np.arange(steps.shape[1]) - SKIPPED).clip(0)[:, None] / (steps.shape[1] - SKIPPED)
+    values = shape(time, np.exp(0.4 * steps[:, :1]))
+    return values + 0.02 * values[:, SKIPPED:].std() * steps
 
 
 def recovery(noise=0.01, *names):
@@ -46,8 +56,8 @@ def false_laws(*kinds):
         for index in range(SETS):
             rng = stream(0, "unrelated", kind, index)
             runs, rows = rng.choice([1, 1, 5]), rng.choice([50, 200, 500, 1000])
-            steps = rng.standard_normal((runs, 200 + rows // runs, rng.integers(2, 6)))
-            found = discover(UNRELATED[kind](steps)[:, 200:])
+            steps = rng.standard_normal((runs, SKIPPED + rows // runs, rng.integers(2, 6)))
+            found = discover(UNRELATED[kind](steps)[:, SKIPPED:])
             laws += bool(found.laws)
             leads += bool(found.laws or found.leads)
         print(f"{kind}: a law in {laws} of {SETS} sets, a law or a lead in {leads}", flush=True)
