@@ -71,7 +71,8 @@ def product(length):
 
 
 def comparisons():
-    for warm_up in (landscapes.house_of_cards(12), landscapes.house_of_cards(3, alphabet_size=4)):
+    # Large enough to compile the kernels of both precisions.
+    for warm_up in (landscapes.house_of_cards(16), landscapes.house_of_cards(8, alphabet_size=4)):
         scan(warm_up, rates_for(warm_up, 40))
     yield from map(product, (20, 24))
     both = {(20, 1): 12, (500, 1): 80}

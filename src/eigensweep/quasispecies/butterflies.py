@@ -19,6 +19,7 @@ from eigensweep.jit import kernel
 
 FIRST_SITES = 6  # the first pass does up to so many binary sites in registers
 CACHED = 2**14  # so many numbers are finished together while they stay in the cache
+AHEAD = 2048
 
 _INT = ir.IntType(32)
 
@@ -173,6 +174,10 @@ def _first_pass(
             _within_lanes(weight, x, at + 6 * width, within),
             _within_lanes(weight, x, at + 7 * width, within),
         )
+        # The input of later calls can arrive while the passes between them compute.
+        for line in range(at + AHEAD, at + AHEAD + 8 * width, 2 * width):
+            _prefetch(x, line)
+            _prefetch(weight, line)
         _three_sites(out, at, width, values, between)
 
 

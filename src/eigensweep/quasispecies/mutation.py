@@ -35,8 +35,7 @@ def copying(landscape: SequenceLandscape, rate: float) -> Product:
     if landscape.substitution is None:
         return _copying_evenly(letters, error)
     sites = [rate * each + np.diag(1 - rate * each.sum(axis=0)) for each in site_changes(landscape)]
-    transform = kronecker_product(sites)
-    return lambda out, weight, x: np.copyto(out, transform(weight * x))
+    return kronecker_product(sites)
 
 
 def _from_the_last_site(landscape: SequenceLandscape, rate: float) -> tuple[Integers, Floats]:
@@ -82,16 +81,18 @@ def single_changes(landscape: SequenceLandscape, rate: float) -> Product:
     return product
 
 
-def kronecker_product(sites: Iterable[Floats]) -> Callable[[Floats], Floats]:
-    """The function that applies one matrix along each site. It overwrites its argument."""
+def kronecker_product(sites: Iterable[Floats]) -> Product:
+    """The product that applies one matrix along each site."""
     blocks = _merged(sites, np.kron)
 
-    def product(x: Floats) -> Floats:
-        before, spare = 1, np.empty_like(x)
+    def product(out: Floats, weight: Floats, x: Floats) -> None:
+        # The blocks write to the two arrays in turn, and the last of them to `out`.
+        source, target = (out, np.empty_like(x))[:: -1 if len(blocks) % 2 else 1]
+        np.multiply(weight, x, out=source)
+        before = 1
         for block in blocks:
-            x, spare = _along(block, x, before, spare), x
+            source, target = _along(block, source, before, target), source
             before *= len(block)
-        return x
 
     return product
 

@@ -49,7 +49,7 @@ class Modes:
         self.fastest = max(speeds[-1] for speeds in self._speeds)
 
     def sorted(self) -> tuple[np.ndarray, list[slice], Floats]:
-        """The place of each mode once sorted, that of each group, and its speed at every site."""
+        """The order that sorts the modes, each group's place in it, and its speed at every site."""
         steps = np.cumprod([1, *(sites + 1 for sites in self._sites.values())])
         step = dict(zip(self._sites, steps[:-1], strict=True))
         group = np.zeros(1, np.int16)
@@ -59,9 +59,7 @@ class Modes:
         edges = np.unique(np.cumsum([0, *np.bincount(group)]))
         letters = np.unravel_index(order[edges[:-1]], [len(site) for site in self._kinds])
         speeds = np.array([site[at] for site, at in zip(self._speeds, letters, strict=True)])
-        places = np.empty_like(order)
-        places[order] = np.arange(order.size)
-        return places, [slice(*pair) for pair in pairwise(edges)], speeds
+        return order, [slice(*pair) for pair in pairwise(edges)], speeds
 
 
 class Basis:
@@ -69,9 +67,10 @@ class Basis:
 
     def __init__(self, model: SequenceModel, modes: Modes) -> None:
         self.model, self.transform, self.size = model, modes.transform, 0
-        self.places, self.groups, self.speeds = modes.sorted()
+        self.order, self.groups, self.speeds = modes.sorted()
         room = int(min(MAX_VECTORS, SPARE_BYTES / (16 * model.size)))
         self.vectors, self.spectra = aligned(room, model.size), aligned(room, model.size)
+        self.unsorted = np.empty(model.size)
         self.sums: list[float] = []
         fixed = model.diagonal(0)
         self.diagonals = fixed, model.diagonal(1) - fixed
@@ -98,13 +97,23 @@ class Basis:
 
     def _project(self, new: Floats) -> None:
         last, spectra = self.size - 1, self.spectra[: self.size]
-        spectra[last][self.places] = self.transform(self.model.root * new)
+        self.transform(self.unsorted, self.model.root, new)
+        np.take(self.unsorted, self.order, out=spectra[last], mode="clip")  # "raise" would buffer
         rows = [spectra[:, group] @ spectra[last, group] for group in self.groups]
         for part in self.diagonals:
             constant = part.min() == part.max()
             same = part[0] * np.eye(self.size)[last]
             rows.append(same if constant else self.vectors[: self.size] @ (part * new))
         self.grams[:, last, : self.size] = rows
+
+    def expand(self, coordinates: list[Floats], out: Floats) -> None:
+        """Write the vectors with these coordinates to the first rows of `out`."""
+        if len(coordinates) == 1:
+            np.matmul(coordinates[0], self.vectors[: self.size], out=out[0])
+            return
+        weights = np.zeros((self.size, 4 * math.ceil(len(coordinates) / 4)))
+        weights.T[: len(coordinates)] = coordinates
+        combine(out, weights, self.vectors[: self.size])
 
     def top(self, rate: float) -> tuple[float, Floats]:
         """The greatest eigenvalue of the projected W, and its coordinates."""
@@ -202,9 +211,7 @@ class DenseScan:
 
     def _check(self, guesses: list[Guess]) -> list[tuple[Equilibrium, float]]:
         """Expand the guesses into the rows of `expanded`, and measure them."""
-        coordinates = np.zeros((self.basis.size, 4 * math.ceil(len(guesses) / 4)))
-        coordinates.T[: len(guesses)] = [guess.coordinates for guess in guesses]
-        combine(self.expanded, coordinates, self.basis.vectors[: self.basis.size])
+        self.basis.expand([guess.coordinates for guess in guesses], self.expanded)
 
         def measure(row: int) -> tuple[Equilibrium, float]:
             operator = self.model.at(guesses[row].rate)
