@@ -84,3 +84,13 @@ def test_dates_that_cannot_be_read_are_not_passed_over(tmp_path):
 
 def test_repeated_times_are_pointed_out():
     assert "36 rows repeat a time" in repr(discover(VALUES.assign(t=np.sort(STEP))))
+
+
+@pytest.mark.parametrize("trajectory", [None, "run"])
+def test_run_1_10_is_not_run_1_1(tmp_path, trajectory):
+    labels = tuple(f"1.{number}" for number in range(1, 12))
+    rng = np.random.default_rng(0)
+    rows = [f"{label},{t},{rng.random()},{rng.random()}\n" for label in labels for t in range(9)]
+    (tmp_path / "runs.csv").write_text("".join(["run,t,x,y\n", *rows]))
+    selection = Request(tmp_path / "runs.csv", None).select(trajectory, None, [])
+    assert selection.trajectory_labels == labels

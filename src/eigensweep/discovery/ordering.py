@@ -12,6 +12,7 @@ from eigensweep.discovery.numbers import check_cells, numbers_in
 from eigensweep.errors import InputError
 from eigensweep.io.cells import is_number, is_value
 from eigensweep.io.columns import folded
+from eigensweep.io.tables import as_labels
 
 _UNIT = r"(?:[mµμu]?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?|years?)"
 _TIME = re.compile(
@@ -163,7 +164,7 @@ def _trajectories(frame: pd.DataFrame, ids: list[str]) -> tuple[Integers, tuple[
     """A code for each row, -1 without an id, and the label of each code."""
     if not ids:
         return np.zeros(len(frame), dtype=np.int64), ("all",)
-    keys = frame[ids].reset_index(drop=True).apply(_filled_down)
+    keys = as_labels(frame, ids).reset_index(drop=True).apply(_filled_down)
     groups = keys.groupby(ids, sort=False, observed=True)
     codes = groups.ngroup().fillna(-1).to_numpy(dtype=np.int64)
     found, first = np.unique(codes, return_index=True)

@@ -22,7 +22,7 @@ from eigensweep.io.layout import (
 )
 from eigensweep.io.sheets import sheet_text
 
-__all__ = ["find_column", "read_table"]
+__all__ = ["as_labels", "find_column", "read_table"]
 
 MAX_BYTES = 1_000_000_000
 MAX_WORKBOOK_BYTES = 100_000_000
@@ -42,7 +42,8 @@ def read_table(
     """Read a table into columns of numbers, dates, durations or text, with NaN for gaps.
 
     The index holds each row's line in the file. In `attrs`, "notes" says which lines were set
-    aside, "has_header" whether the names are the file's own, and "place" how to name the table.
+    aside, "has_header" whether the names are the file's own, "place" how to name the table, and
+    "source" its path and sheet.
 
     `text_columns` stay text (`True`: all do). With `keep_digits`, so does any column of digits
     that a number would not give back, such as the genotype 0010. A cell that does not fit its
@@ -69,7 +70,25 @@ def read_table(
     notes = [f"Read {chosen}."] * bool(chosen) + notes
     has_header = bool(layout.names)
     frame.attrs = {"notes": notes, "has_header": has_header, "place": place, "faults": faults}
+    frame.attrs["source"] = (str(Path(path).absolute()), sheet)
     return frame
+
+
+def as_labels(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """These columns, with decimals as the file spells them, since run 1.10 is not run 1.1."""
+    labels = frame[names]
+    decimals = [name for name in labels.select_dtypes(float) if (labels[name] % 1 > 0).any()]
+    if not decimals or "source" not in frame.attrs:
+        return labels
+    path, sheet = frame.attrs["source"]
+    typed = read_table(path, text_columns=decimals, needed=(), sheet=sheet).reindex(frame.index)
+    for name in set(decimals) & set(typed):
+        numbers = pd.to_numeric(typed[name].str.replace(",", "."), errors="coerce")
+        spelt = typed[name].where(numbers.notna())
+        # The caller may have edited the table since it was read.
+        if numbers.equals(labels[name]) and spelt.nunique() > numbers.nunique():
+            labels = labels.assign(**{name: spelt})
+    return labels
 
 
 def _among(names: list[str], wanted: Iterable[str]) -> set[str]:
