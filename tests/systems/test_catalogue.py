@@ -39,3 +39,10 @@ def test_a_users_own_system_is_sampled_with_relative_noise():
 def test_an_unknown_system_is_refused(name, message):
     with pytest.raises(InputError, match=message):
         find_system(name)
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+def test_a_system_that_leaves_its_domain_is_refused():
+    draining = flow(lambda a, b: (-1 + 0 * a, np.sqrt(a)), lambda rng: rng.random(2))
+    with pytest.raises(InputError, match="the integration failed"):
+        sample_system(System(("a", "b"), draining, duration=3))

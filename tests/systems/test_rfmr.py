@@ -1,7 +1,7 @@
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from eigensweep import InputError
@@ -23,6 +23,8 @@ def test_paper_example_matches_a_taylor_series_solution():
 
 
 @given(st.lists(st.tuples(st.floats(0, 1e4), st.floats(0, 1)), min_size=2, max_size=9))
+@example([(2.2250738585072014e-308, 0.5), (0.0, 0.0), (59.0, 1.0)])
+@example([(0.0, 0.0), (3000.0, 1e-308)])
 def test_any_ring_keeps_its_total_and_stays_in_the_unit_cube(sites):
     rates, start = zip(*sites, strict=True)
     states = rfmr_trajectory(rates, start, np.linspace(0, 3, 7))

@@ -10,19 +10,30 @@ from eigensweep.errors import InputError
 from eigensweep.streams import stream
 
 
-def integrate(velocity: Callable[[Floats], Floats], start: Floats, times: Floats) -> Floats:
+def integrate(
+    velocity: Callable[[Floats], Floats],
+    start: Floats,
+    times: Floats,
+    jacobian: Callable[[Floats], Floats] | None = None,
+) -> Floats:
     """States (time, variable) of dx/dt = velocity(x) with x(0) = start, to about 1e-10."""
     solution = solve_ivp(
         lambda _, state: velocity(state),
         (0, times[-1]),
         start,
         method="LSODA",  # switches to an implicit method when rates differ widely
+        jac=jacobian and (lambda _, state: jacobian(state)),
         t_eval=times,
         rtol=1e-12,
         atol=1e-14,
     )
     if not solution.success:
         raise InputError(f"the integration failed ({solution.message}): shorten the time span.")
+    if not np.isfinite(solution.y).all():  # which LSODA counts as success
+        raise InputError(
+            "the integration failed (a variable is no longer finite): "
+            "check the velocity and the start, or shorten the time span."
+        )
     return solution.y.T
 
 
