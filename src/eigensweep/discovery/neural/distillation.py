@@ -9,13 +9,14 @@ from eigensweep.discovery.formulas import Features, Formula, gradient, variables
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.neural.network import rank_agreement
 from eigensweep.discovery.relation import Relation
+from eigensweep.discovery.residuals import Residuals
 from eigensweep.discovery.verdict import is_concise
 from eigensweep.streams import stream
 
 ASKEW = 0.05
 """The share of a formula's squared gradient that may lie across those of the networks."""
 LOOSER = 1.15
-"""How much further than from its network's level sets the data may lie from a formula's."""
+"""How much further than from the networks' level sets the data may lie from a formula's."""
 
 
 def distilled(
@@ -39,10 +40,13 @@ def distilled(
             Features([g, *(n.fit.formula for n in networks)], series.names)(series.values)
         )
         at = max(free, key=lambda at: rank_agreement(values[0], values[at + 1]))
-        is_close = formula.residuals.distance <= LOOSER * max(
-            n.residuals.distance for n in networks
-        )
-        slopes = gradient(g, series.names, series.values, series.spread)
+        slopes = np.nan_to_num(gradient(g, series.names, series.values, series.spread))
+        distances = [network.residuals.distance for network in networks]
+        if len(networks) > 1 and not formula.drift:
+            # Noise differs by direction, and the formula's normal may lie between the networks'.
+            implied = Residuals(series, span.explained(slopes), slopes, series.spread)
+            distances.append(implied.distance)
+        is_close = formula.residuals.distance <= LOOSER * max(distances)
         if is_close and is_concise(formula.fit.terms) and span.independence(slopes) < ASKEW:
             result[at] = replace(formula, network=networks[at].network)
             free.remove(at)
