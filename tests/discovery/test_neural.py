@@ -64,6 +64,11 @@ def test_two_laws_are_found_and_distilled():
     assert abs(spearmanr(first.network(data), second.network(data)).statistic) < 0.99
 
 
+def test_a_network_that_only_mixes_the_formulas_is_no_further_law():
+    laws = discover(sample_system("enzyme"), model="neural").laws
+    assert sorted(sorted(law.coefficients) for law in laws) == [["C", "E"], ["C", "P", "S"]]
+
+
 @pytest.mark.parametrize("control", ["random_walks", "damped_spring"])
 def test_a_control_has_no_law(control):
     assert not discover(sample_system(control), model="neural").laws

@@ -22,7 +22,7 @@ def integrate(
         (0, times[-1]),
         start,
         method="LSODA",  # switches to an implicit method when rates differ widely
-        jac=jacobian and (lambda _, state: jacobian(state)),
+        jac=(lambda _, state: jacobian(state)) if jacobian else None,
         t_eval=times,
         rtol=1e-12,
         atol=1e-14,

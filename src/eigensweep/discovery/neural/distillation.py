@@ -7,6 +7,7 @@ import numpy as np
 
 from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
+from eigensweep.discovery.neural.finder import is_new
 from eigensweep.discovery.neural.network import rank_agreement
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.residuals import Residuals
@@ -25,6 +26,7 @@ def distilled(
     """Each network, or in its place a formula that says the same and carries it along.
 
     Several networks may be mixtures of the laws, so a formula need only be a function of them all.
+    A network that is in turn a function of the formulas is left out.
     """
     result = list(networks)
     if not networks:
@@ -50,4 +52,9 @@ def distilled(
         if is_close and is_concise(formula.fit.terms) and span.independence(slopes) < ASKEW:
             result[at] = replace(formula, network=networks[at].network)
             free.remove(at)
-    return result
+    stated = [*known, *(law.fit.formula for at, law in enumerate(result) if at not in free)]
+    return [
+        law
+        for at, law in enumerate(result)
+        if at not in free or len(stated) == len(known) or is_new(law.fit.formula, stated, series)
+    ]

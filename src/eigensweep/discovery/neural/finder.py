@@ -78,7 +78,9 @@ def _next(
     trained = train(searched, name, rng)
     network, plain = (gauged(n, searched.series.values) for n in (trained.network, trained.plain))
     tightness = _tightness(network, tested)
-    if tightness > (FURTHER if known else LOOSEST) or not _is_new(network, known, tested.series):
+    if tightness > (FURTHER if known else LOOSEST) or not is_new(
+        network.term, known, tested.series
+    ):
         return None
     draws = draws_for(settings.significance)
     null = Null(tested.series, settings.surrogates, draws, settings.seed, rows=TESTED_ROWS)
@@ -109,8 +111,8 @@ def _p_value(network: Network, null: Null, keeps: Keeps) -> float:
     return chance(null, lambda v: clipped_variance(null.series.centred(network.evaluate(v))), keeps)
 
 
-def _is_new(network: Network, known: Sequence[Formula], series: Series) -> bool:
-    slopes = gradient(network.term, series.names, series.values, series.spread)
+def is_new(g: Formula, known: Sequence[Formula], series: Series) -> bool:
+    slopes = gradient(g, series.names, series.values, series.spread)
     return Known(known, series, series.spread).independence(slopes) > MIN_INDEPENDENCE
 
 
