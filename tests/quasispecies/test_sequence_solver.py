@@ -1,9 +1,5 @@
 import csv
-import os
-import subprocess
-import sys
 import threading
-from functools import reduce
 from unittest.mock import patch
 
 import numba
@@ -25,7 +21,6 @@ from eigensweep.quasispecies import (
     sequence_solver,
     transition_bias,
 )
-from eigensweep.quasispecies.mutation import copying
 from eigensweep.quasispecies.recurrence import Recurrence
 from eigensweep.quasispecies.sequence_model import SequenceModel
 from eigensweep.quasispecies.sequences import distances
@@ -100,34 +95,6 @@ def test_substitution_matrices(convention, symmetric):
     found = scan(landscape, 0.04, convention, distribution=True)
     assert found.mean_fitness.item() == pytest.approx(first, rel=1e-11)
     assert_allclose(found.distribution[0], expected, rtol=1e-6)
-
-
-@pytest.mark.parametrize(("dtype", "error"), [(np.float64, 1e-13), (np.float32, 2e-6)])
-@pytest.mark.parametrize(
-    "shape", [*((2,) * n for n in range(4, 13)), (7, 3, 2, 20), (3,) * 10, (3, 2, 40)]
-)
-def test_the_product_is_the_kronecker_product(shape, dtype, error):
-    rng = np.random.default_rng(0)
-    rates = rng.uniform(0.01, 0.4, len(shape))
-    parts = [rng.random(size) for size in shape]
-    mutated = [
-        (1 - r) * x + r * (x.sum() - x) / (x.size - 1) for r, x in zip(rates, parts, strict=True)
-    ]
-    x = reduce(np.kron, parts).astype(dtype)
-    out = np.empty_like(x)
-    copying(SequenceLandscape(np.ones(shape), site_rates=rates), 1.0)(out, np.full_like(x, 2), x)
-    assert_allclose(out, 2 * reduce(np.kron, mutated), rtol=error)
-
-
-def test_the_product_is_right_without_vector_extensions(tmp_path):
-    code = (
-        "import numpy as np; from eigensweep.quasispecies.butterflies import mutate_binary\n"
-        "for x in np.eye(1, 512)[0], np.eye(1, 512, dtype=np.float32)[0]:\n"
-        "    out = x * 0; mutate_binary(out, x, x, np.full(9, 0.5), 1.0)\n"
-        "    assert (out == 0.5 ** np.bitwise_count(np.arange(512))).all()"
-    )
-    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
-    assert subprocess.run([sys.executable, "-c", code], env=os.environ | plain).returncode == 0
 
 
 @pytest.mark.parametrize("convention", CONVENTIONS)

@@ -1,9 +1,8 @@
 """The vector kernels: point mutation, one site after another, and combinations of long vectors.
 
-numba does not vectorise these loops well, so they are written on `Lanes`: four doubles or eight
-singles as one generic LLVM vector, which compiles to whatever the processor has. With non-negative
-input, and mutation short of scrambling a site, nothing is subtracted, so rare genotypes keep their
-digits.
+numba does not vectorise these loops well, so they are written on `Lanes`: one generic LLVM
+vector, which compiles to whatever the processor has. With non-negative input, and mutation short of
+scrambling a site, nothing is subtracted, so rare genotypes keep their digits.
 """
 
 from collections.abc import Callable
@@ -13,13 +12,15 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.datamodel.models import PrimitiveModel
+from numba.core.registry import cpu_target
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.jit import kernel
 
-FIRST_SITES = 6  # the first pass does up to so many binary sites in registers
+FIRST_SITES = 7  # the first pass does up to so many binary sites in registers
 CACHED = 2**14  # so many numbers are finished together while they stay in the cache
-AHEAD = 2048
+AHEAD = 512  # so many numbers ahead, the input is prefetched
+PIECE = 64  # so many numbers of each row are combined at a time
 
 _INT = ir.IntType(32)
 
@@ -27,14 +28,20 @@ _INT = ir.IntType(32)
 class Lanes(types.Type):
     def __init__(self, dtype: types.Float) -> None:
         super().__init__(name=f"Lanes({dtype})")
-        self.dtype, self.count = dtype, 256 // dtype.bitwidth
+        # What numba compiles for, and keys its cache by.
+        *_, features = cpu_target.target_context.codegen().magic_tuple()
+        bits = 512 if "+avx512f" in features.split(",") else 256
+        self.dtype, self.count = dtype, bits // dtype.bitwidth
 
     @property
     def vector(self) -> ir.VectorType:
-        return ir.VectorType(ir.DoubleType() if self.count == 4 else ir.FloatType(), self.count)
+        number = ir.DoubleType() if self.dtype.bitwidth == 64 else ir.FloatType()
+        return ir.VectorType(number, self.count)
 
     def shuffle(self, builder: Any, value: Any, source: Callable[[int], int]) -> Any:
-        order = ir.VectorType(_INT, self.count)([source(lane) for lane in range(self.count)])
+        order = ir.VectorType(_INT, self.count)(
+            [source(lane) % self.count for lane in range(self.count)]
+        )
         return builder.shuffle_vector(value, value, order)
 
 
@@ -49,10 +56,10 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 
 @intrinsic
-def _width(_: Any, array: Any) -> Any:
-    """How many of the array's numbers fill the lanes."""
-    count = Lanes(array.dtype).count
-    return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
+def _lane_sites(_: Any, array: Any) -> Any:
+    """How many binary sites the lanes span, from 2 to 4."""
+    sites = Lanes(array.dtype).count.bit_length() - 1
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, sites)
 
 
 @intrinsic
@@ -117,9 +124,14 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
         address = _address(context, builder, signature, arguments)
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
         prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(prefetch, [address, _INT(0), _INT(2), _INT(1)])
+        builder.call(prefetch, [address, _INT(0), _INT(3), _INT(1)])
 
     return types.void(array, types.intp), emit
+
+
+@kernel(forceinline=True)
+def _width(array: Floats) -> int:
+    return 1 << _lane_sites(array)
 
 
 @kernel(forceinline=True)
@@ -148,20 +160,21 @@ def _three_sites(out: Floats, at: int, stride: int, values: Any, odds: Any) -> N
 
 @kernel(forceinline=True)
 def _within_lanes(weight: Floats, x: Floats, at: int, factors: Any) -> Any:
-    exact, first, second, third = factors
+    exact, first, second, third, fourth = factors
     value = _times(_times(_load(weight, at), exact), _load(x, at))
     value = _times_plus(first, _partner(value, 1), value)
     value = _times_plus(second, _partner(value, 2), value)
-    return _times_plus(third, _partner(value, 4), value) if _width(x) == 8 else value
+    value = _times_plus(third, _partner(value, 4), value) if _width(x) > 4 else value
+    return _times_plus(fourth, _partner(value, 8), value) if _width(x) > 8 else value
 
 
 @kernel()
 def _first_pass(
     out: Floats, weight: Floats, x: Floats, start: int, stop: int, odds: Floats, exact: float
 ) -> None:
-    width = _width(out)
-    site = 3 if width == 8 else 2
-    within = _splat(out, exact), _splat(out, odds[0]), _splat(out, odds[1]), _splat(out, odds[2])
+    width, site = _width(out), _lane_sites(out)
+    first, second = _splat(out, odds[0]), _splat(out, odds[1])
+    within = _splat(out, exact), first, second, _splat(out, odds[2]), _splat(out, odds[3])
     between = _splat(out, odds[site]), _splat(out, odds[site + 1]), _splat(out, odds[site + 2])
     for at in range(start, stop, 8 * width):
         values = (
@@ -175,7 +188,7 @@ def _first_pass(
             _within_lanes(weight, x, at + 7 * width, within),
         )
         # The input of later calls can arrive while the passes between them compute.
-        for line in range(at + AHEAD, at + AHEAD + 8 * width, 2 * width):
+        for line in range(at + AHEAD, at + AHEAD + 8 * width, 64 // x.itemsize):
             _prefetch(x, line)
             _prefetch(weight, line)
         _three_sites(out, at, width, values, between)
@@ -200,7 +213,7 @@ def _later_pass(out: Floats, start: int, stride: int, low: float, mid: float, hi
 
 @kernel()
 def mutate_binary(out: Floats, weight: Floats, x: Floats, odds: Floats, exact: float) -> None:
-    """out = M(weight·x), for at least six binary sites, with `odds` μ/q from the last site on.
+    """out = M(weight·x), for at least seven binary sites, with `odds` μ/q from the last site on.
 
     Each site maps (a, b) to (a + εb, b + εa), and the chance of an `exact` copy enters once.
     Passes take three sites each and run depth first, as soon as their part of `out` is ready.
@@ -209,7 +222,7 @@ def mutate_binary(out: Floats, weight: Floats, x: Floats, odds: Floats, exact: f
     step = min(64 * _width(out), out.size)
     for stop in range(step, out.size + 1, step):
         _first_pass(out, weight, x, stop - step, stop, odds, exact)
-        for done in range(6 if _width(out) == 8 else 5, sites, 3):
+        for done in range(_lane_sites(out) + 3, sites, 3):
             # A last pass with fewer than three sites to do idles on those that are done.
             site = min(done, sites - 3)
             if stop & ((8 << site) - 1):
@@ -225,7 +238,7 @@ def flip_binary(out: Floats, x: Floats, rates: Floats) -> None:
     width = _width(out)
     for at in range(0, out.size, 2 * width):
         low, high = _flips_within_lanes(x, at, rates), _flips_within_lanes(x, at + width, rates)
-        for site in range(3 if width == 8 else 2, rates.size):
+        for site in range(_lane_sites(out), rates.size):
             rate = _spread(rates, site)
             low = _times_plus(rate, _load(x, at ^ (1 << site)), low)
             high = _times_plus(rate, _load(x, (at + width) ^ (1 << site)), high)
@@ -237,7 +250,8 @@ def _flips_within_lanes(x: Floats, at: int, rates: Floats) -> Any:
     value = _load(x, at)
     flips = _times(_spread(rates, 0), _partner(value, 1))
     flips = _times_plus(_spread(rates, 1), _partner(value, 2), flips)
-    return _times_plus(_spread(rates, 2), _partner(value, 4), flips) if _width(x) == 8 else flips
+    flips = _times_plus(_spread(rates, 2), _partner(value, 4), flips) if _width(x) > 4 else flips
+    return _times_plus(_spread(rates, 3), _partner(value, 8), flips) if _width(x) > 8 else flips
 
 
 @kernel()
@@ -289,19 +303,20 @@ def combine(out: Floats, weights: Floats, rows: Floats) -> None:
     `out` and `rows` come from `aligned`: their rows are equally far apart, and padded.
     """
     step, zero, size = rows.strides[0] // 8, _splat(out, 0.0), rows.shape[1]
-    count = weights.shape[1]
+    count, width = weights.shape[1], _width(out)
     flat = weights.reshape(weights.size)
-    for first in range(0, size, 256):
+    for first in range(0, size, PIECE):
         for r in range(0, count, 4):
-            for at in range(first, min(first + 256, size), 8):
+            for at in range(first, min(first + PIECE, size), 2 * width):
                 a = b = c = d = e = f = g = h = zero
                 # The processor cannot foresee so many streams, so fetch the next part meanwhile.
-                for k in range(r // 4, len(rows), count // 4):
-                    _prefetch(rows, k * step + at + 256)
-                for k in range(r, r + 4):
-                    _prefetch(out, k * step + at + 256)
+                for line in range(at + PIECE, at + PIECE + 2 * width, 8):
+                    for k in range(r // 4, len(rows), count // 4):
+                        _prefetch(rows, k * step + line)
+                    for k in range(r, r + 4):
+                        _prefetch(out, k * step + line)
                 for k in range(len(rows)):
-                    low, high = _load(rows, k * step + at), _load(rows, k * step + at + 4)
+                    low, high = _load(rows, k * step + at), _load(rows, k * step + at + width)
                     w, x = _spread(flat, k * count + r), _spread(flat, k * count + r + 1)
                     a, b = _times_plus(w, low, a), _times_plus(w, high, b)
                     c, d = _times_plus(x, low, c), _times_plus(x, high, d)

@@ -143,7 +143,7 @@ class Lanczos:
     def solve(
         self, operator: Operator, tolerance: float, *, gap: float = 0, avoid: Floats | None = None
     ) -> Ritz:
-        """Begin at `start`. The vector is valid until the next solve.
+        """Begin at `start`, which is left as it is. The vector is valid until the next solve.
 
         A `gap` that is known replaces the estimate. With `avoid`, a unit vector, the value is the
         greatest orthogonal to it, and no vector is formed.

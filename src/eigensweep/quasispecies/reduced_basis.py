@@ -18,6 +18,7 @@ from itertools import islice, pairwise
 import numpy as np
 
 from eigensweep.arrays import Floats
+from eigensweep.jit import kernel
 from eigensweep.progress import shown_by
 from eigensweep.quasispecies.butterflies import combine
 from eigensweep.quasispecies.lanczos import Ritz
@@ -49,7 +50,7 @@ class Modes:
         self.fastest = max(speeds[-1] for speeds in self._speeds)
 
     def sorted(self) -> tuple[np.ndarray, list[slice], Floats]:
-        """The order that sorts the modes, each group's place in it, and its speed at every site."""
+        """Each mode's place once they are sorted, each group's, and its speed at every site."""
         steps = np.cumprod([1, *(sites + 1 for sites in self._sites.values())])
         step = dict(zip(self._sites, steps[:-1], strict=True))
         group = np.zeros(1, np.int16)
@@ -59,7 +60,9 @@ class Modes:
         edges = np.unique(np.cumsum([0, *np.bincount(group)]))
         letters = np.unravel_index(order[edges[:-1]], [len(site) for site in self._kinds])
         speeds = np.array([site[at] for site, at in zip(self._speeds, letters, strict=True)])
-        return order, [slice(*pair) for pair in pairwise(edges)], speeds
+        places = np.empty(order.size, np.uint32)
+        places[order] = np.arange(order.size, dtype=np.uint32)
+        return places, [slice(*pair) for pair in pairwise(edges)], speeds
 
 
 class Basis:
@@ -67,7 +70,7 @@ class Basis:
 
     def __init__(self, model: SequenceModel, modes: Modes) -> None:
         self.model, self.transform, self.size = model, modes.transform, 0
-        self.order, self.groups, self.speeds = modes.sorted()
+        self.places, self.groups, self.speeds = modes.sorted()
         room = int(min(MAX_VECTORS, SPARE_BYTES / (16 * model.size)))
         self.vectors, self.spectra = aligned(room, model.size), aligned(room, model.size)
         self.unsorted = np.empty(model.size)
@@ -98,7 +101,7 @@ class Basis:
     def _project(self, new: Floats) -> None:
         last, spectra = self.size - 1, self.spectra[: self.size]
         self.transform(self.unsorted, self.model.root, new)
-        np.take(self.unsorted, self.order, out=spectra[last], mode="clip")  # "raise" would buffer
+        _scatter(spectra[last], self.places, self.unsorted)
         rows = [spectra[:, group] @ spectra[last, group] for group in self.groups]
         for part in self.diagonals:
             constant = part.min() == part.max()
@@ -158,7 +161,8 @@ class DenseScan:
         self.solver, self.model = solver, solver.model
         self.basis = Basis(self.model, modes)
         self.anchors: list[Anchor] = []
-        self.expanded = aligned(BATCH, self.model.size)
+        # The solver's rows are idle while guesses are checked, but for its start.
+        self.expanded = solver.lanczos.rows[1 : BATCH + 1]
 
     def solve(self, rates: list[float]) -> Iterator[tuple[float, Equilibrium]]:
         """The rising rates in an order of its own, coarse to fine."""
@@ -170,19 +174,19 @@ class DenseScan:
                 rate = pending.popleft()
                 yield rate, self._anchor(rate)
                 continue
-            failed = []
+            failed = {}
             for row, (found, excess) in enumerate(self._check(guesses)):
                 rate = pending.popleft()
                 if excess <= 1:
                     yield rate, found
                 else:
-                    failed.append(row)
+                    failed[row] = excess
             size = 1 if failed else min(4 * size, BATCH)
             if failed:
-                # The first may well teach the basis what the others lack.
-                first = guesses[failed[0]]
-                yield first.rate, self._improve(first, self.expanded[failed[0]])
-                pending.extendleft(guesses[row].rate for row in reversed(failed[1:]))
+                # The worst may well teach the basis what the others lack.
+                *others, worst = sorted(failed, key=failed.__getitem__)
+                yield guesses[worst].rate, self._improve(guesses[worst], self.expanded[worst])
+                pending.extendleft(guesses[row].rate for row in others)
 
     def _guesses(self, rates: Iterable[float]) -> Iterator[Guess]:
         for rate in rates:
@@ -225,7 +229,7 @@ class DenseScan:
         operator, lanczos = self.model.at(guess.rate), self.solver.lanczos
         np.copyto(lanczos.start, vector)
         ritz = lanczos.solve(operator, MEMBER_TOLERANCE, gap=guess.gap / operator.unit)
-        self.basis.add(np.subtract(ritz.vector, vector, out=vector))
+        self.basis.add(np.subtract(ritz.vector, lanczos.start, out=lanczos.start))
         return self.solver.finish(operator, ritz)
 
     def _anchor(self, rate: float) -> Equilibrium:
@@ -240,6 +244,13 @@ class DenseScan:
             anchor = Anchor(rate, found.value, second, scale, coordinates)
             bisect.insort(self.anchors, anchor, key=lambda each: each.rate)
         return found
+
+
+@kernel()
+def _scatter(out: Floats, places: np.ndarray, values: Floats) -> None:
+    """One pass over the values, where gathering would take one for each group."""
+    for i in range(values.size):
+        out[places[i]] = values[i]
 
 
 def _as_ritz(guess: Guess, vector: Floats, operator: Operator) -> Ritz:
