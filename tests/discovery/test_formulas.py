@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from eigensweep import InputError
@@ -60,6 +60,8 @@ def test_any_text_is_a_formula_or_a_clear_error(text):
 
 
 @given(st.text(min_size=1))
+@example("¼")
+@example("_a.b")
 def test_a_formula_in_any_name_is_written_so_that_it_parses_back(name):
     formula = sympy.E * symbol(name) ** 2 - 1 / symbol("x")
     assert parse(written(formula), [name, "x"], "terms") == formula

@@ -111,7 +111,7 @@ def parse(text: object, names: Sequence[str], place: str) -> Formula:
 
 def _name_pattern(names: Sequence[str]) -> str:
     """Names in backticks, and bare names such as a.pin or lambda, which Python cannot read."""
-    bare = [name for name in names if name[:1].isalpha() and not set(name) & set("+-*^")]
+    bare = [name for name in names if re.match(PLAIN_NAME, name) and not set(name) & set("+-*^")]
     longest_first = "|".join(map(re.escape, sorted(bare, key=len, reverse=True))) or "(?!)"
     return rf"`(?:[^`]|``)+`|(?<![\w.])(?:{longest_first})(?![\w(])"
 
