@@ -15,6 +15,9 @@ settings.register_profile(
     database=None,
     suppress_health_check=[HealthCheck.too_slow],
 )
+settings.register_profile(
+    "long", settings.get_profile("seeded"), derandomize=False, max_examples=1000
+)
 settings.load_profile("seeded")
 
 
