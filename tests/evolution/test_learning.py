@@ -29,7 +29,7 @@ def table(rows, seed=0):
 
 
 def test_classifiers_take_the_majority_of_each_cell(monkeypatch):
-    monkeypatch.setattr(problem_module, "PREDICTIONS_AT_ONCE", 200)
+    monkeypatch.setattr(problem_module, "PREDICTIONS_AT_ONCE", 40)
     train, test = table(25), table(40, 1)
     splits = [("a", -1), ("a", 0), ("d", 0.5)]
     problem = Classification(train, "Kind", splits={"a": [-1, 0], "d": [0.5]})
@@ -43,6 +43,10 @@ def test_classifiers_take_the_majority_of_each_cell(monkeypatch):
             lead = lead or np.where(train.kind == "well", 1, -1).sum()
             errors += row.kind != ("well" if lead > 0 else "ill")
         assert risk == errors / 40
+    lines = problem.predict(problem.graph.states, train, test)
+    assert problem.loss(lines, test).tolist() == problem.risk(test).tolist()
+    shares = np.random.default_rng(0).dirichlet(np.ones(len(lines)))
+    assert problem.mean_prediction(shares, test) == pytest.approx(shares @ lines)
 
 
 def test_regression_is_least_squares_on_the_chosen_terms():

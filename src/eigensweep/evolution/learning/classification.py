@@ -1,17 +1,17 @@
 """Binary classification with the 0-1 loss, by choosing where to split the inputs."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from eigensweep.arrays import Floats, as_vector
+from eigensweep.arrays import Floats, Integers, as_vector
 from eigensweep.errors import InputError
-from eigensweep.evolution.learning.problem import LearningProblem
+from eigensweep.evolution.learning.problem import LearningProblem, turns, weighted_sum
 from eigensweep.evolution.learning.rows import numbers, usable
-from eigensweep.evolution.learning.subsets import Subset, Subsets, membership, subset_graph
+from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size, subset_graph
 from eigensweep.evolution.limits import CANDIDATES
 from eigensweep.io.columns import find_column
 
@@ -51,18 +51,8 @@ class Classification(LearningProblem):
     def predict(
         self, hypotheses: Sequence[Subset], train: pd.DataFrame, rows: pd.DataFrame
     ) -> Floats:
-        chosen = membership(hypotheses, self._threshold.size)
-        place_value = chosen * 2.0 ** (chosen.cumsum(axis=1) - 1)
-        cell_counts = 2 ** chosen.sum(axis=1)
-        first_cell = np.cumsum(cell_counts) - cell_counts
-
-        def cells(frame: pd.DataFrame) -> np.ndarray:
-            above = numbers(frame, self.columns)[:, self._column] > self._threshold
-            return (place_value @ above.T).astype(np.intp) + first_cell[:, None]
-
-        votes = 2 * self._truth(train) - 1
-        lead = np.bincount(cells(train).ravel(), np.tile(votes, len(chosen)), cell_counts.sum())
-        return np.where(lead == 0, votes.sum() > 0, lead > 0).astype(np.float64)[cells(rows)]
+        sides, pattern = self._patterns(rows)
+        return np.vstack([part for _, part in self._votes(hypotheses, train, sides)])[:, pattern]
 
     def loss(self, predictions: Floats, rows: pd.DataFrame) -> Floats:
         return np.mean(_says_second(predictions) != self._truth(rows), axis=-1)
@@ -75,6 +65,40 @@ class Classification(LearningProblem):
             f"{self.columns[self._column[at]]} > {self._threshold[at]:.6g}" for at in hypothesis
         )
         return ", ".join(splits) or "no split"
+
+    def _risk(self, rows: pd.DataFrame, train: pd.DataFrame) -> Floats:
+        (sides, pattern), truth = self._patterns(rows), self._truth(rows)
+        lead = np.bincount(pattern, 2 * truth - 1)
+        parts = self._votes(self.graph.states, train, sides)
+        return np.concatenate([truth.sum() - part @ lead for _, part in parts]) / len(rows)
+
+    def _mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
+        sides, pattern = self._patterns(rows)
+        parts = self._votes(self.graph.states, self.train, sides)
+        return weighted_sum(frequency, parts)[..., pattern]
+
+    def _patterns(self, rows: pd.DataFrame) -> tuple[np.ndarray, Integers]:
+        """Rows on the same sides of all splits count as one: (split, pattern), and each row's."""
+        above = numbers(rows, self.columns)[:, self._column] > self._threshold
+        packed = np.ascontiguousarray(np.packbits(above, axis=1))
+        keys = packed.view(f"V{packed.shape[1]}").ravel()
+        _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
+        return np.ascontiguousarray(above[first].T), pattern
+
+    def _votes(
+        self, hypotheses: Sequence[Subset], train: pd.DataFrame, sides: np.ndarray
+    ) -> Iterator[tuple[slice, Floats]]:
+        """For batches of hypotheses, 1 where a pattern gets the second label."""
+        trained, pattern = self._patterns(train)
+        votes = np.bincount(pattern, 2 * self._truth(train) - 1)
+        for at in turns(len(hypotheses), trained.shape[1] + sides.shape[1]):
+            batch = hypotheses[at]
+            counts = 2 ** np.array(list(map(len, batch)))
+            first = (np.cumsum(counts) - counts)[:, None]
+            cells = first + _cells(batch, trained)
+            lead = np.bincount(cells.ravel(), np.tile(votes, len(batch)), counts.sum())
+            second = np.where(lead == 0, votes.sum() > 0, lead > 0).astype(np.float64)
+            yield at, second[first + _cells(batch, sides)]
 
     def _truth(self, rows: pd.DataFrame) -> Floats:
         given = rows[find_column(rows.columns, self.target, "rows")]
@@ -95,6 +119,14 @@ def two_labels(column: pd.Series) -> list[Any]:
             f"{', '.join(map(repr, labels[:5]))}: give one with two, or use regression."
         )
     return labels
+
+
+def _cells(hypotheses: Sequence[Subset], sides: np.ndarray) -> Integers:
+    """For each hypothesis and pattern, the sides of the chosen splits as a binary number."""
+    cells = np.zeros((len(hypotheses), sides.shape[1]), np.int64)
+    for group, members in by_size(hypotheses):
+        cells[group] = sum(sides[split] << np.int32(at) for at, split in enumerate(members.T))
+    return cells
 
 
 def _says_second(mean_prediction: Floats) -> np.ndarray:

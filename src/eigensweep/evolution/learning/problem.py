@@ -1,7 +1,7 @@
 """What a population needs to know of a learning problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, ClassVar
@@ -62,20 +62,30 @@ class LearningProblem(ABC):
         check_table(rows, "rows")
         if not len(rows):
             raise InputError("rows: there are none: give a table with at least one.")
-        return np.concatenate([self.loss(part, rows) for _, part in self._batches(rows, train)])
+        return self._risk(rows, self.train if train is None else train)
 
     def mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
         """The predictions for `rows`, weighted by each line of `frequency`."""
-        return reduce(np.add, (frequency[..., at] @ part for at, part in self._batches(rows)))
-
-    def _batches(
-        self, rows: pd.DataFrame, train: pd.DataFrame | None = None
-    ) -> Iterator[tuple[slice, Floats]]:
         check_table(rows, "rows")
-        train = self.train if train is None else train
-        step = len(self.graph)
-        if self.predicts_each_row:
-            step = max(1, PREDICTIONS_AT_ONCE // (len(rows) + len(train)))
-        for start in range(0, len(self.graph), step):
-            batch = slice(start, start + step)
+        return self._mean_prediction(frequency, rows)
+
+    def _risk(self, rows: pd.DataFrame, train: pd.DataFrame) -> Floats:
+        return np.concatenate([self.loss(part, rows) for _, part in self._batches(rows, train)])
+
+    def _mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
+        return weighted_sum(frequency, self._batches(rows, self.train))
+
+    def _batches(self, rows: pd.DataFrame, train: pd.DataFrame) -> Iterator[tuple[slice, Floats]]:
+        width = len(rows) + len(train) if self.predicts_each_row else 1
+        for batch in turns(len(self.graph), width):
             yield batch, np.asarray(self.predict(self.graph.states[batch], train, rows), np.float64)
+
+
+def turns(hypotheses: int, width: int) -> list[slice]:
+    """Batches of hypotheses that fit in memory, if each needs `width` numbers."""
+    step = max(1, PREDICTIONS_AT_ONCE // width)
+    return [slice(start, start + step) for start in range(0, hypotheses, step)]
+
+
+def weighted_sum(frequency: Floats, batches: Iterable[tuple[slice, Floats]]) -> Floats:
+    return reduce(np.add, (frequency[..., at] @ part for at, part in batches))

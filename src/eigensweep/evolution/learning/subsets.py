@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigensweep.arrays import Integers
 from eigensweep.errors import InputError, check_kind
@@ -49,14 +48,6 @@ class Subsets:
 def subset_graph(subsets: Subsets | None, candidates: int) -> MutationGraph:
     check_kind(subsets, Subsets | None, "subsets", "Subsets(most, add_weight, remove_weight)")
     return (subsets or Subsets()).graph(candidates)
-
-
-def membership(subsets: Sequence[Subset], candidates: int) -> NDArray[np.bool_]:
-    """For each subset and candidate, whether the one holds the other."""
-    chosen = np.zeros((len(subsets), candidates), dtype=bool)
-    owner = np.repeat(np.arange(len(subsets)), list(map(len, subsets)))
-    chosen[owner, np.fromiter(chain.from_iterable(subsets), np.intp)] = True
-    return chosen
 
 
 def by_size(subsets: Sequence[Subset]) -> Iterator[tuple[Integers, Integers]]:
