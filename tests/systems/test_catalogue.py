@@ -46,3 +46,9 @@ def test_a_system_that_leaves_its_domain_is_refused():
     draining = flow(lambda a, b: (-1 + 0 * a, np.sqrt(a)), lambda rng: rng.random(2))
     with pytest.raises(InputError, match="the integration failed"):
         sample_system(System(("a", "b"), draining, duration=3))
+
+
+def test_a_stiff_system_that_is_all_but_at_rest_is_integrated():
+    fast = flow(lambda a, b: (-3000 * a, 3000 * a), lambda _: [1e-308, 0])
+    states = sample_system(System(("a", "b"), fast, duration=3), trajectories=1, noise=0)
+    assert np.abs(states.to_dataarray()).max() < 1e-300

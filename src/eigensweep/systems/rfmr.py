@@ -26,12 +26,7 @@ def rfmr_trajectory(rates: ArrayLike, start: ArrayLike, times: ArrayLike) -> Flo
         flow = rate * x * (1 - np.roll(x, -1))
         return np.roll(flow, 1) - flow
 
-    # LSODA's own difference quotients overflow when the ring is all but at rest.
-    def jacobian(x: Floats) -> Floats:
-        of_flow = np.diag(rate * (1 - np.roll(x, -1))) - np.roll(np.diag(rate * x), 1, axis=1)
-        return np.roll(of_flow, 1, axis=0) - of_flow
-
-    return integrate(velocity, density, time, jacobian)
+    return integrate(velocity, density, time)
 
 
 def rfmr_dataset(

@@ -9,20 +9,21 @@ from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
 from eigensweep.streams import stream
 
+AT_REST = 1e-200  # at smaller speeds, LSODA's difference quotients can overflow
 
-def integrate(
-    velocity: Callable[[Floats], Floats],
-    start: Floats,
-    times: Floats,
-    jacobian: Callable[[Floats], Floats] | None = None,
-) -> Floats:
+
+def integrate(velocity: Callable[[Floats], Floats], start: Floats, times: Floats) -> Floats:
     """States (time, variable) of dx/dt = velocity(x) with x(0) = start, to about 1e-10."""
+
+    def slope(_: float, state: Floats) -> Floats:
+        change = velocity(state)
+        return np.where(np.abs(change) < AT_REST, 0.0, change)
+
     solution = solve_ivp(
-        lambda _, state: velocity(state),
+        slope,
         (0, times[-1]),
         start,
         method="LSODA",  # switches to an implicit method when rates differ widely
-        jac=(lambda _, state: jacobian(state)) if jacobian else None,
         t_eval=times,
         rtol=1e-12,
         atol=1e-14,
