@@ -18,7 +18,6 @@ from itertools import islice, pairwise
 import numpy as np
 
 from eigensweep.arrays import Floats
-from eigensweep.jit import kernel
 from eigensweep.progress import shown_by
 from eigensweep.quasispecies.butterflies import combine
 from eigensweep.quasispecies.lanczos import Ritz
@@ -60,8 +59,8 @@ class Modes:
         edges = np.unique(np.cumsum([0, *np.bincount(group)]))
         letters = np.unravel_index(order[edges[:-1]], [len(site) for site in self._kinds])
         speeds = np.array([site[at] for site, at in zip(self._speeds, letters, strict=True)])
-        places = np.empty(order.size, np.uint32)
-        places[order] = np.arange(order.size, dtype=np.uint32)
+        places = np.empty_like(order)
+        places[order] = np.arange(order.size)
         return places, [slice(*pair) for pair in pairwise(edges)], speeds
 
 
@@ -101,7 +100,7 @@ class Basis:
     def _project(self, new: Floats) -> None:
         last, spectra = self.size - 1, self.spectra[: self.size]
         self.transform(self.unsorted, self.model.root, new)
-        _scatter(spectra[last], self.places, self.unsorted)
+        spectra[last][self.places] = self.unsorted  # a gather would take a pass for each group
         rows = [spectra[:, group] @ spectra[last, group] for group in self.groups]
         for part in self.diagonals:
             constant = part.min() == part.max()
@@ -244,13 +243,6 @@ class DenseScan:
             anchor = Anchor(rate, found.value, second, scale, coordinates)
             bisect.insort(self.anchors, anchor, key=lambda each: each.rate)
         return found
-
-
-@kernel()
-def _scatter(out: Floats, places: np.ndarray, values: Floats) -> None:
-    """One pass over the values, where gathering would take one for each group."""
-    for i in range(values.size):
-        out[places[i]] = values[i]
 
 
 def _as_ritz(guess: Guess, vector: Floats, operator: Operator) -> Ritz:
