@@ -52,9 +52,8 @@ def distilled(
         if is_close and is_concise(formula.fit.terms) and span.independence(slopes) < ASKEW:
             result[at] = replace(formula, network=networks[at].network)
             free.remove(at)
+    if len(free) == len(networks):
+        return result
     stated = [*known, *(law.fit.formula for at, law in enumerate(result) if at not in free)]
-    return [
-        law
-        for at, law in enumerate(result)
-        if at not in free or len(stated) == len(known) or is_new(law.fit.formula, stated, series)
-    ]
+    redundant = {at for at in free if not is_new(result[at].fit.formula, stated, series)}
+    return [law for at, law in enumerate(result) if at not in redundant]
