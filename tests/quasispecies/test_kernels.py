@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from eigensweep.quasispecies import SequenceLandscape
-from eigensweep.quasispecies.butterflies import combine
+from eigensweep.quasispecies.butterflies import combine, mutate_binary
 from eigensweep.quasispecies.mutation import copying, single_changes
 from eigensweep.quasispecies.sequence_model import aligned
 
@@ -32,6 +32,14 @@ def test_the_product_is_the_kronecker_product(shape, dtype, error):
     out = np.empty_like(x)
     copying(SequenceLandscape(np.ones(shape), site_rates=rates), 1.0)(out, np.full_like(x, 2), x)
     assert_allclose(out, 2 * reduce(np.kron, mutated), rtol=error)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_powers_of_two_come_out_exactly(dtype):
+    x = np.eye(1, 512, dtype=dtype)[0]
+    out = x * 0
+    mutate_binary(out, x, x, np.full(9, 0.5), 1.0)
+    assert (out == 0.5 ** np.bitwise_count(np.arange(512))).all()
 
 
 @in_both_precisions
