@@ -70,7 +70,7 @@ def _course(axes: Axes, law: xr.Dataset, time: str) -> None:
     _by_trajectory(axes, times[~broken], values[~broken], runs[~broken])
     if broken.any():
         axes.plot(times[broken], values[broken], "x", color=RED, mew=0.7, label="breaks it")
-        axes.legend(frameon=True, handletextpad=0.1)
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), handletextpad=0.1, borderaxespad=0)
     axes.set(xlabel=time, ylabel="g, by trajectory")
 
 
