@@ -13,7 +13,7 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from benchmarks.harness import Comparison, best_time
 from eigensweep.quasispecies import SequenceLandscape, landscapes, scan
-from eigensweep.quasispecies.sequence_model import SequenceModel, aligned
+from eigensweep.quasispecies.sequences.model import SequenceModel, aligned
 
 BASELINE = "BLAS blocks + `eigsh`"
 SAMPLED = slice(2, None, 4)

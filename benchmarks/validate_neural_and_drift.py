@@ -12,8 +12,8 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from eigensweep import discover
-from eigensweep.discovery.formulas import combine, parse
-from eigensweep.discovery.law import values_of
+from eigensweep.discovery.expressions.formulas import combine, parse
+from eigensweep.discovery.results.law import values_of
 from eigensweep.systems import find_system, sample_system
 from eigensweep.systems.biology import published_lotka_volterra
 

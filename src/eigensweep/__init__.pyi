@@ -1,5 +1,5 @@
 from .discovery.api import discover as discover
-from .discovery.result import Discovery as Discovery
+from .discovery.results.result import Discovery as Discovery
 from .discovery.scoring import score_formulas as score_formulas
 from .errors import InputError as InputError
 from .io.netcdf import open_result as open_result

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from eigensweep.discovery.columns import select
-from eigensweep.discovery.evidence import Keeps, Null, SearchNull
-from eigensweep.discovery.formulas import Features, symbol
-from eigensweep.discovery.surrogates import Surrogates
+from eigensweep.discovery.data.columns import select
+from eigensweep.discovery.evidence.p_values import Keeps, Null, SearchNull
+from eigensweep.discovery.evidence.surrogates import Surrogates
+from eigensweep.discovery.expressions.formulas import Features, symbol
 from eigensweep.io.series import as_frame
 
 

@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from eigensweep import InputError
-from eigensweep.discovery.formulas import Features, gradient, parse, symbol, written
+from eigensweep.discovery.expressions.formulas import Features, gradient, parse, symbol, written
 
 NAMES = ("x", "a.pin", "lambda", "T (K)", "a-b")
 VALUES = np.random.default_rng(0).uniform(1, 2, (5, 4))

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from eigensweep import InputError, discover
-from eigensweep.discovery.request import Request
+from eigensweep.discovery.data.request import Request
 
 RUN, STEP = np.divmod(np.arange(48), 12)
 VALUES = pd.DataFrame(np.random.default_rng(0).random((48, 2)).round(4), columns=["x", "y"])

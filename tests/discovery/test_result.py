@@ -6,7 +6,7 @@ import pytest
 import xarray as xr
 
 from eigensweep import Discovery, InputError, discover, save_result
-from eigensweep.discovery.formulas import parse
+from eigensweep.discovery.expressions.formulas import parse
 from eigensweep.figures.discovery_laws import draw
 from eigensweep.tables.discovery import write
 

@@ -13,8 +13,8 @@ from eigensweep.evolution import (
     duplication,
     insertion,
     point_mutation,
-    returns,
 )
+from eigensweep.evolution.sums import returns
 
 explore = MutationGraph.explore
 JUMPS = np.random.default_rng(0).integers(0, 700, (4, 700)).tolist()

@@ -8,9 +8,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from eigensweep.quasispecies import SequenceLandscape
-from eigensweep.quasispecies.butterflies import combine, mutate_binary
-from eigensweep.quasispecies.mutation import copying, single_changes
-from eigensweep.quasispecies.sequence_model import aligned
+from eigensweep.quasispecies.sequences.butterflies import combine, mutate_binary
+from eigensweep.quasispecies.sequences.model import aligned
+from eigensweep.quasispecies.sequences.operator import copying, single_changes
 
 in_both_precisions = pytest.mark.parametrize(
     ("dtype", "error"), [(np.float64, 1e-13), (np.float32, 2e-6)]

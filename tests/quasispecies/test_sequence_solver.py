@@ -15,15 +15,15 @@ from eigensweep.quasispecies import (
     ClassLandscape,
     SequenceLandscape,
     Status,
-    lanczos,
     landscapes,
     scan,
-    sequence_solver,
     transition_bias,
 )
-from eigensweep.quasispecies.recurrence import Recurrence
-from eigensweep.quasispecies.sequence_model import SequenceModel
-from eigensweep.quasispecies.sequences import distances
+from eigensweep.quasispecies.sequences import lanczos
+from eigensweep.quasispecies.sequences import solver as sequence_solver
+from eigensweep.quasispecies.sequences.landscape import distances
+from eigensweep.quasispecies.sequences.model import SequenceModel
+from eigensweep.quasispecies.sequences.recurrence import Recurrence
 
 CONVENTIONS = ["eigen", "kozyrev", "crow-kimura"]
 full = SequenceLandscape.from_classes

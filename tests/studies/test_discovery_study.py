@@ -2,7 +2,7 @@ import pytest
 from pydantic import ValidationError
 
 from eigensweep.discovery import coefficient_error
-from eigensweep.discovery.storage import from_dataset
+from eigensweep.discovery.results.storage import from_dataset
 from eigensweep.studies.discovery import Discovery
 from eigensweep.systems import find_system
 from eigensweep.tables.discovery import write

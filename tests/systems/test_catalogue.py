@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from eigensweep import InputError
-from eigensweep.discovery.formulas import Features, parse
+from eigensweep.discovery.expressions.formulas import Features, parse
 from eigensweep.systems import SYSTEMS, System, find_system, flow, sample_system
 
 CONSERVING = [name for name in SYSTEMS if find_system(name).laws and name != "protein"]

@@ -14,7 +14,7 @@ from eigensweep.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from eigensweep.discovery.result import Discovery
+    from eigensweep.discovery.results.result import Discovery
 
 FIGURES = (".png", ".pdf", ".svg")
 

@@ -73,7 +73,7 @@ def quasispecies(
     check_output(file, out)
     with loading():
         rates = parse_rates(mutation_rate)
-        from eigensweep.studies.measured import scan_file
+        from eigensweep.studies.jobs.measured import scan_file
 
     reading = {
         "genotype": genotype,

@@ -7,21 +7,27 @@ import numpy as np
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.choices import Model, check_model
-from eigensweep.discovery.columns import Selection
-from eigensweep.discovery.finder import Finder, Finding, Settings
-from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of, written
-from eigensweep.discovery.gaps import views
+from eigensweep.discovery.data.columns import Selection
+from eigensweep.discovery.data.gaps import views
+from eigensweep.discovery.data.request import Formulas, Request
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.surrogates import Surrogates
+from eigensweep.discovery.expressions.formulas import (
+    Features,
+    Formula,
+    gradient,
+    variables_of,
+    written,
+)
 from eigensweep.discovery.known import Known
-from eigensweep.discovery.law import Law, Trace
 from eigensweep.discovery.limits import SIGNIFICANCE
 from eigensweep.discovery.models import relations_of
+from eigensweep.discovery.proposers.terms.finder import Finder, Finding, Settings
+from eigensweep.discovery.proposers.terms.search import MIN_INDEPENDENCE
 from eigensweep.discovery.relation import Relation
-from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.residuals import Residuals
-from eigensweep.discovery.result import Discovery
-from eigensweep.discovery.search import MIN_INDEPENDENCE
-from eigensweep.discovery.series import Series
-from eigensweep.discovery.surrogates import Surrogates
+from eigensweep.discovery.results.law import Law, Trace
+from eigensweep.discovery.results.result import Discovery
 from eigensweep.discovery.verdict import SLIGHT
 from eigensweep.io.series import Names
 from eigensweep.streams import stream

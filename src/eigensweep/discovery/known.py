@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.formulas import Features, Formula, gradient
-from eigensweep.discovery.series import Series
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.expressions.formulas import Features, Formula, gradient
 
 
 class Known:

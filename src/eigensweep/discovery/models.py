@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from eigensweep.discovery.data.gaps import views
+from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.drift.finder import DriftFinder
 from eigensweep.discovery.drift.terms import TermProposer
-from eigensweep.discovery.finder import Settings
-from eigensweep.discovery.formulas import Formula, variables_of, written
-from eigensweep.discovery.gaps import views
-from eigensweep.discovery.law import Kind
+from eigensweep.discovery.expressions.formulas import Formula, variables_of, written
+from eigensweep.discovery.proposers.terms.finder import Settings
 from eigensweep.discovery.relation import Relation
-from eigensweep.discovery.series import Series
+from eigensweep.discovery.results.law import Kind
 
 TIGHT = 0.15
 """A regulated quantity that is looser than this may be the shadow of a drifting one."""
@@ -33,8 +33,8 @@ def relations_of(
     shared = replace(settings, significance=settings.significance / 2)  # by constant and drifting
     constant = formulas = _at_half_the_level(formulas, shared) if drift else formulas
     if model == "neural":
-        from eigensweep.discovery.neural.distillation import distilled
-        from eigensweep.discovery.neural.finder import constant_networks
+        from eigensweep.discovery.proposers.neural.distillation import distilled
+        from eigensweep.discovery.proposers.neural.finder import constant_networks
 
         networks = constant_networks(view, known, shared if drift else settings, 1 + drift)
         constant = distilled(networks, formulas, known)
@@ -85,8 +85,8 @@ def _drifting(
     given = [g for g in (*known, *firm.values()) if variables_of([g]) <= set(view.names)]
     moving = finder.find(TermProposer(view, settings), given, 100 if model else 1)
     if model == "neural":
-        from eigensweep.discovery.neural.distillation import distilled
-        from eigensweep.discovery.neural.finder import NetworkProposer
+        from eigensweep.discovery.proposers.neural.distillation import distilled
+        from eigensweep.discovery.proposers.neural.finder import NetworkProposer
 
         moving = distilled(finder.find(NetworkProposer(settings), given), moving, given)
     return moving, {

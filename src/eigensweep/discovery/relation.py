@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from eigensweep.discovery.drift.course import Drift
-from eigensweep.discovery.fitting import Fit
-from eigensweep.discovery.law import Kind
-from eigensweep.discovery.neural.network import Network
+from eigensweep.discovery.proposers.neural.network import Network
+from eigensweep.discovery.proposers.terms.fitting import Fit
 from eigensweep.discovery.residuals import Residuals
+from eigensweep.discovery.results.law import Kind
 
 
 @dataclass(frozen=True)

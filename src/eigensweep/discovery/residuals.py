@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.formulas import Features, Formula, gradient, variables_of
+from eigensweep.discovery.data.outliers import BREAKS_AT, Mask, plausible_rows, robust_deviation
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
-from eigensweep.discovery.moments import gentle_weights
-from eigensweep.discovery.outliers import BREAKS_AT, Mask, plausible_rows, robust_deviation
-from eigensweep.discovery.series import Series
+from eigensweep.discovery.proposers.terms.moments import gentle_weights
 
 ROUNDING = 1e-14
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigensweep.discovery.evidence import Null, draws_for
-from eigensweep.discovery.formulas import Features, Formula, variables_of, written
-from eigensweep.discovery.library import build_library
-from eigensweep.discovery.moments import Geometry, Moments
-from eigensweep.discovery.request import Formulas, Request
+from eigensweep.discovery.data.request import Formulas, Request
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.p_values import Null, draws_for
+from eigensweep.discovery.evidence.surrogates import Surrogates
+from eigensweep.discovery.expressions.formulas import Features, Formula, variables_of, written
+from eigensweep.discovery.expressions.library import build_library
+from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
 from eigensweep.discovery.residuals import residuals_of
-from eigensweep.discovery.series import Series
-from eigensweep.discovery.surrogates import Surrogates
 from eigensweep.errors import InputError
 from eigensweep.io.series import Names
 from eigensweep.streams import stream

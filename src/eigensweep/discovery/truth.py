@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from eigensweep.discovery.formulas import parse
-from eigensweep.discovery.result import Discovery
+from eigensweep.discovery.expressions.formulas import parse
+from eigensweep.discovery.results.result import Discovery
 
 
 def coefficient_error(found: Discovery, truth: Sequence[Mapping[str, float]]) -> float:

@@ -11,9 +11,9 @@ import scipy
 import sympy
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.formulas import Formula, variables_of
-from eigensweep.discovery.law import Kind
+from eigensweep.discovery.expressions.formulas import Formula, variables_of
 from eigensweep.discovery.residuals import Residuals
+from eigensweep.discovery.results.law import Kind
 
 LOOSEST = 0.9
 """The tightness beyond which a relation is not worth reporting, however many rows confirm it."""

@@ -15,9 +15,9 @@ from scipy.optimize import brentq
 from eigensweep.arrays import Floats
 from eigensweep.evolution.flows import Flows
 from eigensweep.evolution.outcome import Outcome
-from eigensweep.evolution.solver import TINY, bisect, factorise
-from eigensweep.quasispecies.irreducible import Estimate, irreducible_perron
-from eigensweep.quasispecies.perron import perron_pair
+from eigensweep.evolution.sums.solver import TINY, bisect, factorise
+from eigensweep.linalg.irreducible import Estimate, irreducible_perron
+from eigensweep.linalg.perron import perron_pair
 
 TOLERANCE = 1e-13
 SLACK = 1e-3  # far from the root, a Perron value needs few digits

@@ -20,12 +20,12 @@ from eigensweep.evolution.flows import Flows
 from eigensweep.evolution.limits import ALPHA, ANY_SIZE, BETA, MAX_STATES, STATES
 from eigensweep.evolution.operations import Operation
 from eigensweep.evolution.outcome import DivergenceError
-from eigensweep.evolution.paths import Paths
 from eigensweep.evolution.per_state import PerState, per_state
 from eigensweep.evolution.scans import scan_paths, scan_selection
 from eigensweep.evolution.selection import Quasispecies, Selection
+from eigensweep.evolution.sums.paths import Paths
+from eigensweep.linalg.dynamics import eigen_dynamics
 from eigensweep.progress import track
-from eigensweep.quasispecies.dynamics import eigen_dynamics
 
 
 class MutationGraph:

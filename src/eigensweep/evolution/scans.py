@@ -8,8 +8,8 @@ import xarray as xr
 
 from eigensweep.arrays import Floats, flags, labelled
 from eigensweep.evolution.outcome import Outcome, PathSumError
-from eigensweep.evolution.paths import Paths
 from eigensweep.evolution.selection import Selection, effective_states
+from eigensweep.evolution.sums.paths import Paths
 from eigensweep.progress import track
 
 ALPHA_NAME = "inverse temperature of mutation α"

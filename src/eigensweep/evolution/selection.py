@@ -12,8 +12,8 @@ from eigensweep.errors import InputError
 from eigensweep.evolution.equilibrium import perron_of_paths
 from eigensweep.evolution.limits import BETA
 from eigensweep.evolution.outcome import Outcome, PathSumError
-from eigensweep.evolution.paths import Paths
-from eigensweep.evolution.symmetry import Lumping, lump
+from eigensweep.evolution.sums.paths import Paths
+from eigensweep.evolution.sums.symmetry import Lumping, lump
 
 
 @dataclass(frozen=True)

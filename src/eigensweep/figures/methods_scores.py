@@ -9,8 +9,8 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eigensweep.comparison.limits import LABELS
 from eigensweep.figures.style import COLOURS, PAGE, legend_below, literal
+from eigensweep.validation.comparison.limits import LABELS
 
 MARKERS = "os^vDX"
 MAX_SYSTEMS = 6

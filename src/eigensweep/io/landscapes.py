@@ -17,8 +17,8 @@ from eigensweep.intervals import FINITE, Interval
 from eigensweep.io.genotypes import Site, allele, read_sites
 from eigensweep.io.landscape_columns import LOGARITHM, Column, choose_columns, is_called
 from eigensweep.io.tables import read_table
-from eigensweep.quasispecies.sequences import SequenceLandscape, transition_bias
-from eigensweep.quasispecies.space import SITES, check_space
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape, transition_bias
+from eigensweep.quasispecies.sequences.space import SITES, check_space
 
 BASES = {"e": math.e, "2": 2.0, "10": 10.0}
 LOG_OPTION = "--log-fitness e, 2 or 10 (log_fitness in Python or a config)"

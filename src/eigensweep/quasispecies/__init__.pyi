@@ -1,17 +1,20 @@
+import eigensweep.linalg as _linalg
+
 from . import landscapes as landscapes
-from .classes import ClassLandscape as ClassLandscape
-from .dynamics import eigen_dynamics as eigen_dynamics
-from .perron import PerronPair as PerronPair
-from .perron import limit_projection as limit_projection
-from .perron import perron_pair as perron_pair
-from .perron import row_sum_bounds as row_sum_bounds
+from .classes.landscape import ClassLandscape as ClassLandscape
 from .perturbation import compare_perturbation as compare_perturbation
 from .relaxation import evolve as evolve
-from .riccati import projective_map as projective_map
-from .riccati import riccati_flow as riccati_flow
 from .scans import scan as scan
-from .sequences import SequenceLandscape as SequenceLandscape
-from .sequences import transition_bias as transition_bias
-from .status import Status as Status
+from .sequences.landscape import SequenceLandscape as SequenceLandscape
+from .sequences.landscape import transition_bias as transition_bias
 from .thresholds import single_peak_threshold as single_peak_threshold
 from .transitions import find_transitions as find_transitions
+
+eigen_dynamics = _linalg.eigen_dynamics
+PerronPair = _linalg.PerronPair
+limit_projection = _linalg.limit_projection
+perron_pair = _linalg.perron_pair
+row_sum_bounds = _linalg.row_sum_bounds
+projective_map = _linalg.projective_map
+riccati_flow = _linalg.riccati_flow
+Status = _linalg.Status

@@ -5,12 +5,12 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, labelled
-from eigensweep.quasispecies.classes import ClassLandscape
+from eigensweep.quasispecies.classes.landscape import ClassLandscape
 from eigensweep.quasispecies.limits import Convention
 from eigensweep.quasispecies.relaxation import class_matrix
 from eigensweep.quasispecies.scans import Landscape, scan
-from eigensweep.quasispecies.sequence_model import SequenceModel
-from eigensweep.quasispecies.sequences import SequenceLandscape, distances
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape, distances
+from eigensweep.quasispecies.sequences.model import SequenceModel
 
 
 def compare_perturbation(

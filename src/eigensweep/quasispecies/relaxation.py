@@ -9,23 +9,23 @@ from scipy import sparse
 
 from eigensweep.arrays import Floats, as_floats, labelled
 from eigensweep.errors import InputError
-from eigensweep.quasispecies.band import mutation_band
-from eigensweep.quasispecies.band_perron import Wide
-from eigensweep.quasispecies.census import Census
-from eigensweep.quasispecies.class_solver import log_class_sizes
-from eigensweep.quasispecies.classes import ClassLandscape
+from eigensweep.linalg.dynamics import as_times, trajectory
+from eigensweep.linalg.matrices import Matrix
+from eigensweep.quasispecies.classes.band import mutation_band
+from eigensweep.quasispecies.classes.band_perron import Wide
+from eigensweep.quasispecies.classes.landscape import ClassLandscape
+from eigensweep.quasispecies.classes.solver import log_class_sizes
 from eigensweep.quasispecies.conventions import check_model, split_matrix
-from eigensweep.quasispecies.dynamics import as_times, trajectory
 from eigensweep.quasispecies.limits import (
     Convention,
     check_class_rates,
     check_convention,
     usual_reach,
 )
-from eigensweep.quasispecies.matrices import Matrix
 from eigensweep.quasispecies.scans import Landscape, check_landscape
-from eigensweep.quasispecies.sequence_model import SequenceModel
-from eigensweep.quasispecies.sequence_scan import (
+from eigensweep.quasispecies.sequences.census import Census
+from eigensweep.quasispecies.sequences.model import SequenceModel
+from eigensweep.quasispecies.sequences.scan import (
     DISTRIBUTION,
     check_room,
     landscape_attributes,

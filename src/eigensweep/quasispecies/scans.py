@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats
 from eigensweep.errors import InputError, check_kind
-from eigensweep.quasispecies.class_scan import scan_classes
-from eigensweep.quasispecies.class_solver import log_class_sizes
-from eigensweep.quasispecies.classes import ClassLandscape
+from eigensweep.quasispecies.classes.landscape import ClassLandscape
+from eigensweep.quasispecies.classes.scan import scan_classes
+from eigensweep.quasispecies.classes.solver import log_class_sizes
 from eigensweep.quasispecies.limits import Convention
-from eigensweep.quasispecies.sequence_scan import scan_sequences
-from eigensweep.quasispecies.sequences import SequenceLandscape
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
+from eigensweep.quasispecies.sequences.scan import scan_sequences
 from eigensweep.quasispecies.summaries import diversity_variables
 
 Landscape = ClassLandscape | SequenceLandscape

@@ -18,7 +18,7 @@ from eigensweep.arrays import Floats, labelled
 from eigensweep.errors import InputError, check_kind
 from eigensweep.progress import shown_by
 from eigensweep.quasispecies.scans import Landscape, check_landscape, log_genotype_frequency, scan
-from eigensweep.quasispecies.sequences import SequenceLandscape
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
 
 INTERVALS = 32  # the range is searched at least this finely
 PRECISION = 1e-7

@@ -9,7 +9,7 @@ class Claims(Study):
     topic = "Claims"
 
     def sweeps(self, seed: int) -> list[Sweep]:
-        function = "eigensweep.claims.ledger:ledger"
+        function = "eigensweep.validation.claims.ledger:ledger"
         return [Sweep(function=function, arguments={"seed": seed}, cost=Cost(seconds=8))]
 
     def table(self) -> str:

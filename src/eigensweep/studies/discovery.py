@@ -98,10 +98,10 @@ class Discovery(Study):
         function, keys = ("in_file", FILE_KEYS) if self.file else ("in_simulation", ("system",))
         return [
             Sweep(
-                function=f"eigensweep.studies.discovery_runs:{function}",
+                function=f"eigensweep.studies.jobs.discovery:{function}",
                 arguments=self._values(*keys, *SEARCH_KEYS) | {"seed": seed},
                 files={"file": self.file} if self.file else {},
-                reader="eigensweep.studies.discovery_runs:check_file" if self.file else None,
+                reader="eigensweep.studies.jobs.discovery:check_file" if self.file else None,
                 uses_dataset=self.file is None,
                 cost=Cost(
                     seconds=1.5 + 2 * self.drift + 10 * (self.model == "neural") + 1e-6 * values,

@@ -84,7 +84,7 @@ class ErrorThreshold(Study):
         seconds, memory = class_solve_cost(self.length, max(self.rates), self.convention)
         return [
             Sweep(
-                function="eigensweep.quasispecies.sharpening:peak_scan",
+                function="eigensweep.studies.jobs.error_threshold:peak_scan",
                 axes={"mutation_rate": self.rates},
                 arguments=model | {"length": self.length},
                 cost=Cost(
@@ -92,7 +92,7 @@ class ErrorThreshold(Study):
                 ),
             ),
             Sweep(
-                function="eigensweep.quasispecies.sharpening:sharpening_scan",
+                function="eigensweep.studies.jobs.error_threshold:sharpening_scan",
                 axes={"length": self.lengths, "relative_rate": self.relative_rate},
                 arguments=model,
                 cost=Cost(

@@ -14,7 +14,7 @@ from eigensweep.quasispecies.limits import (
     check_class_rates,
     class_solve_cost,
 )
-from eigensweep.quasispecies.space import LETTERS, SITES, check_space, solver_bytes
+from eigensweep.quasispecies.sequences.space import LETTERS, SITES, check_space, solver_bytes
 from eigensweep.studies.base import Study
 from eigensweep.studies.fields import within
 

@@ -118,13 +118,13 @@ class Learning(Study):
         slowest = seconds(max(self.sample_size))
         return [
             Sweep(
-                function="eigensweep.studies.learning_runs:run_learning",
+                function="eigensweep.studies.jobs.learning:run_learning",
                 axes={"sample_size": self.sample_size, "replicate": tuple(range(self.replicates))}
                 | self.model_dump(include={"alpha", "beta"}),
                 arguments=self.model_dump(include={*options, "generations", "test_size"})
                 | {"subsets": subsets, "seed": seed},
                 files={"data": self.data} if self.data else {},
-                reader="eigensweep.studies.learning_runs:set_up" if self.data else None,
+                reader="eigensweep.studies.jobs.learning:set_up" if self.data else None,
                 cost=Cost(
                     seconds=slowest,
                     weights={"sample_size": tuple(seconds(n) / slowest for n in self.sample_size)},

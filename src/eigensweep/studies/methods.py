@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from eigensweep.comparison.limits import SAMPLES, TRAJECTORIES, Method
 from eigensweep.discovery.choices import check_model
 from eigensweep.intervals import NON_NEGATIVE
 from eigensweep.studies.base import Cost, Study, Sweep
 from eigensweep.studies.fields import DISTINCT, Axis, Replicates, WholeAxis, within
 from eigensweep.systems.limits import locate_system
+from eigensweep.validation.comparison.limits import SAMPLES, TRAJECTORIES, Method
 
 SECONDS = {"discover": 0.6, "neural": 6.0}
 
@@ -60,13 +60,13 @@ class Methods(Study):
             "samples": tuple(0.8 + min(self.trajectories * n, 50_000) / 1e4 for n in self.samples),
         }
         grid = Sweep(
-            function="eigensweep.comparison.grid:compare_methods",
+            function="eigensweep.validation.comparison.grid:compare_methods",
             axes=axes,
             loads=tuple(map(locate_system, self.system)),
             arguments=self.model_dump(include={"trajectories", "timed"}) | {"seed": seed},
             cost=Cost(stored_bytes=24, working_bytes=8e8, weights=weights),
         )
-        function = "eigensweep.comparison.trivial:trivial_solution"
+        function = "eigensweep.validation.comparison.trivial:trivial_solution"
         trivial = Sweep(function=function, arguments={"seed": seed}, cost=Cost(stored_bytes=3e5))
         return [grid] if self.timed else [grid, trivial]
 

@@ -79,7 +79,7 @@ class MutationTransition(Study):
         per_alpha = 2e-5 * strings if self.keeps_length else 2e-4 * strings + 2e-11 * strings**3
         return [
             Sweep(
-                function="eigensweep.evolution.transition:cut_off_scan",
+                function="eigensweep.studies.jobs.mutation_transition:cut_off_scan",
                 axes=self.model_dump(include={"cut_off", "alpha"}),
                 arguments={"alphabet_size": len(self.alphabet), "weight": self.weight},
                 cost=Cost(
@@ -89,7 +89,7 @@ class MutationTransition(Study):
                 ),
             ),
             Sweep(
-                function="eigensweep.evolution.transition:phase_diagram",
+                function="eigensweep.studies.jobs.mutation_transition:phase_diagram",
                 axes=self.model_dump(include={"peak_alpha", "beta"}),
                 arguments=self.model_dump(include={"ancestor", "alphabet"})
                 | {"weights": self.operations, "max_length": self.longest},

@@ -25,7 +25,7 @@ class Perturbation(OnOneLandscape):
         seconds *= 5 if self.on_sequences else 1  # rare genotypes are resolved
         return [
             Sweep(
-                function="eigensweep.quasispecies.experiments:perturb",
+                function="eigensweep.studies.jobs.relaxation:perturb",
                 axes={"mutation_rate": self.mutation_rate},
                 arguments={"model": self.model(seed), "convention": self.convention},
                 cost=Cost(

@@ -9,7 +9,7 @@ from pydantic import Field
 from eigensweep.errors import InputError
 from eigensweep.intervals import NON_NEGATIVE, POSITIVE
 from eigensweep.quasispecies.limits import CLASS_LENGTH
-from eigensweep.quasispecies.space import SHARED_SIZES
+from eigensweep.quasispecies.sequences.space import SHARED_SIZES
 from eigensweep.studies.base import Axes, Cost, Sweep
 from eigensweep.studies.fields import Axis, InputFile, Replicates, WholeAxis, span, within
 from eigensweep.studies.landscapes import RANDOM, RUGGED, RUGGEDNESS, SELECTION, OnLandscape
@@ -84,13 +84,13 @@ class Quasispecies(OnLandscape):
         together = self.on_sequences and self.alphabet_size ** min(self.length) < SHARED_SIZES.stop
         solves = len(rates) if together else 1
         scanning = Sweep(
-            function="eigensweep.quasispecies.families:scan_family",
+            function="eigensweep.studies.jobs.families:scan_family",
             axes=self.axes | ({} if together else {"mutation_rate": rates}),
             arguments=arguments | ({"mutation_rate": rates} if together else {}),
             cost=self._cost(solves if wanted else min(solves, 30 + solves / 15), stored * solves),
         )
         locating = Sweep(
-            function="eigensweep.quasispecies.families:locate_family",
+            function="eigensweep.studies.jobs.families:locate_family",
             axes=self.axes,
             arguments=shared | {"rates": self._search_rates()},
             cost=self._cost(SOLVES_TO_LOCATE, 40, overhead=1e-3),
@@ -117,11 +117,11 @@ class Quasispecies(OnLandscape):
         )
         rows = file.stat().st_size / 20
         return Sweep(
-            function="eigensweep.studies.measured:scan_file",
+            function="eigensweep.studies.jobs.measured:scan_file",
             arguments=arguments
             | {"options": wanted, "reading": reading | {"transitions": self.transition_bias}},
             files={"file": file},
-            reader="eigensweep.studies.measured:read_file",
+            reader="eigensweep.studies.jobs.measured:read_file",
             cost=Cost(
                 seconds=1 + 1e-5 * rows + 2e-8 * rows * len(self.mutation_rate),
                 stored_bytes=len(self.mutation_rate) * (600 + 8 * rows * self.distribution),

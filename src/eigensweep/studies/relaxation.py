@@ -33,7 +33,7 @@ class Relaxation(OnOneLandscape):
         seconds, memory = self.solve_cost(self.length, max(self.mutation_rate))
         return [
             Sweep(
-                function="eigensweep.quasispecies.experiments:relax",
+                function="eigensweep.studies.jobs.relaxation:relax",
                 axes={"mutation_rate": self.mutation_rate},
                 arguments={"model": self.model(seed), "time": times}
                 | self.model_dump(include={"convention", "start", "discrete"}),

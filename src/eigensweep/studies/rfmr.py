@@ -106,13 +106,13 @@ class Rfmr(Study):
         map_steps = min(self.map_max_iterations, 100) + self.map_max_iterations / 3
         return [
             Sweep(
-                function="eigensweep.iras.recovery:expected_iterates",
+                function="eigensweep.studies.jobs.rfmr:expected_iterates",
                 arguments=run | {"printed": PRINTED_ITERATES if as_published else ()},
                 uses_dataset=True,
                 cost=self.dataset(seed).cost,
             ),
             Sweep(
-                function="eigensweep.iras.recovery:ensemble_iterates",
+                function="eigensweep.studies.jobs.rfmr:ensemble_iterates",
                 axes={"replicate": tuple(range(self.replicates))},
                 arguments=run | {"surrogates": self.surrogates, "seed": seed},
                 uses_dataset=True,
@@ -124,7 +124,7 @@ class Rfmr(Study):
                 ),
             ),
             Sweep(
-                function="eigensweep.iras.recovery:convergence_map",
+                function="eigensweep.studies.jobs.rfmr:convergence_map",
                 axes={
                     "map_noise_variance": self.map_noise_variance,
                     "map_surrogate_variance": self.map_surrogate_variance,

@@ -2,8 +2,8 @@
 
 import xarray as xr
 
-from eigensweep.discovery.report import caveats, headline, sections
-from eigensweep.discovery.storage import from_dataset
+from eigensweep.discovery.results.report import caveats, headline, sections
+from eigensweep.discovery.results.storage import from_dataset
 from eigensweep.tables.markdown import escape, markdown_table
 
 

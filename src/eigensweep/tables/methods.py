@@ -2,8 +2,8 @@
 
 import xarray as xr
 
-from eigensweep.comparison.limits import LABELS
 from eigensweep.tables.markdown import markdown_table
+from eigensweep.validation.comparison.limits import LABELS
 
 
 def write(result: xr.Dataset) -> str:

@@ -6,8 +6,8 @@ import numpy as np
 import scipy  # it loads `optimize` on first use, which most runs never make
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.formulas import Features, Formula, gradient
-from eigensweep.discovery.series import Series
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.expressions.formulas import Features, Formula, gradient
 
 ENOUGH = 0.8
 """A curve describes the drift if it explains this share of what g's past does."""

@@ -8,20 +8,20 @@ from typing import Protocol
 import numpy as np
 
 from eigensweep.arrays import Floats
+from eigensweep.discovery.data.holdout import chance, split, unbroken
+from eigensweep.discovery.data.outliers import BREAKS_AT, Mask, plausible_rows, robust_deviation
+from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.drift.course import describe
 from eigensweep.discovery.drift.predictor import Predictor, first_guesses, horizons
 from eigensweep.discovery.drift.trial import Trial
-from eigensweep.discovery.evidence import Null, draws_for
-from eigensweep.discovery.finder import Settings
-from eigensweep.discovery.fitting import Fit
-from eigensweep.discovery.formulas import Formula, combine, variables_of
-from eigensweep.discovery.holdout import chance, split, unbroken
-from eigensweep.discovery.law import Kind
-from eigensweep.discovery.neural.network import Network, rank_agreement
-from eigensweep.discovery.outliers import BREAKS_AT, Mask, plausible_rows, robust_deviation
+from eigensweep.discovery.evidence.p_values import Null, draws_for
+from eigensweep.discovery.expressions.formulas import Formula, combine, variables_of
+from eigensweep.discovery.proposers.neural.network import Network, rank_agreement
+from eigensweep.discovery.proposers.terms.finder import Settings
+from eigensweep.discovery.proposers.terms.fitting import Fit
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.residuals import Residuals, residuals_of
-from eigensweep.discovery.series import Series
+from eigensweep.discovery.results.law import Kind
 from eigensweep.discovery.verdict import LOOSEST
 
 USED_ROWS = 30_000

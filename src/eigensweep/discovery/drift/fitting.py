@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.fitting import Fit, folds_of, iterate, plain_fits
-from eigensweep.discovery.formulas import Formula
-from eigensweep.discovery.series import Series
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.expressions.formulas import Formula
+from eigensweep.discovery.proposers.terms.fitting import Fit, folds_of, iterate, plain_fits
 
 
 def fit_errors(rows: Series, terms: Sequence[Formula], data: Floats, surrogates: Floats) -> Fit:

@@ -6,20 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from eigensweep.arrays import Floats
+from eigensweep.discovery.data.holdout import unbroken
+from eigensweep.discovery.data.outliers import BREAKS_AT, robust_deviation
+from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.drift.finder import Proposal, is_promising
 from eigensweep.discovery.drift.fitting import fit_errors
 from eigensweep.discovery.drift.predictor import Predictor
 from eigensweep.discovery.drift.trial import Trial
-from eigensweep.discovery.finder import Settings
-from eigensweep.discovery.fitting import Fit
-from eigensweep.discovery.formulas import Formula, combine
-from eigensweep.discovery.holdout import unbroken
-from eigensweep.discovery.library import build_library
-from eigensweep.discovery.moments import FLOOR, Moments
-from eigensweep.discovery.outliers import BREAKS_AT, robust_deviation
-from eigensweep.discovery.search import Candidate, candidates
-from eigensweep.discovery.series import Series
-from eigensweep.discovery.tidying import expanded
+from eigensweep.discovery.expressions.formulas import Formula, combine
+from eigensweep.discovery.expressions.library import build_library
+from eigensweep.discovery.expressions.tidying import expanded
+from eigensweep.discovery.proposers.terms.finder import Settings
+from eigensweep.discovery.proposers.terms.fitting import Fit
+from eigensweep.discovery.proposers.terms.moments import FLOOR, Moments
+from eigensweep.discovery.proposers.terms.search import Candidate, candidates
 from eigensweep.discovery.verdict import is_concise
 from eigensweep.iras.steps import whitener
 

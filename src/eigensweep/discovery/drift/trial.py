@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.data.outliers import clipped_variance
+from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.drift.predictor import DISTINCT, Predictor, memories, shifted, shifts
-from eigensweep.discovery.finder import Settings
-from eigensweep.discovery.formulas import Features, Formula, gradient
+from eigensweep.discovery.expressions.formulas import Features, Formula, gradient
 from eigensweep.discovery.known import Known
-from eigensweep.discovery.outliers import clipped_variance
-from eigensweep.discovery.series import Series
+from eigensweep.discovery.proposers.terms.finder import Settings
 from eigensweep.streams import stream
 
 SURROGATE_ROWS = 16_000

@@ -1,0 +1,44 @@
+"""Rows that a search never sees, on which its answer can be tested as if it had been given."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.p_values import Keeps, Null
+
+MANY_TRAJECTORIES = 4
+TESTED_SHARE = 0.4
+
+
+def places(series: Series) -> Integers:
+    """Each row's position along its trajectory."""
+    return np.arange(len(series)) - series.per_row(series.starts)
+
+
+def split(series: Series) -> tuple[Series, Series]:
+    """Rows to search and rows to test on: every third trajectory, or else the end of each.
+
+    Rows at random would not do, since a smooth series gives away the rows between two others.
+    """
+    if series.starts.size >= MANY_TRAJECTORIES:
+        tested = series.per_row(np.arange(series.starts.size) % 3 == 1)
+    else:
+        tested = places(series) >= (1 - TESTED_SHARE) * series.per_row(series.lengths)
+    return series.take(~tested), series.take(tested)
+
+
+def unbroken(series: Series, most: int) -> Series:
+    """About `most` rows at even steps: fewer trajectories, and then every so many rows."""
+    count = max(int(most / series.lengths.mean()), MANY_TRAJECTORIES)
+    if count < series.starts.size:
+        chosen = np.linspace(0, series.starts.size - 1, count).astype(int)
+        series = series.take(series.per_row(np.isin(np.arange(series.starts.size), chosen)))
+    return series.take(places(series) % max(round(len(series) / most), 1) == 0)
+
+
+def chance(null: Null, ratio: Callable[[Floats], float], keeps: Keeps = Keeps.SPECTRUM) -> float:
+    """The p-value of a `ratio` that was chosen without the null's rows."""
+    drawn = np.array([ratio(values) for values in null.draws(keeps)])
+    return null.p_value(ratio(null.series.values), drawn)

@@ -1,0 +1,207 @@
+"""The trajectory and the time of each row, from the columns that are named or evident."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.data.numbers import check_cells, numbers_in
+from eigensweep.errors import InputError
+from eigensweep.io.cells import is_number, is_value
+from eigensweep.io.columns import folded
+from eigensweep.io.tables import as_labels
+
+_UNIT = r"(?:[mµμu]?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?|years?)"
+_TIME = re.compile(
+    r"t(?: .*)?|(?i:(?:times?|timestamp|date|datetime|year|month|day|step)(?: \(.*)?)"
+)
+"""A capital T is more often a temperature."""
+_PERHAPS_TIME = re.compile(
+    rf"(?:t|(?i:(?:elapsed[ _]?)?time|elapsed|zeit|temps|tiempo|tempo|tijd))[\W_]*{_UNIT}\W*"
+    r"|(?i:elapsed(?:[ _]?time)?|zeit|tiempo|tijd|(?:second|minute|hour)s?|days|years)"
+)
+_TRAJECTORY = re.compile(r"(?:trajectory|traj|run|replicate|trial)[\W_]*(?:id|no|nr|number)?\W*")
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)? ?(?:[AP]M)?", re.I)
+REPEATED = 0.6
+"""With a smaller share of distinct times than this, they are those of several trajectories."""
+
+
+@dataclass(frozen=True)
+class Ordering:
+    """For each row, its time and the code of its trajectory: NaN and -1 if it has none."""
+
+    times: Floats
+    codes: Integers
+    labels: tuple[str, ...]
+    clock: str | None
+    ids: tuple[str, ...]
+    set_aside: dict[str, str]
+    """The other columns that tell the time, each with its reason."""
+
+
+def order_rows(frame: pd.DataFrame, clock: str | None, ids: list[str], taken: set[str]) -> Ordering:
+    """Unless they are named, the clock and the ids are found among the columns not `taken`."""
+    taken = {*taken, *ids, *filter(None, [clock])}
+    free = [name for name in frame.columns if name not in taken and frame[name].notna().any()]
+    is_given = bool(ids)
+    ids = ids or [name for name in free if _TRAJECTORY.fullmatch(folded(name))]
+    clocks = [name for name in free if name not in ids and _is_clock(frame, name)]
+    for name in [*ids, *filter(None, [clock])]:
+        if len(frame) and frame[name].isna().all():
+            raise InputError(f"column {name}: is empty, so it cannot order the rows: fill it in.")
+    codes, labels = _trajectories(frame, ids)
+    clock = clock or _best_clock(frame, clocks, codes)
+    if clock is None:
+        return Ordering(np.arange(len(frame), dtype=float), codes, labels, None, tuple(ids), {})
+    others = {name: "dates or times" for name in clocks if name != clock and _advances(frame[name])}
+    clock, times, hour = _with_time_of_day(frame, clock)
+    others |= {hour: f"added to {clock}, as the time of day"} if hour else {}
+    if not is_given and _repeats(times, codes):
+        rest = [name for name in free if name not in (clock, hour)]
+        ids = ids + _further_ids(frame, rest, times, codes)
+        codes, labels = _trajectories(frame, ids)
+        _check_restarts(times, codes, clock)
+    if frame[clock].dtype.kind == "m":
+        times = _through_midnight(times, codes)
+    return Ordering(times, codes, labels, clock, tuple(ids), others)
+
+
+def _check_restarts(times: Floats, codes: Integers, clock: str) -> None:
+    if _repeats(times, codes) and (restarts := _restarts(times, codes).size):
+        raise InputError(
+            f"trajectory: {clock} starts again {restarts} times, so the table holds several "
+            "trajectories: name or add a column that tells them apart, or add the dates."
+        )
+
+
+def _is_clock(frame: pd.DataFrame, name: str) -> bool:
+    """Times that the reader found fault with count too, so that the fault is reported."""
+    column = frame[name]
+    if column.dtype.kind in "iuf":
+        return bool(_TIME.fullmatch(name) or (_PERHAPS_TIME.fullmatch(name) and _advances(column)))
+    if column.dtype.kind == "O" and name in frame.attrs.get("faults", ()):
+        first = column.dropna().iloc[0]
+        is_time = _TIME.fullmatch(name) or (is_value(first) and not is_number(first))
+        return bool(is_time and column.nunique() > 1)
+    return column.dtype.kind in "Mm"
+
+
+def _advances(column: pd.Series) -> bool:
+    """Whether numbers rise from row to row, as the hours that something lasted do not."""
+    if column.dtype.kind not in "iuf":
+        return True
+    steps = column.dropna().astype(float).diff()
+    return bool(max(3 * steps.lt(0).sum(), 1) <= steps.gt(0).sum())
+
+
+def _best_clock(frame: pd.DataFrame, clocks: list[str], codes: Integers) -> str | None:
+    """The finest, but no part of a date that goes round, as months do. Dates settle a tie."""
+
+    def merit(name: str) -> tuple[bool, int, bool]:
+        column = frame[name]
+        is_part = folded(name) in ("month", "day", "hour", "minute", "second")
+        is_fit = column.dtype.kind != "O" and not (
+            is_part and _restarts(_times(frame, name), codes).size
+        )
+        return is_fit and column.nunique() > 1, column.nunique(), column.dtype.kind in "Mm"
+
+    return max(clocks, key=merit) if len(clocks) > 1 else next(iter(clocks), None)
+
+
+def _with_time_of_day(frame: pd.DataFrame, clock: str) -> tuple[str, Floats, str | None]:
+    """The clock and its times. If it is half of a date and a time of day, the two halves."""
+    for date, hour in pairwise(frame.columns):
+        if clock in (date, hour) and (hours := _time_of_day(frame[date], frame[hour])) is not None:
+            return date, _times(frame, date) + hours, hour
+    return clock, _times(frame, clock), None
+
+
+def _times(frame: pd.DataFrame, clock: str) -> Floats:
+    """Numbers as they are. Dates and durations in days from the first."""
+    check_cells(frame, clock)
+    column = frame[clock]
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    if column.dtype.kind == "O" and pd.to_numeric(column, errors="coerce").isna().all():
+        try:
+            column = pd.to_datetime(column, format="ISO8601", utc=True)
+        except (ValueError, TypeError):
+            raise InputError(
+                f"time: {clock} holds neither numbers nor times such as 2024-12-31 or 1:30:00: "
+                "convert it, or name another column."
+            ) from None
+    return _in_days(column - column.min()) if column.dtype.kind in "Mm" else numbers_in(column)
+
+
+def _in_days(durations: pd.Series) -> Floats:
+    return (durations / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+
+
+def _time_of_day(dates: pd.Series, column: pd.Series) -> Floats | None:
+    """The column after the dates, in days, if it holds their time of day."""
+    if dates.dtype.kind != "M" or (dates - dates.dt.normalize()).max() > pd.Timedelta(0):
+        return None
+    if column.dtype.kind == "O" and column.dropna().astype(str).str.fullmatch(_TIME_OF_DAY).all():
+        stamps = pd.to_datetime(column.astype(str), format="mixed", errors="coerce")
+        column = stamps - stamps.dt.normalize()
+    is_time = column.dtype.kind == "m" and column.max() <= pd.Timedelta(days=1)
+    return _in_days(column) if is_time else None
+
+
+def _through_midnight(times: Floats, codes: Integers) -> Floats:
+    """A clock without dates falls back by nearly a day where the next day begins."""
+    steps = pd.Series(times).groupby(codes).ffill().groupby(codes).diff()
+    falls = steps < 0
+    if not falls.any() or np.nanmax(times) >= 1 or not (steps[falls] + 1 < 2 * steps.max()).all():
+        return times
+    return times + falls.groupby(codes).cumsum().to_numpy() if steps.max() < 0.25 else times
+
+
+def _trajectories(frame: pd.DataFrame, ids: list[str]) -> tuple[Integers, tuple[str, ...]]:
+    """A code for each row, -1 without an id, and the label of each code."""
+    if not ids:
+        return np.zeros(len(frame), dtype=np.int64), ("all",)
+    keys = as_labels(frame, ids).reset_index(drop=True).apply(_filled_down)
+    groups = keys.groupby(ids, sort=False, observed=True)
+    codes = groups.ngroup().fillna(-1).to_numpy(dtype=np.int64)
+    found, first = np.unique(codes, return_index=True)
+    firsts = keys.iloc[first[found >= 0]].itertuples(index=False)
+    return codes, tuple(", ".join(str(part).removesuffix(".0") for part in key) for key in firsts)
+
+
+def _filled_down(ids: pd.Series) -> pd.Series:
+    """An id may stand in the first of its rows alone, as that of merged cells does."""
+    given = ids.notna().to_numpy()
+    return ids.ffill() if given[:1].all() and not (given[1:] & given[:-1]).any() else ids
+
+
+def _repeats(times: Floats, codes: Integers) -> bool:
+    if ((np.diff(times) > 0) | (np.diff(codes) > 0)).all() and (np.diff(codes) >= 0).all():
+        return False  # spares a large table in good order the search
+    pairs = (times + 1j * codes)[~np.isnan(times) & (codes >= 0)]
+    return pd.unique(pairs).size <= REPEATED * pairs.size
+
+
+def _restarts(times: Floats, codes: Integers) -> Integers:
+    """The rows at which a trajectory's time turns against its usual direction."""
+    steps = pd.Series(times).dropna().groupby(codes[~np.isnan(times)]).diff()
+    return min(steps.index[steps < 0], steps.index[steps > 0], key=len).to_numpy()
+
+
+def _further_ids(frame: pd.DataFrame, free: list[str], times: Floats, codes: Integers) -> list[str]:
+    """Columns that part the rows with equal times: text, or what changes only as time restarts."""
+    edges = np.union1d(_restarts(times, codes), np.flatnonzero(np.diff(codes)) + 1)
+    levels = {name: pd.factorize(_filled_down(frame[name]))[0] + 1 for name in free}
+    ids, distinct = [], pd.unique(times + 1j * codes).size
+    for name in sorted(free, key=lambda name: (levels[name].max(), frame[name].dtype.kind != "O")):
+        changes = np.flatnonzero(np.diff(levels[name])) + 1
+        is_label = frame[name].dtype.kind == "O" and levels[name].all()
+        if 3 * levels[name].max() < len(frame) and (is_label or np.isin(changes, edges).all()):
+            finer = pd.factorize(codes + 1j * levels[name])[0]
+            if (count := pd.unique(times + 1j * finer).size) > 1.1 * distinct:
+                ids.append(name)
+                codes, distinct = finer, count
+    return ids if distinct > 0.95 * len(frame) else []

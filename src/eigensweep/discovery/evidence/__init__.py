@@ -1,0 +1,1 @@
+"""Surrogates, null hypotheses and p-values."""

@@ -1,0 +1,1 @@
+"""Formulas: parsing, evaluating, the list of terms, and tidying."""

@@ -1,0 +1,59 @@
+"""Formulas for networks, where the search for terms offers some with the same level sets."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
+from eigensweep.discovery.known import Known
+from eigensweep.discovery.proposers.neural.finder import is_new
+from eigensweep.discovery.proposers.neural.network import rank_agreement
+from eigensweep.discovery.relation import Relation
+from eigensweep.discovery.residuals import Residuals
+from eigensweep.discovery.verdict import is_concise
+from eigensweep.streams import stream
+
+ASKEW = 0.05
+"""The share of a formula's squared gradient that may lie across those of the networks."""
+LOOSER = 1.15
+"""How much further than from the networks' level sets the data may lie from a formula's."""
+
+
+def distilled(
+    networks: Sequence[Relation], formulas: Sequence[Relation], known: Sequence[Formula]
+) -> list[Relation]:
+    """Each network, or in its place a formula that says the same and carries it along.
+
+    Several networks may be mixtures of the laws, so a formula need only be a function of them all.
+    A network that is in turn a function of the formulas is left out.
+    """
+    result = list(networks)
+    if not networks:
+        return result
+    series = networks[0].residuals.series.thinned(2000, stream(0, "distillation"))
+    span = Known([*known, *(network.fit.formula for network in networks)], series, series.spread)
+    free = list(range(len(networks)))
+    for formula in formulas:
+        g = formula.fit.formula
+        if not free or not formula.kind.is_law or not variables_of([g]) <= set(series.names):
+            continue
+        values = np.nan_to_num(
+            Features([g, *(n.fit.formula for n in networks)], series.names)(series.values)
+        )
+        at = max(free, key=lambda at: rank_agreement(values[0], values[at + 1]))
+        slopes = np.nan_to_num(gradient(g, series.names, series.values, series.spread))
+        distances = [network.residuals.distance for network in networks]
+        if len(networks) > 1 and not formula.drift:
+            # Noise differs by direction, and the formula's normal may lie between the networks'.
+            implied = Residuals(series, span.explained(slopes), slopes, series.spread)
+            distances.append(implied.distance)
+        is_close = formula.residuals.distance <= LOOSER * max(distances)
+        if is_close and is_concise(formula.fit.terms) and span.independence(slopes) < ASKEW:
+            result[at] = replace(formula, network=networks[at].network)
+            free.remove(at)
+    if len(free) == len(networks):
+        return result
+    stated = [*known, *(law.fit.formula for at, law in enumerate(result) if at not in free)]
+    redundant = {at for at in free if not is_new(result[at].fit.formula, stated, series)}
+    return [law for at, law in enumerate(result) if at not in redundant]

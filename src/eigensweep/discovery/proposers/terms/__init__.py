@@ -1,0 +1,1 @@
+"""g as a sum of few terms."""

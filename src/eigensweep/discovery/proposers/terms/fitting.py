@@ -1,0 +1,199 @@
+"""The coefficients of chosen terms by IRAS, with their errors and a score out of sample."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.surrogates import Surrogates
+from eigensweep.discovery.expressions.formulas import (
+    Features,
+    Formula,
+    combine,
+    gradient,
+    variables_of,
+)
+from eigensweep.discovery.residuals import residuals_of
+from eigensweep.iras.sampled import SampledIras
+from eigensweep.iras.steps import paper_step, whitener
+
+FITTED_ROWS = 200_000
+SURROGATE_ROWS = 20_000
+FOLDS = 10
+REACH = 2
+"""How much further than the data from the level sets the adversary's surrogates lie."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """θ with and without the adversary, scaled so that the term that varies most has 1.
+
+    A tightness is the spread of g within trajectories on the data over that on the surrogates.
+    """
+
+    terms: tuple[Formula, ...]
+    coefficients: Floats
+    errors: Floats
+    tightness: float
+    plain_coefficients: Floats
+    plain_tightness: float
+    held_out: bool
+    adversary: str
+    """How the iteration ended. Unless it converged, θ is that of the nearest level sets."""
+
+    @property
+    def formula(self) -> Formula:
+        return combine(self.coefficients, self.terms)
+
+
+def fit_terms(
+    series: Series,
+    terms: Sequence[Formula],
+    start: Floats,
+    surrogates: Surrogates,
+    rng: np.random.Generator,
+) -> Fit:
+    """Fit on the rows that hold the terms' variables, without those that break the law."""
+    series = series.complete(variables_of(terms)).thinned(FITTED_ROWS, rng)
+    features = Features(terms, series.names)
+    theta = start
+    for _ in range(2):
+        sound = residuals_of(combine(theta, terms), series).sound
+        problem = _Problem(sound, features, theta)
+        theta = problem.nearest()
+    return problem.solve(theta, surrogates, rng)
+
+
+class _Problem:
+    """Weighted terms about each trajectory's mean, in a basis that keeps their digits."""
+
+    def __init__(self, series: Series, features: Features, theta: Floats) -> None:
+        self._series, self._features = series, features
+        self._guess = combine(theta, features.formulas)
+        self._terms = terms = features(series.values)
+        self._flat = 0.1 * np.nanmedian(self._steepness(series.values)) or 1.0
+        weights = self._weights(series.values)
+        self._means = series.per_row(series.means(terms, weights))
+        self._root = np.sqrt(weights)
+        slopes = []
+        for holders, slope in features.slopes(series.values, series.units):
+            slopes.append(np.zeros_like(terms))
+            slopes[-1][holders] = np.nan_to_num(slope) * self._root
+        stacked = np.hstack(slopes)
+        self._size = np.linalg.norm(stacked, axis=1)
+        self._size[self._size == 0] = 1
+        # In this basis the gradients are orthonormal, however alike the terms are.
+        _, lengths, turn = np.linalg.svd(np.linalg.qr(stacked.T / self._size, mode="r"))
+        self._basis = turn / np.maximum(lengths, 1e-12)[:, None] / self._size
+        self._data = self._basis @ ((terms - self._means) * self._root)
+
+    def nearest(self) -> Floats:
+        """The θ whose level sets lie nearest to the data, which is what the search scores."""
+        return self._basis.T @ np.linalg.svd(np.linalg.qr(self._data.T, mode="r"))[2][-1]
+
+    def solve(self, nearest: Floats, surrogates: Surrogates, rng: np.random.Generator) -> Fit:
+        series, data = self._series, self._data
+        start = np.linalg.solve(self._basis.T, nearest)
+        distance = float(np.linalg.norm(start @ data) / np.linalg.norm(start))
+        values = surrogates.draw(series, int(np.clip(SURROGATE_ROWS // len(series), 2, 200)), rng)
+        drawn = self._as_data(values)
+        centred, folds = series.centred(drawn), folds_of(series)
+        plain, *refits = plain_fits(data, centred, folds)
+        if REACH * distance < 0.7:
+            drawn = self._as_data(_drawn_in(series, values, REACH * distance, rng))
+        theta, adversary = iterate(data, drawn.reshape(len(data), -1), start)
+
+        lead = self._lead(nearest)
+        vectors = np.array([theta, plain, start, *refits])
+        vectors /= (vectors @ self._basis[:, lead])[:, None]
+        (theta, plain, start), shifts = vectors[:3], vectors[3:] - vectors[1]
+        # A jackknife, and the gap between two fits that noise biases differently.
+        variance = (len(shifts) - 1) * np.var(shifts @ self._basis, axis=0)
+        variance += ((theta - start) @ self._basis) ** 2
+        held_out = series.freedom >= 3 * len(data)
+
+        def tightness(vector: Floats) -> float:
+            on_data = np.mean(np.vecdot(vector + shifts[folds] * held_out, data.T) ** 2)
+            on_surrogates = np.mean(np.tensordot(vector, centred, 1) ** 2)
+            return float(np.sqrt(on_data / on_surrogates)) if on_surrogates else 1.0
+
+        coefficients = np.array([theta, plain]) @ self._basis
+        coefficients[:, lead], variance[lead] = 1, 0
+        return Fit(
+            terms=self._features.formulas,
+            coefficients=coefficients[0],
+            errors=np.sqrt(variance),
+            tightness=tightness(theta),
+            plain_coefficients=coefficients[1],
+            plain_tightness=tightness(plain),
+            held_out=held_out,
+            adversary=adversary,
+        )
+
+    def _lead(self, theta: Floats) -> int:
+        """The term that varies most. Rounding does not settle a tie."""
+        variation = np.abs(theta) * np.std(self._series.centred(self._terms), axis=1)
+        return int(np.argmax(variation > (1 - 1e-6) * variation.max()))
+
+    def _weights(self, values: Floats) -> Floats:
+        """They turn departures of g into distances, so that noise is the same on every row."""
+        return np.nan_to_num(self._flat / (self._steepness(values) + self._flat))
+
+    def _steepness(self, values: Floats) -> Floats:
+        slopes = gradient(self._guess, self._series.names, values, self._series.units)
+        return np.sum(slopes**2, axis=0)
+
+    def _as_data(self, values: Floats) -> Floats:
+        """Surrogates as (term, copy, row), about the data's means. Undefined ones count for 0."""
+        shape = (-1, len(self._series))
+        terms = self._features(values).reshape(len(self._means), *shape) - self._means[:, None]
+        terms *= np.sqrt(self._weights(values)).reshape(shape)
+        terms[np.isnan(terms)] = 0
+        return np.tensordot(self._basis, terms, 1)
+
+
+def _drawn_in(series: Series, surrogates: Floats, share: float, rng: np.random.Generator) -> Floats:
+    """The data, moved each way by a share of the difference between two surrogates.
+
+    ζ gives weight only to surrogates next to a level set. Few others lie there, and those that
+    do are spread along it unlike the data, which biases θ.
+    """
+    steps = (surrogates - np.roll(surrogates, len(series), axis=1)) * share / np.sqrt(2)
+    stretch = series.units / np.where(series.spread > 0, series.spread, 1)
+    steps = steps[:, rng.permutation(steps.shape[1])] * stretch[:, None]
+    rows = np.tile(series.values, steps.shape[1] // len(series))
+    return np.hstack([rows + steps, rows - steps])
+
+
+def folds_of(series: Series) -> Integers:
+    """Whole trajectories if there are enough, else stretches of time."""
+    if series.starts.size >= FOLDS:
+        return series.per_row(np.arange(series.starts.size) % FOLDS)
+    return np.arange(len(series)) * min(FOLDS, len(series)) // len(series)
+
+
+def plain_fits(data: Floats, surrogates: Floats, folds: Integers) -> Floats:
+    """The θ of least ratio (3) without the adversary: on all rows, then without each fold."""
+    scatter, spread = [], []
+    for fold in range(folds.max() + 1):
+        rows, drawn = data[:, folds == fold], surrogates[:, :, folds == fold].reshape(len(data), -1)
+        scatter.append(rows @ rows.T)
+        spread.append(drawn @ drawn.T)
+
+    def without_each(parts: list[Floats]) -> Floats:
+        return np.sum(parts, axis=0) - np.array([np.zeros_like(parts[0]), *parts])
+
+    floor = 1e-15 * np.eye(len(data))
+    return paper_step(whitener(without_each(scatter) + floor), without_each(spread))
+
+
+def iterate(data: Floats, surrogates: Floats, start: Floats) -> tuple[Floats, str]:
+    """Section II with the power step: θ, and how it ended. Unless it converged, θ is the start."""
+    if len(data) == 1 or np.linalg.norm(start @ data) < 1e-7 * np.linalg.norm(start):
+        return start, "not needed"
+    fit = SampledIras(data.T, surrogates.T).fit(
+        start, step="power", max_iterations=60, tolerance=1e-4
+    )
+    return (fit.theta, "converged") if fit.status == "converged" else (start, "not converged")

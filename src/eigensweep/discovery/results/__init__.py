@@ -1,0 +1,1 @@
+"""Laws and discoveries, in words and as datasets."""

@@ -1,0 +1,112 @@
+"""What `discover` returns."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from eigensweep.arrays import Floats
+from eigensweep.discovery.expressions.formulas import written
+from eigensweep.discovery.results.law import Law
+
+if TYPE_CHECKING:
+    import xarray as xr
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Discovery:
+    """The laws that were established, and what they were looked for in."""
+
+    laws: tuple[Law, ...]
+    leads: tuple[Law, ...]
+    """Relations that are significant but no laws: shared trends and approximations."""
+    columns: tuple[str, ...]
+    time: str | None
+    trajectory: tuple[str, ...]
+    rows: int
+    trajectories: int
+    columns_set_aside: dict[str, str]
+    rows_set_aside: dict[str, tuple[Any, ...]]
+    row_name: str
+    """What the labels of rows are: a file's "line", or a table's "row"."""
+    tiers: dict[str, int]
+    """The sets of terms that were searched, and their sizes."""
+    known: tuple[str, ...]
+    significance: float
+    seed: int
+    notes: tuple[str, ...]
+    hints: tuple[str, ...] = ()
+    """What another option would find."""
+    is_dated: bool = False
+    """Whether the times were dates, and are counted in days from the first."""
+    preview: Floats | None = None
+    """For the figure, if there is no relation: rows of time, trajectory and the first columns."""
+
+    def __repr__(self) -> str:
+        from eigensweep.discovery.results.report import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from eigensweep.discovery.results.report import as_html
+
+        return as_html(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the traces, as plain values."""
+        from eigensweep.discovery.results.report import caveats
+
+        plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "preview"}
+        relations = {key: [_law_as_dict(law) for law in plain[key]] for key in ("laws", "leads")}
+        return plain | relations | {"caveats": caveats(self)}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
+
+    def to_latex(self) -> str:
+        """The laws as an `align*` environment."""
+        if not self.laws:
+            return "% No law was established."
+        lines = [f"g_{{{at}}} &= {law.latex()}" for at, law in enumerate(self.laws, start=1)]
+        return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
+
+    def to_dataset(self) -> "xr.Dataset":
+        from eigensweep.discovery.results.storage import to_dataset
+
+        return to_dataset(self)
+
+    def save(self, path: str | Path) -> None:
+        """Write a netCDF file, which `Discovery.load` reads."""
+        from eigensweep.io.netcdf import save_result
+
+        save_result(self.to_dataset(), path)
+
+    @staticmethod
+    def load(path: str | Path) -> "Discovery":
+        """Read what `save`, `eigensweep discover --out` or a `discovery` study wrote."""
+        from eigensweep.discovery.results.storage import from_dataset
+        from eigensweep.io.netcdf import open_result
+
+        with open_result(path) as stored:
+            return from_dataset(stored, str(path))
+
+    def plot(self) -> "Figure":
+        """For each law: g over time, data against surrogates, and score against terms.
+
+        If there is none, the columns over time.
+        """
+        # Loaded by name, or restyling a figure would count as a change to what is computed.
+        with resolve_name("eigensweep.figures.style:house_style")():
+            return resolve_name("eigensweep.figures.discovery_laws:draw")(self.to_dataset())
+
+
+def _law_as_dict(law: Law) -> dict[str, Any]:
+    plain = {f.name: getattr(law, f.name) for f in fields(law) if f.name not in ("terms", "trace")}
+    texts = {"expression": written(law.expression), "formula": str(law), "latex": law.latex()}
+    plain |= {
+        "drift": law.drift and asdict(law.drift),
+        "network": law.network and asdict(law.network.training),
+    }
+    return texts | plain | {"variables": law.variables}

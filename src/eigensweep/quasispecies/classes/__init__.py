@@ -1,0 +1,1 @@
+"""Landscapes whose fitness depends on the Hamming distance from the master alone."""

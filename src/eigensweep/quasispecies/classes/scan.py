@@ -1,0 +1,61 @@
+"""Equilibria of a class landscape along the mutation rate."""
+
+import math
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from eigensweep.arrays import flags, labelled
+from eigensweep.errors import InputError
+from eigensweep.jit import map_threads
+from eigensweep.linalg.status import Status
+from eigensweep.quasispecies.classes.landscape import ClassLandscape
+from eigensweep.quasispecies.classes.solver import solve_classes
+from eigensweep.quasispecies.conventions import check_model
+from eigensweep.quasispecies.limits import Convention, check_class_rates
+from eigensweep.quasispecies.summaries import class_variables
+
+MAX_FREQUENCIES = 2 * 10**8
+
+
+def scan_classes(
+    landscape: ClassLandscape, mutation_rate: ArrayLike, convention: Convention = "eigen"
+) -> xr.Dataset:
+    """The quasispecies at each mutation rate per site, μ = 1 - q.
+
+    `mean_fitness` is the Perron value, so it is net of mortality. Where `status` is not
+    "converged", what is not known is NaN. Frequencies below the range of a double are 0, and
+    their logarithms hold them.
+    """
+    rates = check_model(landscape.fitness, mutation_rate, convention)
+    check_class_rates(landscape.length, rates.tolist(), convention)
+    distance = np.arange(landscape.length + 1)
+    if rates.size * distance.size > MAX_FREQUENCIES:
+        raise InputError(
+            f"mutation_rate: {rates.size} rates for {distance.size} classes are past the "
+            f"{MAX_FREQUENCIES:,} frequencies that are held in memory: scan fewer at a time."
+        )
+    solved = map_threads(
+        lambda rate: solve_classes(landscape, rate, convention), rates.tolist(), "mutation rates"
+    )
+    frequency, log10 = np.full((2, rates.size, distance.size), np.nan)
+    for row, found in enumerate(solved):
+        if found.status == Status.CONVERGED:
+            frequency[row], log10[row] = found.vector.plain(), found.vector.log / math.log(10)
+    status = np.array([found.status for found in solved])
+    growth = np.where(status == Status.NOT_CONVERGED, np.nan, [found.value for found in solved])
+    rate, both = "mutation_rate", "mutation_rate distance"
+    return xr.Dataset(
+        {
+            "mean_fitness": labelled(rate, growth, "mean fitness, net of mortality"),
+            **class_variables(rate, frequency),
+            "log10_master_frequency": labelled(
+                rate, log10[:, 0], "log10 of the master's frequency"
+            ),
+            "log10_class_frequency": labelled(both, log10, "log10 of the class's frequency"),
+            "status": flags(rate, status, "how far the equilibrium can be trusted", Status),
+        },
+        {rate: labelled(rate, rates, "mutation rate per site")},
+        {"convention": convention, "alphabet_size": landscape.alphabet_size},
+    )

@@ -1,0 +1,117 @@
+"""The equilibrium of a class landscape at one mutation rate."""
+
+import math
+
+import numpy as np
+from scipy.special import gammaln
+
+from eigensweep.arrays import Floats
+from eigensweep.linalg.status import SMALLEST_GAP, Status
+from eigensweep.quasispecies.classes import band as kernels
+from eigensweep.quasispecies.classes.band_perron import (
+    BandMatrix,
+    Perron,
+    Wide,
+    check_gap,
+    perron,
+)
+from eigensweep.quasispecies.classes.landscape import ClassLandscape
+from eigensweep.quasispecies.conventions import split_matrix
+from eigensweep.quasispecies.limits import Convention, check_band, usual_reach
+
+# Jumps between classes are left out if they bring less than this share of a class's inflow.
+NEGLIGIBLE = 1e-20
+
+
+def solve_classes(landscape: ClassLandscape, rate: float, convention: Convention) -> Perron:
+    """Mean fitness and class frequencies, which sum to 1."""
+    if rate == 0:
+        return _without_mutation(landscape.fitness - landscape.mortality)
+    if convention == "crow-kimura":
+        return _parallel_mutation(landscape, rate)
+    exact_copy = math.exp(landscape.length * math.log1p(-rate))
+    weight, diagonal = split_matrix(landscape.fitness, landscape.mortality, exact_copy, convention)
+    # Classes beyond the last that reproduces feed nothing back, and are filled in at the end.
+    viable = np.flatnonzero(weight)[-1] + 1
+    found = _copying_errors(landscape, rate, weight[:viable], diagonal[:viable])
+    barren = diagonal[weight == 0]
+    if barren.size and found.value - barren.max() <= SMALLEST_GAP * abs(barren.max()):
+        # Sterile types outlive the rest, and how they share the population depends on the start.
+        return Perron(max(found.value, barren.max()), found.vector, Status.NOT_UNIQUE)
+    if viable > landscape.length or found.status != Status.CONVERGED:
+        return found
+    factor, shift = np.frexp(weight[:viable])
+    parents = (found.vector.mantissa * factor, found.vector.exponent + shift)
+    born, born_exp = kernels.offspring(landscape.length, landscape.alphabet_size, rate, *parents)
+    loss, loss_exp = np.frexp(found.value - diagonal[viable:])
+    whole = Wide(
+        np.concatenate([found.vector.mantissa, born[viable:] / loss]),
+        np.concatenate([found.vector.exponent, born_exp[viable:] - loss_exp]),
+    )
+    return Perron(found.value, whole.normalised(), found.status)
+
+
+def _without_mutation(growth: Floats) -> Perron:
+    fittest = growth == growth.max()
+    status = Status.CONVERGED if fittest.sum() == 1 else Status.NOT_UNIQUE
+    return Perron(growth.max(), Wide.from_log(np.where(fittest, 0.0, -np.inf)), status)
+
+
+def _parallel_mutation(landscape: ClassLandscape, rate: float) -> Perron:
+    distance = np.arange(landscape.length + 1)
+    back = rate * distance / (landscape.alphabet_size - 1)
+    onward = rate * (landscape.length - distance)
+    band, exponent = np.frexp(np.stack([back, np.zeros_like(back), onward], axis=1))
+    exponent = np.where(band > 0, exponent.astype(np.int64), kernels.ZERO)
+    growth = landscape.fitness - landscape.mortality
+    matrix = BandMatrix(band, exponent, 1, growth - back - onward, -log_class_sizes(landscape))
+    return check_gap(matrix, perron(matrix, growth.max()))
+
+
+def _copying_errors(
+    landscape: ClassLandscape, rate: float, weight: Floats, diagonal: Floats
+) -> Perron:
+    """Solve on a band, and widen it until no jump outside can matter to any class."""
+    length, letters = landscape.length, landscape.alphabet_size
+    with np.errstate(divide="ignore"):
+        log_weight = np.log(weight)
+    inner_product = log_weight - log_class_sizes(landscape)[: weight.size]
+    lower = upper = usual_reach(length, rate)
+    found = None
+    while True:
+        check_band(weight.size, lower, upper, rate)
+        band = kernels.mutation_band(length, letters, rate, weight, lower, upper)
+        matrix = BandMatrix(*band, upper, diagonal, inner_product)
+        found = perron(matrix, (weight + diagonal).max(), found)
+        if found.status == Status.NOT_CONVERGED:
+            return found
+        turnover = np.maximum(found.value - diagonal, 1e-300)
+        log_frequency = found.vector.log
+        births = log_weight + log_frequency
+        allowed = np.log(turnover) + math.log(NEGLIGIBLE) + log_frequency
+        # Bounds on a jump of n classes: some n of the ν - j intact sites have to mutate, or some
+        # n of the j mutant sites have to revert.
+        distance = np.arange(weight.size, dtype=float)
+        onward = _needed_reach(births, allowed, length - distance, rate, lower)
+        back = _needed_reach(
+            births[::-1], allowed[::-1], distance[::-1], rate / (letters - 1), upper
+        )
+        if (onward, back) == (lower, upper):
+            return check_gap(matrix, found)
+        # A class that is short of inflow seems to need more distant sources than it does.
+        lower = min(onward + onward // 8, 10 * lower, length) if onward > lower else lower
+        upper = min(back + back // 8, 10 * upper, length) if back > upper else upper
+
+
+def _needed_reach(births: Floats, allowed: Floats, sites: Floats, rate: float, known: int) -> int:
+    log_factorial = gammaln(sites + 1.0)
+    jump = np.arange(sites.size)
+    cost = gammaln(jump + 1.0) - jump * math.log(rate)
+    return kernels.longest_jump(births + log_factorial, allowed + log_factorial, cost, known)
+
+
+def log_class_sizes(landscape: ClassLandscape) -> Floats:
+    distance = np.arange(landscape.length + 1)
+    log_factorial = gammaln(distance + 1.0)
+    log_binomial = log_factorial[-1] - log_factorial - log_factorial[::-1]
+    return log_binomial + distance * math.log(landscape.alphabet_size - 1)

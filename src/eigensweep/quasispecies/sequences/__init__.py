@@ -1,0 +1,1 @@
+"""Landscapes with a fitness for every sequence, solved on the full space."""

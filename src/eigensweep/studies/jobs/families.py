@@ -1,0 +1,146 @@
+"""Built-in landscapes under common names for their parameters, and scans over those."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from eigensweep.arrays import labelled
+from eigensweep.progress import track
+from eigensweep.quasispecies import landscapes
+from eigensweep.quasispecies.classes.landscape import ClassLandscape
+from eigensweep.quasispecies.limits import Convention
+from eigensweep.quasispecies.scans import Landscape, scan
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape, transition_bias
+from eigensweep.quasispecies.thresholds import single_peak_threshold
+from eigensweep.quasispecies.transitions import find_transitions
+
+LISTED = 5
+MEANINGS = {
+    "length": "sequence length",
+    "selection": "strength of selection",
+    "ruggedness": "ruggedness",
+    "replicate": "replicate",
+}
+
+
+def build_landscape(
+    landscape: str,
+    length: int,
+    selection: float,
+    *,
+    alphabet_size: int = 2,
+    ruggedness: float = 0,
+    radius: int = 1,
+    plateau: float = 0.9,
+    replicate: int = 0,
+    seed: int = 0,
+    full_space: bool = False,
+    site_rates: Sequence[float] = (1.0,),
+    bias: float | None = None,
+) -> Landscape:
+    """The landscape that a study's keys describe."""
+    peak, letters = 1 + selection, {"alphabet_size": alphabet_size}
+    chance = letters | {"seed": seed, "replicate": replicate}
+    builders: dict[str, Callable[[], Landscape]] = {
+        "single_peak": lambda: landscapes.single_peak(length, peak, alphabet_size=alphabet_size),
+        "mesa": lambda: landscapes.mesa(length, radius, peak, **letters),
+        "multiplicative": lambda: landscapes.multiplicative(length, 1 - 1 / peak, **letters),
+        "two_peaks": lambda: landscapes.two_peaks(
+            length, peak, 1 + plateau * selection, radius=radius, **letters
+        ),
+        "nk": lambda: SequenceLandscape(
+            landscapes.nk(length, int(ruggedness), **chance).fitness ** selection
+        ),
+        "house_of_cards": lambda: landscapes.house_of_cards(length, selection, **chance),
+        "rough_mount_fuji": lambda: landscapes.rough_mount_fuji(
+            length, selection, selection * ruggedness, **chance
+        ),
+    }
+    built = builders[landscape]()
+    options: dict[str, Any] = {
+        "site_rates": site_rates,
+        "substitution": None if bias is None else transition_bias(bias),
+    }
+    if isinstance(built, ClassLandscape):
+        return SequenceLandscape.from_classes(built, **options) if full_space else built
+    return SequenceLandscape(built.fitness, **options)
+
+
+def scan_family(
+    mutation_rate: Sequence[float],
+    *,
+    model: dict[str, Any],
+    convention: Convention,
+    options: dict[str, Any],
+    longest: int,
+    **axes: Sequence[Any],
+) -> xr.Dataset:
+    """`scan` in each cell of the axes. Classes past a cell's length, up to `longest`, are NaN."""
+
+    def solve(cell: dict[str, Any]) -> xr.Dataset:
+        landscape = build_landscape(**model, **cell)
+        found = scan(landscape, mutation_rate, convention, **options)
+        found = found.reindex(distance=np.arange(longest + 1))
+        if "rank" in found.dims:  # a tiny space has fewer genotypes than are listed
+            unlisted = {"commonest": "", "commonest_frequency": np.nan}
+            listed = min(LISTED, model["alphabet_size"] ** longest)
+            found["rank"] = np.arange(found.sizes["rank"])
+            found = found.reindex(rank=np.arange(listed), fill_value=unlisted).drop_vars("rank")
+        if "master" in found.attrs:
+            found["master"] = labelled("", found.master, "the fittest genotype")
+        found.attrs = {"convention": convention, "landscape": model["landscape"]}
+        return found
+
+    return _over(axes, solve)
+
+
+def locate_family(
+    *, model: dict[str, Any], rates: Sequence[float], convention: Convention, **axes: Sequence[Any]
+) -> xr.Dataset:
+    """The transitions in each cell, searched for from these rates."""
+
+    def solve(cell: dict[str, Any]) -> xr.Dataset:
+        found = locate(build_landscape(**model, **cell), rates, convention)
+        if model["landscape"] == "single_peak" and model["site_rates"] == [1]:
+            line = single_peak_threshold(
+                cell["length"], 1 + cell["selection"], convention=convention
+            )
+            found["analytic_threshold"] = labelled("", line, "analytic error threshold, per site")
+        return found
+
+    return _over(axes, solve)
+
+
+def locate(landscape: Landscape, rates: Sequence[float], convention: Convention) -> xr.Dataset:
+    """`find_transitions`, summed up in numbers that every landscape has."""
+    found = find_transitions(landscape, scan(landscape, rates, convention, resolve_rare=False))
+    takeovers = found.transition_rate.values[found.transition_kind.values == "takeover"]
+    slope = np.fmax.reduce(np.abs(found.transition_slope.values), initial=np.nan)
+    first = min(takeovers, default=math.nan)
+    return found[["threshold"]].assign(
+        threshold_slope=labelled("", slope, "mean distance per unit of rate, at the threshold"),
+        takeovers=labelled("", takeovers.size, "changes of the commonest genotype"),
+        first_takeover=labelled("", first, "rate at which the commonest genotype first changes"),
+    )
+
+
+def _over(
+    axes: dict[str, Sequence[Any]], solve: Callable[[dict[str, Any]], xr.Dataset]
+) -> xr.Dataset:
+    cells = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    solved = [solve(cell) for cell in track(cells, "landscapes")]
+    first, shape = solved[0], tuple(map(len, axes.values()))
+    variables = {
+        name: (
+            (*axes, *each.dims),
+            np.reshape([cell[name].values for cell in solved], shape + each.shape),
+            each.attrs,
+        )
+        for name, each in first.data_vars.items()
+    }
+    coordinates = {name: labelled(name, values, MEANINGS[name]) for name, values in axes.items()}
+    return xr.Dataset(variables, coordinates | dict(first.coords), first.attrs)

@@ -1,0 +1,47 @@
+"""The job of a learning study, which joins a user's file to the experiment."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from eigensweep.evolution.learning.subsets import Subsets
+from eigensweep.io.tables import read_table
+from eigensweep.studies.jobs.learning_experiment import Experiment
+
+
+def run_learning(*, subsets: dict[str, Any], **options: Any) -> xr.Dataset:
+    experiment, scan = set_up(**options)
+    return experiment.run(subsets=Subsets(**subsets), **scan)
+
+
+def set_up(
+    *,
+    problem: str,
+    noise: float,
+    target: str,
+    columns: Sequence[str] | None,
+    terms: Sequence[str] | None,
+    trajectory: str | Sequence[str] | None,
+    splits: int,
+    degree: int,
+    data: Path | None = None,
+    **scan: Any,
+) -> tuple[Experiment, dict[str, Any]]:
+    """The experiment, and the options that are left for running it."""
+    if problem == "conserved":
+        from eigensweep.studies.jobs import learning_orbits as orbits  # SymPy is slow to load
+
+        if data is None:
+            experiment = orbits.on_predators(terms, noise)
+        else:
+            experiment = orbits.on_table(read_table(data), terms or (), trajectory)
+    elif data is None:
+        experiment = Experiment.synthetic(problem, noise, degree)
+    else:
+        table = read_table(data, needed=columns and [*columns, target])
+        experiment = Experiment.on_table(
+            problem, table, target=target, columns=columns, splits=splits, degree=degree
+        )
+    return experiment, scan
