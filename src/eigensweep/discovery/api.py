@@ -29,7 +29,7 @@ from eigensweep.discovery.residuals import Residuals
 from eigensweep.discovery.results.law import Law, Trace
 from eigensweep.discovery.results.result import Discovery
 from eigensweep.discovery.verdict import SLIGHT
-from eigensweep.io.series import Names
+from eigensweep.names import Names
 from eigensweep.streams import stream
 
 TRACED_ROWS = 3000

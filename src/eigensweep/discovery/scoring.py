@@ -16,7 +16,7 @@ from eigensweep.discovery.expressions.library import build_library
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.errors import InputError
-from eigensweep.io.series import Names
+from eigensweep.names import Names
 from eigensweep.streams import stream
 
 SCORED_ROWS = 20_000

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from eigensweep.errors import InputError
-from eigensweep.io.columns import find_column, folded
 from eigensweep.io.genotypes import allele, refuse_mutation_lists
+from eigensweep.names import find_column, folded
 
 MAX_ALLELES = 64
 LISTED_NAMES = 12

@@ -11,13 +11,11 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.errors import InputError
-from eigensweep.io.columns import unique_names
 from eigensweep.io.tables import read_table
+from eigensweep.names import unique_names
 
 if TYPE_CHECKING:
     import xarray as xr
-
-Names = str | Sequence[str] | None
 
 NETCDF = (".nc", ".nc4", ".cdf", ".netcdf")
 NUMPY = (".npy", ".npz")

@@ -11,7 +11,6 @@ import pandas as pd
 
 from eigensweep.errors import InputError
 from eigensweep.io import cells
-from eigensweep.io.columns import find_column, folded, unique_names
 from eigensweep.io.layout import (
     SPACES,
     Layout,
@@ -21,6 +20,7 @@ from eigensweep.io.layout import (
     without_summaries,
 )
 from eigensweep.io.sheets import sheet_text
+from eigensweep.names import find_column, folded, unique_names
 
 __all__ = ["as_labels", "find_column", "read_table"]
 

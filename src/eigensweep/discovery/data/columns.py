@@ -14,8 +14,7 @@ from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.limits import MAX_CELLS, MAX_VARIABLES, SPARE_ROWS
 from eigensweep.errors import InputError
 from eigensweep.io.cells import is_quantity
-from eigensweep.io.columns import find_column
-from eigensweep.io.series import Names
+from eigensweep.names import Names, find_column
 
 WIDE = 10 * MAX_VARIABLES
 """So many columns of numbers are refused before each is looked at."""

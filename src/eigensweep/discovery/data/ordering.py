@@ -11,8 +11,8 @@ from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.data.numbers import check_cells, numbers_in
 from eigensweep.errors import InputError
 from eigensweep.io.cells import is_number, is_value
-from eigensweep.io.columns import folded
 from eigensweep.io.tables import as_labels
+from eigensweep.names import folded
 
 _UNIT = r"(?:[mµμu]?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?|years?)"
 _TIME = re.compile(

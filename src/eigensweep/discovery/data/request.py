@@ -20,8 +20,8 @@ from eigensweep.discovery.expressions.formulas import (
 from eigensweep.discovery.limits import MAX_MAGNITUDE, MAX_OWN_TERMS
 from eigensweep.discovery.results.law import Law
 from eigensweep.errors import InputError, suggest
-from eigensweep.io.columns import find_column
-from eigensweep.io.series import Names, as_frame
+from eigensweep.io.series import as_frame
+from eigensweep.names import Names, find_column
 
 Formulas: TypeAlias = str | Formula | Law | Sequence[str | Formula | Law]
 

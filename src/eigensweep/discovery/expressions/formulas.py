@@ -14,7 +14,7 @@ from sympy.printing.str import StrPrinter
 from eigensweep.arrays import Floats
 from eigensweep.discovery.limits import MAX_FORMULA_LENGTH
 from eigensweep.errors import InputError, suggest
-from eigensweep.io.columns import find_column
+from eigensweep.names import find_column
 
 Formula: TypeAlias = sympy.Expr
 

@@ -22,8 +22,8 @@ from eigensweep.discovery.expressions.formulas import (
     written,
 )
 from eigensweep.discovery.proposers.neural.network import Network
-from eigensweep.io.columns import find_column
 from eigensweep.io.series import as_frame
+from eigensweep.names import find_column
 
 
 class Kind(StrEnum):

@@ -13,7 +13,7 @@ from eigensweep.evolution.learning.problem import LearningProblem, turns, weight
 from eigensweep.evolution.learning.rows import numbers, usable
 from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size, subset_graph
 from eigensweep.evolution.limits import CANDIDATES
-from eigensweep.io.columns import find_column
+from eigensweep.names import find_column
 
 
 class Classification(LearningProblem):

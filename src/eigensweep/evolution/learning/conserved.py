@@ -16,8 +16,7 @@ from eigensweep.errors import InputError
 from eigensweep.evolution.learning.problem import LearningProblem
 from eigensweep.evolution.learning.rows import numbers
 from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size, subset_graph
-from eigensweep.io.columns import find_column
-from eigensweep.io.series import Names
+from eigensweep.names import Names, find_column
 
 
 class ConservedQuantity(LearningProblem):

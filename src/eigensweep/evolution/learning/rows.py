@@ -8,7 +8,7 @@ import pandas as pd
 from eigensweep.arrays import Floats
 from eigensweep.errors import InputError, check_kind
 from eigensweep.evolution.limits import FEWEST_ROWS
-from eigensweep.io.columns import find_column
+from eigensweep.names import find_column
 
 
 def check_table(table: object, name: str) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from eigensweep.evolution.learning.conserved import ConservedQuantity
 from eigensweep.evolution.learning.subsets import Subsets
-from eigensweep.io.series import Names
+from eigensweep.names import Names
 from eigensweep.studies.jobs.learning_experiment import Experiment
 from eigensweep.systems.biology import lotka_volterra
 from eigensweep.systems.catalogue import sample_system

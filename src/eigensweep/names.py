@@ -1,13 +1,14 @@
 """Names of columns: made unique on reading, and looked up as users type them."""
 
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from difflib import get_close_matches
 from typing import TypeVar
 
 from eigensweep.errors import InputError
 
 Name = TypeVar("Name", bound=Hashable)
+Names = str | Sequence[str] | None
 LISTED_NAMES = 30
 
 
@@ -17,7 +18,7 @@ def folded(name: object) -> str:
 
 
 def find_column(columns: Iterable[Name], typed: object, place: str = "column") -> Name:
-    """The column that a user means. `place` starts the message if there is none, as `--time`."""
+    """The column that a user means. `place` starts the message if there is none."""
     names = list(columns)
     exact = [name for name in names if str(name) == str(typed)]
     matches = exact[:1] or [name for name in names if folded(name) == folded(typed)]
