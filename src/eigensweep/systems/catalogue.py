@@ -19,9 +19,31 @@ Simulation = Callable[[int, Floats, np.random.Generator], Floats]
 
 @dataclass(frozen=True)
 class System:
-    """`simulate(trajectories, times, rng)` gives the states (trajectory, time, variable).
+    """A dynamical system, with the laws that it is known to have.
 
-    Each law maps terms to coefficients. `terms` are those that `discover` must be told of.
+    Parameters
+    ----------
+    variables
+        The names of the state's variables.
+    simulate
+        `simulate(trajectories, times, rng)` gives the states (trajectory, time, variable).
+        `flow` makes one from a differential equation.
+    duration
+        The time that each trajectory spans.
+    laws
+        Each maps terms to coefficients.
+    terms
+        Terms that a study offers to `discover` besides its own.
+    trajectories, samples
+        The size of a sample, unless `sample_system` is told otherwise.
+
+    Examples
+    --------
+    >>> from eigensweep.systems import System, flow, sample_system
+    >>> swings = flow(lambda x, v: (v, -x), lambda rng: rng.normal(size=2))
+    >>> spring = System(("x", "v"), swings, duration=10, laws=[{"x**2": 1, "v**2": 1}])
+    >>> sample_system(spring).x.shape
+    (12, 200)
     """
 
     variables: Sequence[str]
@@ -39,7 +61,25 @@ def flow(
 ) -> Simulation:
     """The simulation of a differential equation, from random starts.
 
-    `velocity` takes one array per variable, and returns one per variable.
+    Parameters
+    ----------
+    velocity
+        Takes one array per variable, and returns the rate of each.
+    start
+        Takes a random generator, and returns the first value of each variable.
+
+    Returns
+    -------
+    callable
+        The `simulate` of a `System`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigensweep.systems import flow
+    >>> decay = flow(lambda x: [-x], lambda rng: [1.0])
+    >>> decay(1, np.array([0, np.log(2)]), np.random.default_rng(0)).round(6).ravel().tolist()
+    [1.0, 0.5]
     """
 
     def simulate(trajectories: int, times: Floats, rng: np.random.Generator) -> Floats:
@@ -57,7 +97,23 @@ def flow(
 
 
 def find_system(name: str) -> System:
-    """A system of the catalogue, or the user's own as "module:name"."""
+    """A system of the catalogue, or the user's own.
+
+    Parameters
+    ----------
+    name
+        A key of `SYSTEMS`, or "module:name".
+
+    Returns
+    -------
+    System
+
+    Examples
+    --------
+    >>> from eigensweep.systems import find_system
+    >>> find_system("pendulum").variables
+    ('theta', 'omega')
+    """
     location = locate_system(name)
     try:
         system = resolve_name(location)
@@ -76,10 +132,30 @@ def sample_system(
     noise: float = 0.01,
     seed: int = 0,
 ) -> xr.Dataset:
-    """One variable (trajectory, time) for each of the system's.
+    """Noisy measurements of several trajectories from varied starts.
 
-    `noise` is the standard deviation of Gaussian measurement noise, as a share of each
-    variable's own over all trajectories.
+    Parameters
+    ----------
+    system
+        A `System`, or a name for `find_system`.
+    trajectories, samples
+        How many trajectories, and how many evenly spaced times on each. By default the system's.
+    noise
+        The standard deviation of Gaussian measurement noise, as a share of each variable's own
+        over all trajectories.
+    seed
+        For the starts and the noise.
+
+    Returns
+    -------
+    xarray.Dataset
+        One variable (trajectory, time) for each of the system's.
+
+    Examples
+    --------
+    >>> from eigensweep.systems import sample_system
+    >>> dict(sample_system("spring", trajectories=3, samples=50).sizes)
+    {'trajectory': 3, 'time': 50}
     """
     system = find_system(system) if isinstance(system, str) else system
     trajectories = system.trajectories if trajectories is None else trajectories

@@ -12,7 +12,28 @@ from eigensweep.systems.sampling import add_noise, integrate
 
 
 def rfmr_trajectory(rates: ArrayLike, start: ArrayLike, times: ArrayLike) -> Floats:
-    """Densities (time, site), where rate_i x_i (1 - x_{i+1}) flows from site i to the next."""
+    """The densities on a ring, where rate_i x_i (1 - x_{i+1}) flows from site i to the next.
+
+    Parameters
+    ----------
+    rates
+        One for each of 2 to 1,000 sites.
+    start
+        The densities at time 0, each from 0 to 1.
+    times
+        Increasing, and not negative.
+
+    Returns
+    -------
+    numpy.ndarray
+        Densities (time, site).
+
+    Examples
+    --------
+    >>> from eigensweep.systems import rfmr_trajectory
+    >>> rfmr_trajectory([1, 1], [0.2, 0.6], [50]).round(6).tolist()
+    [[0.4, 0.4]]
+    """
     rate = as_vector(rates, "rates", RATE)
     density = as_vector(start, "start", DENSITY)
     time = as_vector(times, "times", NON_NEGATIVE)
@@ -38,7 +59,31 @@ def rfmr_dataset(
     noise_variance: float,
     seed: int = 0,
 ) -> xr.Dataset:
-    """The states at time_step × (1, ..., samples), and one noisy measurement of them."""
+    """The ring's states at time_step × (1, ..., samples), and one noisy measurement of them.
+
+    Parameters
+    ----------
+    rates, start
+        As for `rfmr_trajectory`.
+    time_step, samples
+        The spacing and the number of the measurements.
+    noise_variance
+        Of the Gaussian noise on each density.
+    seed
+        For the noise.
+
+    Returns
+    -------
+    xarray.Dataset
+        `state` and `measured` along time and site, the `total` density, and `noise_variance`.
+
+    Examples
+    --------
+    >>> from eigensweep.systems import rfmr_dataset
+    >>> ring = rfmr_dataset([1, 2], [0.2, 0.6], time_step=0.1, samples=3, noise_variance=1e-4)
+    >>> ring.total.round(6).values.tolist()
+    [0.8, 0.8, 0.8]
+    """
     POSITIVE.check(time_step, "time_step")
     SAMPLES.check(samples, "samples")
     NON_NEGATIVE.check(noise_variance, "noise_variance")

@@ -13,7 +13,29 @@ AT_REST = 1e-200  # at smaller speeds, LSODA's difference quotients can overflow
 
 
 def integrate(velocity: Callable[[Floats], Floats], start: Floats, times: Floats) -> Floats:
-    """States (time, variable) of dx/dt = velocity(x) with x(0) = start, to about 1e-10."""
+    """The solution of dx/dt = velocity(x), to about 1e-10.
+
+    Parameters
+    ----------
+    velocity
+        From the state to its rate of change.
+    start
+        The state at time 0.
+    times
+        Increasing, and not negative.
+
+    Returns
+    -------
+    numpy.ndarray
+        States (time, variable).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigensweep.systems import integrate
+    >>> integrate(lambda x: x, np.ones(1), np.array([1.0])).round(6).tolist()
+    [[2.718282]]
+    """
 
     def slope(_: float, state: Floats) -> Floats:
         change = velocity(state)
@@ -39,6 +61,28 @@ def integrate(velocity: Callable[[Floats], Floats], start: Floats, times: Floats
 
 
 def add_noise(states: Floats, variance: float, *, seed: int, replicate: int = 0) -> Floats:
-    """One draw of independent Gaussian measurement noise on top of the states."""
+    """One draw of independent Gaussian measurement noise on top of the states.
+
+    Parameters
+    ----------
+    states
+        Of any shape.
+    variance
+        Of the noise on each value.
+    seed, replicate
+        Each pair gives a draw of its own.
+
+    Returns
+    -------
+    numpy.ndarray
+        The measured states.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigensweep.systems import add_noise
+    >>> round(float(add_noise(np.zeros(10_000), 4.0, seed=0).std()), 1)
+    2.0
+    """
     noise = stream(seed, "measurement noise", replicate).standard_normal(states.shape)
     return states + np.sqrt(variance) * noise
