@@ -1,0 +1,37 @@
+"""The suite's own truths, and its grading."""
+
+from types import SimpleNamespace
+
+import pytest
+import sympy
+
+from eigensweep.discovery.expressions.formulas import Features, parse
+from eigensweep.validation.suite import CASES, grade
+from eigensweep.validation.suite.grading import rank, ratio_to_shuffles
+
+
+class Stated(SimpleNamespace):
+    def __call__(self, frame):
+        names = sorted(map(str, self.expression.free_symbols))
+        return Features([self.expression], names)(frame[names].to_numpy().T)[0]
+
+
+@pytest.mark.parametrize("name", ["glycolysis", "heavy_top", "toda_ring", "conservnet_s3"])
+def test_the_invariants_hold_and_are_independent(name):
+    frame, truths = CASES[name].clean(0), CASES[name].truths()
+    assert max(ratio_to_shuffles(truth, frame) for truth in truths) < 1e-5
+    assert rank(truths, frame) == len(truths)
+
+
+@pytest.mark.parametrize(
+    ("formula", "marks"),
+    [
+        ("v**2 + 4.61*exp(-1.72*x) + 2.38*x", (True, True, False, False)),
+        ("v**2 + 4.6*exp(-1.73*x) + 2.38*x + 1e-4*x**3", (True, False, False, True)),
+        ("v**2 + x", (False, False, True, True)),
+    ],
+)
+def test_a_grade_tells_true_forms_from_stand_ins_and_false_laws(formula, marks):
+    law = Stated(expression=sympy.Add(parse(formula, ["x", "v"], "law")))
+    given = grade(CASES["exponential_wall"], [law], 0)
+    assert (given.solved, given.exact, given.false, given.unmarked) == marks
