@@ -21,7 +21,7 @@ from eigensweep.quasispecies import (
 )
 from eigensweep.quasispecies.sequences import lanczos
 from eigensweep.quasispecies.sequences import solver as sequence_solver
-from eigensweep.quasispecies.sequences.landscape import distances
+from eigensweep.quasispecies.sequences.genotypes import distances
 from eigensweep.quasispecies.sequences.model import SequenceModel
 from eigensweep.quasispecies.sequences.recurrence import Recurrence
 

@@ -17,7 +17,8 @@ from eigensweep.intervals import FINITE, Interval
 from eigensweep.io.genotypes import Site, allele, read_sites
 from eigensweep.io.landscape_columns import LOGARITHM, Column, choose_columns, is_called
 from eigensweep.io.tables import read_table
-from eigensweep.quasispecies.sequences.landscape import SequenceLandscape, transition_bias
+from eigensweep.quasispecies.mutation import transition_bias
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
 from eigensweep.quasispecies.sequences.space import SITES, check_space
 
 BASES = {"e": math.e, "2": 2.0, "10": 10.0}

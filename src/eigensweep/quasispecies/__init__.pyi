@@ -2,11 +2,12 @@ import eigensweep.linalg as _linalg
 
 from . import landscapes as landscapes
 from .classes.landscape import ClassLandscape as ClassLandscape
+from .mutation import transition_bias as transition_bias
 from .perturbation import compare_perturbation as compare_perturbation
+from .protocol import Landscape as Landscape
 from .relaxation import evolve as evolve
 from .scans import scan as scan
 from .sequences.landscape import SequenceLandscape as SequenceLandscape
-from .sequences.landscape import transition_bias as transition_bias
 from .thresholds import single_peak_threshold as single_peak_threshold
 from .transitions import find_transitions as find_transitions
 

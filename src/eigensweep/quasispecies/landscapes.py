@@ -10,7 +10,8 @@ from eigensweep.arrays import Floats, Integers
 from eigensweep.intervals import NON_NEGATIVE, Interval
 from eigensweep.quasispecies.classes.landscape import ClassLandscape
 from eigensweep.quasispecies.limits import CLASS_LENGTH, check_numbers
-from eigensweep.quasispecies.sequences.landscape import SequenceLandscape, distances, space_of
+from eigensweep.quasispecies.sequences.genotypes import distances, space_of
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
 from eigensweep.streams import stream
 
 COST = Interval(0, 1, "[]", "it is the share of fitness that each mutation takes")

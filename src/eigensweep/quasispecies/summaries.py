@@ -1,6 +1,7 @@
 """What the frequencies of the Hamming classes say about a population."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, Labelled, labelled
 
@@ -17,6 +18,10 @@ def class_variables(dim: str, frequency: Floats) -> dict[str, Labelled]:
         "class_frequency": labelled(f"{dim} distance", frequency, "frequency of the Hamming class"),
         "distance": labelled("distance", distance, "Hamming distance from the master"),
     }
+
+
+def growth_variable(dim: str, values: ArrayLike) -> dict[str, Labelled]:
+    return {"mean_fitness": labelled(dim, values, "mean fitness, net of mortality")}
 
 
 def diversity_variables(dim: str, entropy: Floats, participation: Floats) -> dict[str, Labelled]:

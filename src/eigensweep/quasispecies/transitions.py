@@ -1,55 +1,50 @@
-"""Transitions along the mutation rate, located by refinement.
-
-A *threshold* is a rate at which the mean distance from the master changes fastest. A *takeover*
-is one at which the commonest genotype changes. A jump from one peak to another is usually both.
-"""
+"""Transitions along the mutation rate, for any kind of landscape."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import xarray as xr
-from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 
-from eigensweep.arrays import Floats, labelled
-from eigensweep.errors import InputError, check_kind
+from eigensweep.arrays import labelled
+from eigensweep.errors import check_kind
 from eigensweep.progress import shown_by
-from eigensweep.quasispecies.scans import Landscape, check_landscape, log_genotype_frequency, scan
-from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
-
-INTERVALS = 32  # the range is searched at least this finely
-PRECISION = 1e-7
-PROMINENCE = 1.25  # a threshold is this much steeper than somewhere on either side of it
-LEAST_RISE = 0.1  # and moves the mean distance by this many sites
-FLAT_TOP = 0.9995
-
-
-@dataclass(frozen=True)
-class Transition:
-    rate: float
-    kind: str
-    slope: float = math.nan
-    before: str = ""
-    after: str = ""
+from eigensweep.quasispecies.protocol import Landscape, check_landscape, check_scan
 
 
 def find_transitions(landscape: Landscape, scanned: xr.Dataset) -> xr.Dataset:
-    """The transitions within the range of `scanned`, which `scan` gave for this landscape.
+    """Locate the thresholds and takeovers within the range of a scan.
 
-    The dimension `transition` is empty if there is none. `threshold` is the steepest threshold,
-    or NaN. For classes, `before` and `after` name the class of the commonest genotype.
+    A *threshold* is a rate at which the mean distance from the master changes fastest. A
+    *takeover* is one at which the commonest genotype changes. A jump from one peak to another is
+    usually both.
+
+    Parameters
+    ----------
+    landscape
+        Fitness and mutation.
+    scanned
+        What `scan` gave for this landscape.
+
+    Returns
+    -------
+    xarray.Dataset
+        Along `transition`, which is empty if there is none: `transition_rate`, `_kind`, `_slope`,
+        `_before` and `_after`. For classes, the last two name the class of the commonest genotype.
+        `threshold` is the steepest threshold, or NaN.
+
+    Examples
+    --------
+    >>> from eigensweep.quasispecies import find_transitions, landscapes, scan
+    >>> peak = landscapes.single_peak(20)
+    >>> round(find_transitions(peak, scan(peak, [0, 0.2])).threshold.item(), 3)
+    0.11
     """
-    _check_scan(landscape, scanned)
-    probe = _Probe(landscape, scanned)
+    check_landscape(landscape)
+    check_kind(scanned, xr.Dataset, "scanned", "what scan gave for this landscape")
+    check_scan("mutation_rate" in scanned.sizes and "convention" in scanned.attrs)
     with shown_by(None):
-        grid = probe.grid()
-        thresholds = [_steepest(probe, around) for around in _steep_places(probe, grid)]
-        uneven = [rate for rate in grid if not probe.is_even(rate)]
-        takeovers = [each for pair in pairwise(uneven) for each in _takeovers(probe, *pair)]
-    found = sorted(thresholds + takeovers, key=lambda each: each.rate)
+        found = sorted(landscape.transitions(scanned), key=lambda each: each.rate)
+    thresholds = [each for each in found if each.kind == "threshold"]
     steepest = max(thresholds, key=lambda each: abs(each.slope)).rate if thresholds else math.nan
 
     def column(field: str, kind: type, meaning: str) -> tuple[object, ...]:
@@ -65,134 +60,3 @@ def find_transitions(landscape: Landscape, scanned: xr.Dataset) -> xr.Dataset:
             "threshold": labelled("", steepest, "rate at which the mean distance changes fastest"),
         }
     )
-
-
-def _check_scan(landscape: Landscape, scanned: xr.Dataset) -> None:
-    check_landscape(landscape)
-    wanted = "what scan gave for this landscape"
-    check_kind(scanned, xr.Dataset, "scanned", wanted)
-    master = ""
-    if isinstance(landscape, SequenceLandscape):
-        master = landscape.genotype(landscape.master)
-    sizes = scanned.sizes
-    fits = "mutation_rate" in sizes and sizes.get("distance") == landscape.length + 1
-    if not fits or str(np.asarray(getattr(scanned, "master", ""))) != master:
-        raise InputError(f"scanned: is no scan of this landscape: give {wanted}.")
-
-
-class _Probe:
-    """Solves the landscape on demand, and remembers the answers. A tie is NaN, with no shares."""
-
-    def __init__(self, landscape: Landscape, scanned: xr.Dataset) -> None:
-        self.landscape, self.convention = landscape, scanned.convention
-        self.distance: dict[float, float] = {}
-        self.shares: dict[float, dict[str, float]] = {}
-        self._record(scanned)
-
-    def visit(self, rates: ArrayLike) -> None:
-        if new := [rate for rate in np.ravel(rates).tolist() if rate not in self.distance]:
-            self._record(scan(self.landscape, new, self.convention, resolve_rare=False))
-
-    def _record(self, scanned: xr.Dataset) -> None:
-        if isinstance(self.landscape, SequenceLandscape):
-            names, shares = scanned.commonest.values, scanned.commonest_frequency.values
-        else:
-            log = log_genotype_frequency(self.landscape, scanned)
-            classes = np.argsort(-log.round(6), axis=1, kind="stable")[:, :5]
-            names, top = np.char.add("class ", classes.astype(str)), log.max(axis=1, keepdims=True)
-            shares = np.exp(np.take_along_axis(log, classes, axis=1) - top)
-        rows = zip(
-            scanned.mutation_rate.values, scanned.mean_distance.values, names, shares, strict=True
-        )
-        for rate, distance, row_names, row_shares in rows:
-            self.distance[rate] = distance
-            known = zip(row_names.tolist(), row_shares, strict=True)
-            self.shares[rate] = {} if np.isnan(distance) else dict(known)
-
-    def grid(self) -> list[float]:
-        """The scanned rates, with wide gaps filled, and steps that shrink towards both ends."""
-        given = sorted(self.distance)
-        low, high = given[0], given[-1]
-        for left, right in pairwise(given):
-            parts = math.ceil((right - left) / (high - low) * INTERVALS - 1e-6)
-            self.visit(np.linspace(left, right, parts + 1)[1:-1])
-        margins = (high - low) / INTERVALS / np.array([4, 16])
-        self.visit([low + margins, high - margins])
-        grid = [-1.0]
-        for rate in sorted(self.distance):
-            if self.shares[rate] and rate - grid[-1] > 1e-5 * rate:
-                grid.append(rate)
-        return grid[1:]
-
-    def rises(self, rates: list[float]) -> Floats:
-        self.visit(rates)
-        return np.diff([self.distance[rate] for rate in rates])
-
-    def is_even(self, rate: float) -> bool:
-        """Whether all genotypes are equally common, so that none leads."""
-        top = max(self.shares[rate].values())
-        return isinstance(self.landscape, SequenceLandscape) and (
-            top * self.landscape.fitness.size < 1 + 1e-5
-        )
-
-    def leader(self, rate: float) -> str:
-        return next(iter(self.shares[rate]), "")
-
-    def lead(self, rate: float, first: str, second: str) -> float:
-        """By how much one genotype is commoner than another, relative to the commonest."""
-        self.visit(rate)
-        shares = self.shares[rate]
-        return (shares.get(first, 0) - shares.get(second, 0)) / max(shares.values(), default=1)
-
-
-def _steep_places(probe: _Probe, grid: list[float]) -> Iterator[list[float]]:
-    """Four rates around each interval whose slope stands out from those on both sides."""
-    rises = probe.rises(grid)
-    for top in range(1, rises.size - 1):
-        slopes = rises / np.diff(grid) * np.sign(rises[top])
-        if not slopes[top - 1] < slopes[top] >= slopes[top + 1]:
-            continue
-        steeper = np.flatnonzero(slopes > slopes[top])
-        start = steeper[steeper < top].max(initial=-1) + 1
-        stop = steeper[steeper > top].min(initial=slopes.size)
-        base = max(slopes[start:top].min(), slopes[top + 1 : stop].min())
-        rise = rises[start:stop][slopes[start:stop] > max(base, 0)].sum()
-        if slopes[top] > PROMINENCE * base and abs(rise) > LEAST_RISE:
-            yield grid[top - 1 : top + 3]
-
-
-def _steepest(probe: _Probe, rates: list[float]) -> Transition:
-    """Halve the intervals around the steepest, until their slopes form a flat top or a jump."""
-    sign = np.sign(probe.rises(rates)[1])
-    while True:
-        rises, middles = sign * probe.rises(rates), np.convolve(rates, [0.5, 0.5], "valid")
-        slopes = rises / np.diff(rates)
-        if rates[2] - rates[1] < PRECISION * rates[2]:
-            return Transition(middles[1], "threshold", sign * slopes[1])
-        if slopes.min() > FLAT_TOP * slopes[1]:
-            bends = np.diff(slopes) / np.diff(middles)
-            places = np.convolve(middles, [0.5, 0.5], "valid")
-            top = np.interp(0, bends[::-1], places[::-1])
-            return Transition(float(top), "threshold", sign * slopes[1])
-        # Beside a jump, the neighbours hold too little of the change to be worth a solve.
-        worth = (rises > rises[1] / 10) | (slopes > slopes[1] / 10)
-        finer = sorted([*rates, *middles[worth].tolist()])
-        finer_slopes = sign * probe.rises(finer) / np.diff(finer)
-        if ties := [rate for rate in finer if not probe.shares[rate]]:
-            return Transition(ties[0], "threshold", sign * slopes[1])
-        best = 1 + int(finer_slopes[1:-1].argmax())
-        rates = finer[best - 1 : best + 3]
-
-
-def _takeovers(probe: _Probe, low: float, high: float) -> Iterator[Transition]:
-    before, after = probe.leader(low), probe.leader(high)
-    # Genotypes that are equally common, as symmetry makes them, do not take over from each other.
-    if probe.lead(low, before, after) < 1e-6 or probe.lead(high, after, before) < 1e-6:
-        return
-    rate = brentq(probe.lead, low, high, (before, after), xtol=1e-300, rtol=PRECISION)
-    between = probe.leader(rate)
-    if min(probe.lead(rate, between, before), probe.lead(rate, between, after)) > 1e-6:
-        yield from _takeovers(probe, low, rate)
-        yield from _takeovers(probe, rate, high)
-    else:
-        yield Transition(rate, "takeover", before=before, after=after)

@@ -1,27 +1,41 @@
 """Landscapes whose fitness depends on the Hamming distance from the master alone."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+import xarray as xr
+from numpy.typing import ArrayLike, NDArray
 
 from eigensweep.arrays import Floats, as_floats, as_vector
 from eigensweep.errors import InputError
-from eigensweep.quasispecies.limits import ALPHABET_SIZE, CLASS_LENGTH, check_numbers
+from eigensweep.linalg.dynamics import trajectory
+from eigensweep.quasispecies.classes.model import Classes, class_matrix, log_class_sizes
+from eigensweep.quasispecies.classes.scan import log_genotype_frequency, scan_classes
+from eigensweep.quasispecies.limits import ALPHABET_SIZE, CLASS_LENGTH, Convention, check_numbers
+from eigensweep.quasispecies.protocol import Landscape, MasterColumn, ScanOptions, Transition
+from eigensweep.quasispecies.search import locate
+from eigensweep.quasispecies.summaries import class_variables, diversity_variables, growth_variable
 
 
-@dataclass(init=False, eq=False)
-class ClassLandscape:
-    """`fitness[d]` and `mortality[d]` hold for every sequence at distance d = 0, ..., length.
+class ClassLandscape(Classes, Landscape):
+    """A landscape whose fitness depends on the Hamming distance from the master alone.
 
-    One mortality may stand for all classes. In the "crow-kimura" convention, fitness is a
-    Malthusian growth rate and may be negative.
+    Parameters
+    ----------
+    fitness
+        `fitness[d]` holds for every sequence at distance d = 0, ..., length. In the "crow-kimura"
+        convention it is a Malthusian growth rate, and may be negative.
+    alphabet_size
+        The number of letters at each site.
+    mortality
+        One death rate, or one for each distance.
+
+    Examples
+    --------
+    >>> from eigensweep.quasispecies import ClassLandscape
+    >>> ClassLandscape([10] + [1] * 1000, alphabet_size=4).length
+    1000
     """
-
-    fitness: Floats
-    alphabet_size: int
-    mortality: Floats
 
     def __init__(
         self, fitness: ArrayLike, alphabet_size: int = 2, mortality: ArrayLike = 0.0
@@ -35,10 +49,6 @@ class ClassLandscape:
                 f"mortality: has shape {deaths.shape}: give one number, or {self.fitness.size}."
             )
         self.mortality = np.full(self.fitness.shape, deaths)
-
-    @property
-    def length(self) -> int:
-        return self.fitness.size - 1
 
     @classmethod
     def single_peak(
@@ -61,3 +71,54 @@ class ClassLandscape:
         master = np.arange(CLASS_LENGTH.whole(length, "length") + 1) == 0
         mortality = np.where(master, peak_mortality, background_mortality)
         return cls(np.where(master, peak, background), alphabet_size, mortality)
+
+    def equilibria(
+        self, mutation_rate: ArrayLike, convention: Convention, options: ScanOptions
+    ) -> xr.Dataset:
+        options.refuse("classes", allowed=["resolve_rare"])
+        result = scan_classes(self, mutation_rate, convention)
+        log, frequency = log_genotype_frequency(self, result), result.class_frequency.to_numpy()
+        entropy = -(frequency * np.where(frequency == 0, 0, log)).sum(axis=1)
+        # On long sequences the effective number of genotypes is past the range of a double.
+        with np.errstate(over="ignore", divide="ignore"):
+            participation = 1 / (frequency * np.exp(log)).sum(axis=1)
+        return result.assign(diversity_variables("mutation_rate", entropy, participation))
+
+    def course(
+        self,
+        mutation_rate: float,
+        times: Floats,
+        convention: Convention,
+        *,
+        start: str | ArrayLike,
+        discrete: bool,
+        distribution: bool,
+    ) -> xr.Dataset:
+        matrix = class_matrix(self, mutation_rate, convention)
+        states = trajectory(matrix, self._start(start), times, discrete=discrete)
+        rows, growth = zip(*states, strict=True)
+        return xr.Dataset(class_variables("time", np.array(rows)) | growth_variable("time", growth))
+
+    def _start(self, start: str | ArrayLike) -> ArrayLike:
+        if not isinstance(start, str):
+            return start
+        if start == "uniform":
+            return np.exp(log_class_sizes(self) - log_class_sizes(self).max())
+        if start == "master":
+            return np.eye(1, self.fitness.size)[0]
+        raise InputError(f"start: is {start!r}: give 'master', 'uniform' or class frequencies.")
+
+    def transitions(self, scanned: xr.Dataset) -> list[Transition]:
+        return locate(self, scanned, self._contenders)
+
+    def _contenders(self, scanned: xr.Dataset) -> tuple[NDArray[np.str_], Floats]:
+        log = log_genotype_frequency(self, scanned)
+        classes = np.argsort(-log.round(6), axis=1, kind="stable")[:, :5]
+        shares = np.exp(np.take_along_axis(log, classes, axis=1) - log.max(axis=1, keepdims=True))
+        return np.char.add("class ", classes.astype(str)), shares
+
+    def master_column(self, rate: float, convention: Convention) -> MasterColumn:
+        column = class_matrix(self, rate, convention) @ self._start("master")
+        exact_copy = 1 if convention == "crow-kimura" else (1 - rate) ** self.length
+        own = self.fitness * exact_copy - self.mortality
+        return MasterColumn(column, own[0] - own, np.arange(own.size))

@@ -6,28 +6,23 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from eigensweep.arrays import flags, labelled
+from eigensweep.arrays import Floats, flags, labelled
 from eigensweep.errors import InputError
 from eigensweep.jit import map_threads
 from eigensweep.linalg.status import Status
-from eigensweep.quasispecies.classes.landscape import ClassLandscape
+from eigensweep.quasispecies.classes.model import Classes, log_class_sizes
 from eigensweep.quasispecies.classes.solver import solve_classes
 from eigensweep.quasispecies.conventions import check_model
 from eigensweep.quasispecies.limits import Convention, check_class_rates
-from eigensweep.quasispecies.summaries import class_variables
+from eigensweep.quasispecies.summaries import class_variables, growth_variable
 
 MAX_FREQUENCIES = 2 * 10**8
 
 
 def scan_classes(
-    landscape: ClassLandscape, mutation_rate: ArrayLike, convention: Convention = "eigen"
+    landscape: Classes, mutation_rate: ArrayLike, convention: Convention = "eigen"
 ) -> xr.Dataset:
-    """The quasispecies at each mutation rate per site, μ = 1 - q.
-
-    `mean_fitness` is the Perron value, so it is net of mortality. Where `status` is not
-    "converged", what is not known is NaN. Frequencies below the range of a double are 0, and
-    their logarithms hold them.
-    """
+    """Frequencies below the range of a double are 0, and their logarithms hold them."""
     rates = check_model(landscape.fitness, mutation_rate, convention)
     check_class_rates(landscape.length, rates.tolist(), convention)
     distance = np.arange(landscape.length + 1)
@@ -48,7 +43,7 @@ def scan_classes(
     rate, both = "mutation_rate", "mutation_rate distance"
     return xr.Dataset(
         {
-            "mean_fitness": labelled(rate, growth, "mean fitness, net of mortality"),
+            **growth_variable(rate, growth),
             **class_variables(rate, frequency),
             "log10_master_frequency": labelled(
                 rate, log10[:, 0], "log10 of the master's frequency"
@@ -59,3 +54,8 @@ def scan_classes(
         {rate: labelled(rate, rates, "mutation rate per site")},
         {"convention": convention, "alphabet_size": landscape.alphabet_size},
     )
+
+
+def log_genotype_frequency(landscape: Classes, scanned: xr.Dataset) -> Floats:
+    """The logarithm of the frequency of one genotype of each class, at each rate."""
+    return scanned.log10_class_frequency.to_numpy() * np.log(10) - log_class_sizes(landscape)

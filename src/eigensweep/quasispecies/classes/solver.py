@@ -15,7 +15,7 @@ from eigensweep.quasispecies.classes.band_perron import (
     check_gap,
     perron,
 )
-from eigensweep.quasispecies.classes.landscape import ClassLandscape
+from eigensweep.quasispecies.classes.model import Classes, log_class_sizes
 from eigensweep.quasispecies.conventions import split_matrix
 from eigensweep.quasispecies.limits import Convention, check_band, usual_reach
 
@@ -23,7 +23,7 @@ from eigensweep.quasispecies.limits import Convention, check_band, usual_reach
 NEGLIGIBLE = 1e-20
 
 
-def solve_classes(landscape: ClassLandscape, rate: float, convention: Convention) -> Perron:
+def solve_classes(landscape: Classes, rate: float, convention: Convention) -> Perron:
     """Mean fitness and class frequencies, which sum to 1."""
     if rate == 0:
         return _without_mutation(landscape.fitness - landscape.mortality)
@@ -57,7 +57,7 @@ def _without_mutation(growth: Floats) -> Perron:
     return Perron(growth.max(), Wide.from_log(np.where(fittest, 0.0, -np.inf)), status)
 
 
-def _parallel_mutation(landscape: ClassLandscape, rate: float) -> Perron:
+def _parallel_mutation(landscape: Classes, rate: float) -> Perron:
     distance = np.arange(landscape.length + 1)
     back = rate * distance / (landscape.alphabet_size - 1)
     onward = rate * (landscape.length - distance)
@@ -68,9 +68,7 @@ def _parallel_mutation(landscape: ClassLandscape, rate: float) -> Perron:
     return check_gap(matrix, perron(matrix, growth.max()))
 
 
-def _copying_errors(
-    landscape: ClassLandscape, rate: float, weight: Floats, diagonal: Floats
-) -> Perron:
+def _copying_errors(landscape: Classes, rate: float, weight: Floats, diagonal: Floats) -> Perron:
     """Solve on a band, and widen it until no jump outside can matter to any class."""
     length, letters = landscape.length, landscape.alphabet_size
     with np.errstate(divide="ignore"):
@@ -108,10 +106,3 @@ def _needed_reach(births: Floats, allowed: Floats, sites: Floats, rate: float, k
     jump = np.arange(sites.size)
     cost = gammaln(jump + 1.0) - jump * math.log(rate)
     return kernels.longest_jump(births + log_factorial, allowed + log_factorial, cost, known)
-
-
-def log_class_sizes(landscape: ClassLandscape) -> Floats:
-    distance = np.arange(landscape.length + 1)
-    log_factorial = gammaln(distance + 1.0)
-    log_binomial = log_factorial[-1] - log_factorial - log_factorial[::-1]
-    return log_binomial + distance * math.log(landscape.alphabet_size - 1)

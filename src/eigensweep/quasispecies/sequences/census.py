@@ -7,7 +7,7 @@ import numpy as np
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.jit import kernel
-from eigensweep.quasispecies.sequences.landscape import SequenceLandscape, distances
+from eigensweep.quasispecies.sequences.genotypes import Genotypes, distances
 
 ROW = 256  # the least number of genotypes that are summed side by side
 TIE = 1 + 1e-7  # frequencies closer than this rank by their index, so rounding cannot reorder them
@@ -26,7 +26,7 @@ class Count:
 class Census:
     """Counts populations of one landscape, by their distance from its master."""
 
-    def __init__(self, landscape: SequenceLandscape, commonest: int) -> None:
+    def __init__(self, landscape: Genotypes, commonest: int) -> None:
         shape = landscape.fitness.shape
         master = [int(letter) for letter in np.unravel_index(landscape.master, shape)]
         split = max((s for s in range(len(shape)) if math.prod(shape[s:]) >= ROW), default=0)

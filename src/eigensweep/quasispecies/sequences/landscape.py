@@ -1,24 +1,38 @@
 """Landscapes with a fitness for every sequence."""
 
-import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, reduce
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+import xarray as xr
+from numpy.typing import ArrayLike
 
-from eigensweep.arrays import Floats, as_floats, as_vector
+from eigensweep.arrays import Floats, as_floats, labelled
 from eigensweep.errors import InputError, check_kind
-from eigensweep.intervals import NON_NEGATIVE, POSITIVE
+from eigensweep.linalg.dynamics import trajectory
 from eigensweep.quasispecies.classes.landscape import ClassLandscape
-from eigensweep.quasispecies.sequences.space import LETTERS, SITES, check_space
+from eigensweep.quasispecies.limits import Convention
+from eigensweep.quasispecies.protocol import (
+    Landscape,
+    MasterColumn,
+    ScanOptions,
+    Transition,
+    check_scan,
+)
+from eigensweep.quasispecies.search import locate
+from eigensweep.quasispecies.sequences.census import Census
+from eigensweep.quasispecies.sequences.genotypes import Genotypes, distances, space_of
+from eigensweep.quasispecies.sequences.model import SequenceModel
+from eigensweep.quasispecies.sequences.scan import (
+    DISTRIBUTION,
+    check_room,
+    landscape_attributes,
+    population_variables,
+    scan_sequences,
+)
+from eigensweep.quasispecies.summaries import growth_variable
 
 
-@dataclass(init=False, eq=False)
-class SequenceLandscape:
+class SequenceLandscape(Genotypes, Landscape):
     """`fitness` has one axis per site, as long as that site's alphabet. Zero is lethal.
 
     `mortality` is one number, or an array like `fitness`. Site s mutates at `site_rates[s]` times
@@ -26,49 +40,6 @@ class SequenceLandscape:
     `substitution[i, j]`, by default evenly. `alphabets` names the letters of each site, and
     `missing` marks genotypes that were not measured. A site with one letter never mutates.
     """
-
-    fitness: Floats
-    mortality: Floats
-    site_rates: Floats
-    substitution: Floats | None
-    alphabets: tuple[tuple[str, ...], ...]
-    missing: NDArray[np.bool_] | None
-
-    def __init__(
-        self,
-        fitness: ArrayLike,
-        mortality: ArrayLike = 0.0,
-        *,
-        site_rates: ArrayLike = 1.0,
-        substitution: ArrayLike | None = None,
-        alphabets: Sequence[Sequence[str]] | None = None,
-        missing: NDArray[np.bool_] | None = None,
-    ) -> None:
-        check_space(getattr(fitness, "shape", ()), "fitness")
-        self.fitness = np.ascontiguousarray(as_floats(fitness, "fitness"))
-        shape = self.fitness.shape
-        if self.fitness.size < 2:
-            raise InputError("fitness: holds one genotype: give an array with one axis per site.")
-        if max(shape) > LETTERS.high:
-            raise InputError(
-                f"fitness: has shape {shape}, so one site has {max(shape):,} letters: give each "
-                "site an axis, as with reshape((2,) * length), or use read_landscape for a table."
-            )
-        self.mortality = as_floats(mortality, "mortality")
-        if self.mortality.shape not in ((), shape):
-            raise InputError(
-                f"mortality: has shape {self.mortality.shape}: give one number, or shape {shape}."
-            )
-        rates = as_vector(site_rates, "site_rates", POSITIVE)
-        if rates.size not in (1, len(shape)):
-            raise InputError(f"site_rates: has {rates.size} values: give one, or {len(shape)}.")
-        self.site_rates = np.where(np.array(shape) > 1, rates, 0.0)
-        self.substitution = None if substitution is None else _chances(substitution, shape)
-        letters = [range(size) for size in shape] if alphabets is None else alphabets
-        self.alphabets = _spelt(letters, shape)
-        if missing is not None and np.shape(missing) != shape:
-            raise InputError(f"missing: marks genotypes: give true or false in shape {shape}.")
-        self.missing = None if missing is None else np.asarray(missing, dtype=bool)
 
     @classmethod
     def from_classes(cls, classes: ClassLandscape, **options: Any) -> Self:
@@ -86,89 +57,57 @@ class SequenceLandscape:
         """`ClassLandscape.single_peak` on the full space."""
         return cls.from_classes(ClassLandscape.single_peak(length, *heights, **options))
 
-    @property
-    def length(self) -> int:
-        return self.fitness.ndim
+    def equilibria(
+        self, mutation_rate: ArrayLike, convention: Convention, options: ScanOptions
+    ) -> xr.Dataset:
+        return scan_sequences(self, mutation_rate, convention, options)
 
-    @cached_property
-    def master(self) -> int:
-        """The flat index of the fittest genotype, net of mortality. Of several, the first."""
-        return int(
-            (self.fitness - self.mortality if self.mortality.ndim else self.fitness).argmax()
+    def course(
+        self,
+        mutation_rate: float,
+        times: Floats,
+        convention: Convention,
+        *,
+        start: str | ArrayLike,
+        discrete: bool,
+        distribution: bool,
+    ) -> xr.Dataset:
+        model, census = SequenceModel(self, convention), Census(self, 5)
+        check_room(model.size, times.size * distribution)
+        matrix, shift = model.at(model.check_rates(mutation_rate).item()).non_negative()
+        states = trajectory(matrix, self._start(start), times, discrete=discrete, shift=shift)
+        seen = [(census(x), x if distribution else None, value) for x, value in states]
+        counts, rows, growth = zip(*seen, strict=True)
+        variables = population_variables("time", counts, self, census.commonest)
+        if distribution:
+            variables["distribution"] = labelled("time genotype", rows, DISTRIBUTION)
+        variables |= growth_variable("time", growth)
+        return xr.Dataset(variables, attrs=landscape_attributes(self))
+
+    def _start(self, start: str | ArrayLike) -> Floats:
+        shape, size = self.fitness.shape, self.fitness.size
+        if not isinstance(start, str):
+            given = as_floats(start, "start")
+            if given.shape not in (shape, (size,)):
+                raise InputError(f"start: has shape {given.shape}: give the fitness's, {shape}.")
+            return given.ravel()
+        if start == "uniform":
+            return np.ones(size)
+        return np.eye(1, size, self.master if start == "master" else self.index(start))[0]
+
+    def transitions(self, scanned: xr.Dataset) -> list[Transition]:
+        check_scan(str(np.asarray(getattr(scanned, "master", ""))) == self.genotype(self.master))
+        return locate(
+            self,
+            scanned,
+            lambda found: (found.commonest.values, found.commonest_frequency.values),
+            self.fitness.size,
         )
 
-    def genotype(self, index: int) -> str:
-        """The name of the genotype with this flat index."""
-        return str(self.genotypes(np.array([index]))[0])
-
-    def genotypes(self, indices: ArrayLike) -> NDArray[np.str_]:
-        """Names for flat indices. Letters longer than a character are joined by hyphens."""
-        try:
-            places = np.unravel_index(np.asarray(indices), self.fitness.shape)
-        except (TypeError, ValueError):
-            raise InputError(f"index: give whole numbers below {self.fitness.size:,}.") from None
-        letters = [np.array(site)[at] for site, at in zip(self.alphabets, places, strict=True)]
-        return reduce(lambda left, right: left + self._joint + right, letters)
-
-    def index(self, genotype: str) -> int:
-        """The flat index of the genotype with this name."""
-        sites = (f"({'|'.join(map(re.escape, site))})" for site in self.alphabets)
-        if not (found := re.fullmatch(self._joint.join(sites), str(genotype))):
-            raise InputError(
-                f"genotype: {genotype!r} is not in the landscape: "
-                f"spell it like {self.genotype(0)!r}."
-            )
-        at = [site.index(one) for site, one in zip(self.alphabets, found.groups(), strict=True)]
-        return int(np.ravel_multi_index(at, self.fitness.shape))
-
-    @property
-    def _joint(self) -> str:
-        return "-" if any(len(letter) != 1 for site in self.alphabets for letter in site) else ""
-
-
-def space_of(length: int, alphabet_size: int) -> tuple[int, ...]:
-    """The shape of a fitness array, if this machine can solve it."""
-    shape = (LETTERS.whole(alphabet_size, "alphabet_size"),) * SITES.whole(length, "length")
-    check_space(shape, "length")
-    return shape
-
-
-def distances(shape: Sequence[int], origin: Sequence[int]) -> NDArray[np.uint8]:
-    """The Hamming distance of every genotype from `origin`, as a flat array."""
-    total = np.zeros(1, np.uint8)
-    for size, letter in zip(shape[::-1], origin[::-1], strict=True):
-        total = np.add.outer(np.arange(size) != letter, total).ravel()
-    return total
-
-
-def transition_bias(ratio: float, letters: str = "ACGT") -> Floats:
-    """Kimura's substitutions: a transition is `ratio` times as likely as each transversion."""
-    POSITIVE.check(ratio, "ratio")
-    letters = "".join(map(str, letters)) if isinstance(letters, Iterable) else str(letters)
-    if sorted(letters.upper().replace("U", "T")) != list("ACGT"):
-        raise InputError(f"letters: are {letters!r}: a transition bias needs A, C, G and T or U.")
-    purine = np.array([letter in "AG" for letter in letters.upper()])
-    return np.where(purine[:, None] == purine, ratio, 1.0) * (1 - np.eye(4))
-
-
-def _spelt(alphabets: Any, shape: tuple[int, ...]) -> tuple[tuple[str, ...], ...]:
-    with suppress(TypeError):
-        spelt = tuple(tuple(map(str, alphabet)) for alphabet in alphabets)
-        if tuple(map(len, spelt)) == tuple(len(set(site)) for site in spelt) == shape:
-            return spelt
-    raise InputError(f"alphabets: give one for each site, with {shape} different letters.")
-
-
-def _chances(substitution: ArrayLike, shape: tuple[int, ...]) -> Floats:
-    """The matrix without its diagonal, with columns that sum to 1."""
-    matrix = np.array(as_floats(substitution, "substitution"))
-    if any(matrix.shape != (size, size) for size in shape if size > 1):
-        raise InputError(
-            f"substitution: has shape {matrix.shape}, and the sites have {shape} letters: "
-            "give a square matrix, for an alphabet that all sites share."
-        )
-    np.fill_diagonal(matrix, 0)
-    as_floats(matrix, "substitution", NON_NEGATIVE)
-    if not matrix.any(axis=0).all():
-        raise InputError("substitution: has an empty column: let every letter become another.")
-    return matrix / matrix.sum(axis=0)
+    def master_column(self, rate: float, convention: Convention) -> MasterColumn:
+        operator, shape = SequenceModel(self, convention).at(rate), self.fitness.shape
+        distance = distances(shape, [int(at) for at in np.unravel_index(self.master, shape)])
+        matrix, shift = operator.non_negative()
+        column = matrix @ self._start("master") - shift * (distance == 0)
+        own = operator.unit * operator.own_growth()
+        return MasterColumn(column, own[self.master] - own, distance)

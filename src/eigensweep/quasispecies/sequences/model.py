@@ -12,7 +12,7 @@ from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
 from eigensweep.quasispecies.conventions import check_model, split_matrix
 from eigensweep.quasispecies.limits import MUTATION_PROBABILITY, Convention
-from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
+from eigensweep.quasispecies.sequences.genotypes import Genotypes
 from eigensweep.quasispecies.sequences.operator import Product, copying, single_changes
 
 
@@ -74,7 +74,7 @@ class Operator:
 class SequenceModel:
     """A landscape in one convention: all that does not depend on the mutation rate."""
 
-    def __init__(self, landscape: SequenceLandscape, convention: Convention) -> None:
+    def __init__(self, landscape: Genotypes, convention: Convention) -> None:
         if landscape.missing is not None and convention == "crow-kimura":
             raise InputError(
                 f"convention: in {convention!r} a fitness of zero is not lethal, and genotypes "

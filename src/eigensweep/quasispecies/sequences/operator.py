@@ -7,7 +7,7 @@ import numpy as np
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.quasispecies.sequences import butterflies
-from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
+from eigensweep.quasispecies.sequences.genotypes import Genotypes
 
 BLOCK = 20  # neighbouring sites are merged into dense blocks of up to this size
 CLOSE = 32  # letters that lie closer together would not fill the kernels' vectors
@@ -16,7 +16,7 @@ Product = Callable[[Floats, Floats, Floats], None]
 """`product(out, weight, x)` sets out = M(weight·x)."""
 
 
-def site_changes(landscape: SequenceLandscape) -> list[Floats]:
+def site_changes(landscape: Genotypes) -> list[Floats]:
     """For each site that varies, the chances of its changes per unit of mutation rate."""
     given = landscape.substitution
     return [
@@ -26,7 +26,7 @@ def site_changes(landscape: SequenceLandscape) -> list[Floats]:
     ]
 
 
-def copying(landscape: SequenceLandscape, rate: float) -> Product:
+def copying(landscape: Genotypes, rate: float) -> Product:
     """M, in which all sites are miscopied independently."""
     letters, error = _from_the_last_site(landscape, rate)
     if _fits_butterflies(letters):
@@ -38,7 +38,7 @@ def copying(landscape: SequenceLandscape, rate: float) -> Product:
     return kronecker_product(sites)
 
 
-def _from_the_last_site(landscape: SequenceLandscape, rate: float) -> tuple[Integers, Floats]:
+def _from_the_last_site(landscape: Genotypes, rate: float) -> tuple[Integers, Floats]:
     """The number of letters and the mutation rate of each site that varies."""
     varies = np.flatnonzero(landscape.site_rates)[::-1]
     return np.array(landscape.fitness.shape)[varies], rate * landscape.site_rates[varies]
@@ -64,7 +64,7 @@ def _copying_evenly(letters: Integers, error: Floats) -> Product:
     return product
 
 
-def single_changes(landscape: SequenceLandscape, rate: float) -> Product:
+def single_changes(landscape: Genotypes, rate: float) -> Product:
     """The inflow of Crow and Kimura's model: one site changes at a time. Its weights are 1."""
     letters, rates = _from_the_last_site(landscape, rate)
     if _fits_butterflies(letters):

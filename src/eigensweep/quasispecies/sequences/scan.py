@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
 import xarray as xr
@@ -14,13 +15,14 @@ from eigensweep.linalg.status import Status
 from eigensweep.machine import machine_bytes
 from eigensweep.progress import track
 from eigensweep.quasispecies.limits import Convention
+from eigensweep.quasispecies.protocol import ScanOptions
 from eigensweep.quasispecies.sequences.census import Count
-from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
+from eigensweep.quasispecies.sequences.genotypes import Genotypes
 from eigensweep.quasispecies.sequences.model import SequenceModel
 from eigensweep.quasispecies.sequences.reduced_basis import MAX_GROUPS, DenseScan, Modes
 from eigensweep.quasispecies.sequences.solver import Equilibrium, SequenceSolver
 from eigensweep.quasispecies.sequences.space import SHARED_SIZES, solver_bytes
-from eigensweep.quasispecies.summaries import class_variables, diversity_variables
+from eigensweep.quasispecies.summaries import class_variables, diversity_variables, growth_variable
 
 COMMONEST = Interval(1, 1000, "[]", "that many genotypes are listed")
 DENSE_SCAN = 30  # rates from which a shared basis pays
@@ -28,16 +30,12 @@ DISTRIBUTION = "frequency of the genotype, in the order of the flattened fitness
 
 
 def scan_sequences(
-    landscape: SequenceLandscape,
+    landscape: Genotypes,
     mutation_rate: ArrayLike,
-    convention: Convention = "eigen",
-    *,
-    commonest: int = 5,
-    distribution: bool = False,
-    spectral_gap: bool = False,
-    resolve_rare: bool | None = None,
+    convention: Convention,
+    options: ScanOptions,
 ) -> xr.Dataset:
-    """See `scan`."""
+    commonest, distribution, spectral_gap, resolve_rare = astuple(options)
     model = SequenceModel(landscape, convention)
     rates = model.check_rates(mutation_rate)
     commonest = COMMONEST.whole(commonest, "commonest")
@@ -54,7 +52,7 @@ def scan_sequences(
     found = [solved[rate] for rate in rates.tolist()]
     rate = "mutation_rate"
     variables = {
-        "mean_fitness": labelled(rate, [e.value for e in found], "mean fitness, net of mortality"),
+        **growth_variable(rate, [e.value for e in found]),
         **population_variables(rate, [e.count for e in found], landscape, solver.census.commonest),
         **_accuracy_variables(found),
     }
@@ -96,7 +94,7 @@ def _solve_all(solver: SequenceSolver, rates: list[float]) -> dict[float, Equili
 
 
 def population_variables(
-    dim: str, counts: Sequence[Count | None], landscape: SequenceLandscape, listed: int
+    dim: str, counts: Sequence[Count | None], landscape: Genotypes, listed: int
 ) -> dict[str, Labelled]:
     """Summaries along `dim`. Where there is no count they are NaN, or empty names."""
     unknown = Count(
@@ -123,7 +121,7 @@ def population_variables(
     }
 
 
-def landscape_attributes(landscape: SequenceLandscape) -> dict[str, str | int]:
+def landscape_attributes(landscape: Genotypes) -> dict[str, str | int]:
     return {
         "master": landscape.genotype(landscape.master),
         "genotypes": landscape.fitness.size,

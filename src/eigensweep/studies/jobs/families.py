@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from eigensweep.arrays import labelled
+from eigensweep.arrays import Floats, labelled
 from eigensweep.progress import track
 from eigensweep.quasispecies import landscapes
 from eigensweep.quasispecies.classes.landscape import ClassLandscape
 from eigensweep.quasispecies.limits import Convention
-from eigensweep.quasispecies.scans import Landscape, scan
-from eigensweep.quasispecies.sequences.landscape import SequenceLandscape, transition_bias
+from eigensweep.quasispecies.mutation import transition_bias
+from eigensweep.quasispecies.protocol import Landscape
+from eigensweep.quasispecies.scans import scan
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
 from eigensweep.quasispecies.thresholds import single_peak_threshold
 from eigensweep.quasispecies.transitions import find_transitions
 
@@ -45,29 +47,29 @@ def build_landscape(
     """The landscape that a study's keys describe."""
     peak, letters = 1 + selection, {"alphabet_size": alphabet_size}
     chance = letters | {"seed": seed, "replicate": replicate}
-    builders: dict[str, Callable[[], Landscape]] = {
+    by_distance: dict[str, Callable[[], ClassLandscape]] = {
         "single_peak": lambda: landscapes.single_peak(length, peak, alphabet_size=alphabet_size),
         "mesa": lambda: landscapes.mesa(length, radius, peak, **letters),
         "multiplicative": lambda: landscapes.multiplicative(length, 1 - 1 / peak, **letters),
         "two_peaks": lambda: landscapes.two_peaks(
             length, peak, 1 + plateau * selection, radius=radius, **letters
         ),
-        "nk": lambda: SequenceLandscape(
-            landscapes.nk(length, int(ruggedness), **chance).fitness ** selection
-        ),
-        "house_of_cards": lambda: landscapes.house_of_cards(length, selection, **chance),
-        "rough_mount_fuji": lambda: landscapes.rough_mount_fuji(
-            length, selection, selection * ruggedness, **chance
+    }
+    random: dict[str, Callable[[], Floats]] = {
+        "nk": lambda: landscapes.nk(length, int(ruggedness), **chance).fitness ** selection,
+        "house_of_cards": lambda: landscapes.house_of_cards(length, selection, **chance).fitness,
+        "rough_mount_fuji": lambda: (
+            landscapes.rough_mount_fuji(length, selection, selection * ruggedness, **chance).fitness
         ),
     }
-    built = builders[landscape]()
     options: dict[str, Any] = {
         "site_rates": site_rates,
         "substitution": None if bias is None else transition_bias(bias),
     }
-    if isinstance(built, ClassLandscape):
-        return SequenceLandscape.from_classes(built, **options) if full_space else built
-    return SequenceLandscape(built.fitness, **options)
+    if landscape in random:
+        return SequenceLandscape(random[landscape](), **options)
+    classes = by_distance[landscape]()
+    return SequenceLandscape.from_classes(classes, **options) if full_space else classes
 
 
 def scan_family(

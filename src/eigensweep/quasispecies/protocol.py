@@ -1,0 +1,103 @@
+"""What a kind of landscape has to offer. Each kind is a folder, and knows no other."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+import xarray as xr
+from numpy.typing import ArrayLike, NDArray
+
+from eigensweep.arrays import Floats
+from eigensweep.errors import InputError, check_kind
+from eigensweep.quasispecies.limits import Convention
+
+
+@dataclass(frozen=True)
+class ScanOptions:
+    """The options of `scan`."""
+
+    commonest: int = 5
+    distribution: bool = False
+    spectral_gap: bool = False
+    resolve_rare: bool | None = None
+
+    def refuse(self, kind: str, allowed: Sequence[str]) -> None:
+        """Refuse any option that is set, and not `allowed` for this kind of landscape."""
+        for field in fields(self):
+            if field.name not in allowed and getattr(self, field.name) != field.default:
+                raise InputError(
+                    f"{field.name}: is no option for {kind}: give a SequenceLandscape."
+                )
+
+
+class Transition(NamedTuple):
+    rate: float
+    kind: str
+    slope: float = math.nan
+    before: str = ""
+    after: str = ""
+
+
+class MasterColumn(NamedTuple):
+    """What perturbation theory needs of the model's matrix Q, with l the master."""
+
+    column: Floats
+    lead: Floats
+    """Qₗₗ - Qᵢᵢ."""
+    distance: NDArray[Any]
+
+
+@runtime_checkable
+class Landscape(Protocol):
+    """Fitness and mutation on sequences, with the solver that suits them.
+
+    `scan`, `evolve` and `find_transitions` take any subclass.
+
+    Examples
+    --------
+    >>> from eigensweep.quasispecies import Landscape, landscapes
+    >>> isinstance(landscapes.single_peak(10), Landscape)
+    True
+    """
+
+    @property
+    def length(self) -> int:
+        """The number of sites."""
+
+    def equilibria(
+        self, mutation_rate: ArrayLike, convention: Convention, options: ScanOptions
+    ) -> xr.Dataset:
+        """The result of `scan`."""
+
+    def course(
+        self,
+        mutation_rate: float,
+        times: Floats,
+        convention: Convention,
+        *,
+        start: str | ArrayLike,
+        discrete: bool,
+        distribution: bool,
+    ) -> xr.Dataset:
+        """The variables of `evolve`, along `time`."""
+
+    def transitions(self, scanned: xr.Dataset) -> list[Transition]:
+        """The transitions within the range of a scan, in any order."""
+
+    def master_column(self, rate: float, convention: Convention) -> MasterColumn:
+        """The terms of `compare_perturbation`."""
+        raise InputError(
+            "landscape: has no perturbation theory: give a SequenceLandscape or a ClassLandscape."
+        )
+
+
+def check_landscape(landscape: object) -> None:
+    check_kind(landscape, Landscape, "landscape", "a landscape, such as a SequenceLandscape")
+
+
+def check_scan(fits: bool) -> None:
+    if not fits:
+        raise InputError(
+            "scanned: is no scan of this landscape: give what scan gave for this landscape."
+        )
