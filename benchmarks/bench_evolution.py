@@ -3,11 +3,18 @@
 import time
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import gmres
 
 from benchmarks.harness import Comparison, best_time
-from eigensweep.evolution import MutationGraph, Operation, point_mutation
+from eigensweep.evolution import (
+    Classification,
+    MutationGraph,
+    Operation,
+    compare_learners,
+    point_mutation,
+)
 
 ABOVE_CRITICAL = np.geomspace(0.02, 4, 6)
 BETAS = np.geomspace(0.5, 20, 6)
@@ -70,7 +77,26 @@ def million_states():
     yield Comparison(f"{job}, with exploring", scanned - started, "the time allowed", 120, 1)
 
 
+def wide_classification():
+    """No two rows lie on the same sides of all splits, so none can be counted together."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(100_000, 30))).add_prefix("x")
+    table["y"] = table.x0 * table.x1 + rng.normal(size=len(table)) > 0
+    train, test = table[:50_000], table[50_000:]
+    problem = Classification(train, "y", splits=90)
+    seconds = best_time(lambda: compare_learners(problem, test, [4, 6, 9], 10), repeats=1)
+    some = problem.graph.states[-100:]
+    one_pass = best_time(lambda: problem.loss(problem.predict(some, train, test), test), repeats=1)
+    return Comparison(
+        "`compare_learners`, 90 splits of 30 columns, 50,000 rows",
+        seconds,
+        "one `predict` and `loss` of every hypothesis, scaled from 100",
+        one_pass * len(problem.graph) / len(some),
+    )
+
+
 def comparisons():
     yield against_dense("point mutations", point_mutations)
     yield against_dense("random maps", random_maps)
     yield from million_states()
+    yield wide_classification()

@@ -142,3 +142,44 @@ def test_cross_validation_prunes_useless_terms():
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def labelled_rows(seed, rows=1500):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.normal(size=(rows, 12))).add_prefix("x")
+    return table.assign(y=table.x0 + rng.normal(size=rows) > 0)
+
+
+@pytest.mark.parametrize(("splits", "most"), [(24, 2), (12, 4)])
+def test_counting_by_cells_gives_what_predict_and_loss_give(splits, most):
+    train, test = labelled_rows(0), labelled_rows(1)
+    problem = Classification(train, "y", splits=splits, subsets=Subsets(most))
+    predictions = problem.predict(problem.graph.states, train, test)
+    shares = np.random.default_rng(2).dirichlet(np.ones(len(problem.graph)), size=(2, 3))
+    np.testing.assert_allclose(problem.risk(test), problem.loss(predictions, test), rtol=1e-14)
+    np.testing.assert_allclose(problem.mean_prediction(shares, test), shares @ predictions)
+
+
+def test_a_subclass_gets_its_own_loss():
+    class MissesCostMore(Classification):
+        def loss(self, predictions, rows):
+            truth = rows.y.to_numpy()
+            return np.mean(np.where(truth, 100.0, 1.0) * (predictions != truth), axis=-1)
+
+    train = labelled_rows(0, 200)
+    problem = MissesCostMore(train, "y", splits={"x0": [0.0]})
+    above = train.x0 > 0
+    assert problem.risk()[1] == pytest.approx(
+        (100 * (train.y & ~above) + (~train.y & above)).mean()
+    )
+
+
+def test_a_subclass_gets_its_own_predict():
+    class AlwaysTrue(Classification):
+        def predict(self, hypotheses, train, rows):
+            return np.ones((len(hypotheses), len(rows)))
+
+    train = labelled_rows(0, 200)
+    problem = AlwaysTrue(train, "y", splits={"x0": [0.0]})
+    np.testing.assert_allclose(problem.risk(), 1 - train.y.mean())
+    assert learn(problem, alpha=5, beta=3).predict(train).all()

@@ -9,7 +9,8 @@ import pandas as pd
 
 from eigensweep.arrays import Floats, Integers, as_vector
 from eigensweep.errors import InputError
-from eigensweep.evolution.learning.problem import LearningProblem, turns, weighted_sum
+from eigensweep.evolution.learning.cells import Sides, Votes, add_answers, tally
+from eigensweep.evolution.learning.problem import LearningProblem, turns
 from eigensweep.evolution.learning.rows import numbers, usable
 from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size, subset_graph
 from eigensweep.evolution.limits import CANDIDATES
@@ -52,7 +53,11 @@ class Classification(LearningProblem):
         self, hypotheses: Sequence[Subset], train: pd.DataFrame, rows: pd.DataFrame
     ) -> Floats:
         sides, pattern = self._patterns(rows)
-        return np.vstack([part for _, part in self._votes(hypotheses, train, sides)])[:, pattern]
+        predictions = np.zeros((len(hypotheses), sides.shape[1]))
+        for group, splits, answers, _ in self._fits(hypotheses, train):
+            cells = np.einsum("hsp,s->hp", sides[splits], 2 ** np.arange(splits.shape[1]))
+            predictions[group] = np.take_along_axis(answers, cells, axis=1)
+        return predictions[:, pattern]
 
     def loss(self, predictions: Floats, rows: pd.DataFrame) -> Floats:
         return np.mean(_says_second(predictions) != self._truth(rows), axis=-1)
@@ -67,38 +72,50 @@ class Classification(LearningProblem):
         return ", ".join(splits) or "no split"
 
     def _risk(self, rows: pd.DataFrame, train: pd.DataFrame) -> Floats:
-        (sides, pattern), truth = self._patterns(rows), self._truth(rows)
-        lead = np.bincount(pattern, 2 * truth - 1)
-        parts = self._votes(self.graph.states, train, sides)
-        return np.concatenate([truth.sum() - part @ lead for _, part in parts]) / len(rows)
+        if self._overrides("predict") or self._overrides("loss"):
+            return super()._risk(rows, train)
+        ballot, gain = self._ballot(rows), np.empty(len(self.graph))
+        for group, splits, answers, lead in self._fits(self.graph.states, train):
+            gain[group] = (answers * (lead if rows is train else tally(splits, *ballot))).sum(1)
+        return (self._truth(rows).sum() - gain) / len(rows)
 
     def _mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
+        if self._overrides("predict"):
+            return super()._mean_prediction(frequency, rows)
         sides, pattern = self._patterns(rows)
-        parts = self._votes(self.graph.states, self.train, sides)
-        return weighted_sum(frequency, parts)[..., pattern]
+        weights = np.asarray(frequency, np.float64).reshape(-1, len(self.graph))
+        mean = np.zeros((len(weights), sides.shape[1]))
+        for group, splits, answers, _ in self._fits(self.graph.states, self.train):
+            add_answers(splits, sides, answers, np.ascontiguousarray(weights[:, group]), mean)
+        return mean[:, pattern].reshape(*np.shape(frequency)[:-1], len(rows))
 
-    def _patterns(self, rows: pd.DataFrame) -> tuple[np.ndarray, Integers]:
+    def _overrides(self, method: str) -> bool:
+        """Counting by cells is far quicker, but knows only this class's own methods."""
+        return getattr(getattr(self, method), "__func__", None) is not vars(Classification)[method]
+
+    def _patterns(self, rows: pd.DataFrame) -> tuple[Sides, Integers]:
         """Rows on the same sides of all splits count as one: (split, pattern), and each row's."""
-        above = numbers(rows, self.columns)[:, self._column] > self._threshold
+        above = numbers(rows, self.columns).take(self._column, axis=1) > self._threshold
         packed = np.ascontiguousarray(np.packbits(above, axis=1))
         keys = packed.view(f"V{packed.shape[1]}").ravel()
         _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
-        return np.ascontiguousarray(above[first].T), pattern
+        return np.ascontiguousarray(above[first].T).view(np.uint8), pattern
 
-    def _votes(
-        self, hypotheses: Sequence[Subset], train: pd.DataFrame, sides: np.ndarray
-    ) -> Iterator[tuple[slice, Floats]]:
-        """For batches of hypotheses, 1 where a pattern gets the second label."""
-        trained, pattern = self._patterns(train)
-        votes = np.bincount(pattern, 2 * self._truth(train) - 1)
-        for at in turns(len(hypotheses), trained.shape[1] + sides.shape[1]):
-            batch = hypotheses[at]
-            counts = 2 ** np.array(list(map(len, batch)))
-            first = (np.cumsum(counts) - counts)[:, None]
-            cells = first + _cells(batch, trained)
-            lead = np.bincount(cells.ravel(), np.tile(votes, len(batch)), counts.sum())
-            second = np.where(lead == 0, votes.sum() > 0, lead > 0).astype(np.float64)
-            yield at, second[first + _cells(batch, sides)]
+    def _ballot(self, rows: pd.DataFrame) -> tuple[Sides, Votes]:
+        """The patterns, and by how many rows the second label leads in each."""
+        sides, pattern = self._patterns(rows)
+        return sides, np.bincount(pattern, 2 * self._truth(rows) - 1).astype(np.int32)
+
+    def _fits(
+        self, hypotheses: Sequence[Subset], train: pd.DataFrame
+    ) -> Iterator[tuple[Integers, Integers, Floats, Integers]]:
+        """For batches of hypotheses: their positions and splits, each cell's answer and lead."""
+        sides, votes = self._ballot(train)
+        for group, splits in by_size(hypotheses, smallest=0):
+            for at in turns(len(group), 2 ** splits.shape[1]):
+                lead = tally(splits[at], sides, votes)
+                answers = np.where(lead == 0, votes.sum() > 0, lead > 0).astype(np.float64)
+                yield group[at], splits[at], answers, lead
 
     def _truth(self, rows: pd.DataFrame) -> Floats:
         given = rows[find_column(rows.columns, self.target, "rows")]
@@ -119,14 +136,6 @@ def two_labels(column: pd.Series) -> list[Any]:
             f"{', '.join(map(repr, labels[:5]))}: give one with two, or use regression."
         )
     return labels
-
-
-def _cells(hypotheses: Sequence[Subset], sides: np.ndarray) -> Integers:
-    """For each hypothesis and pattern, the sides of the chosen splits as a binary number."""
-    cells = np.zeros((len(hypotheses), sides.shape[1]), np.int64)
-    for group, members in by_size(hypotheses):
-        cells[group] = sum(sides[split] << np.int32(at) for at, split in enumerate(members.T))
-    return cells
 
 
 def _says_second(mean_prediction: Floats) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What a population needs to know of a learning problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, ClassVar
@@ -73,7 +73,8 @@ class LearningProblem(ABC):
         return np.concatenate([self.loss(part, rows) for _, part in self._batches(rows, train)])
 
     def _mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
-        return weighted_sum(frequency, self._batches(rows, self.train))
+        batches = self._batches(rows, self.train)
+        return reduce(np.add, (frequency[..., at] @ part for at, part in batches))
 
     def _batches(self, rows: pd.DataFrame, train: pd.DataFrame) -> Iterator[tuple[slice, Floats]]:
         width = len(rows) + len(train) if self.predicts_each_row else 1
@@ -85,7 +86,3 @@ def turns(hypotheses: int, width: int) -> list[slice]:
     """Batches of hypotheses that fit in memory, if each needs `width` numbers."""
     step = max(1, PREDICTIONS_AT_ONCE // width)
     return [slice(start, start + step) for start in range(0, hypotheses, step)]
-
-
-def weighted_sum(frequency: Floats, batches: Iterable[tuple[slice, Floats]]) -> Floats:
-    return reduce(np.add, (frequency[..., at] @ part for at, part in batches))

@@ -50,12 +50,12 @@ def subset_graph(subsets: Subsets | None, candidates: int) -> MutationGraph:
     return (subsets or Subsets()).graph(candidates)
 
 
-def by_size(subsets: Sequence[Subset]) -> Iterator[tuple[Integers, Integers]]:
-    """For each size above zero, the positions of its subsets, and their members as rows."""
+def by_size(subsets: Sequence[Subset], smallest: int = 1) -> Iterator[tuple[Integers, Integers]]:
+    """For each size from `smallest` up, the positions of its subsets, and their members as rows."""
     sizes = np.array(list(map(len, subsets)))
-    for size in np.unique(sizes[sizes > 0]):
+    for size in np.unique(sizes[sizes >= smallest]):
         group = np.flatnonzero(sizes == size)
-        yield group, np.array([subsets[at] for at in group.tolist()])
+        yield group, np.array([subsets[at] for at in group.tolist()], np.int64)
 
 
 @lru_cache(4)  # problems of one shape share their path sums
