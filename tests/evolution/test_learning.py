@@ -10,7 +10,7 @@ from eigensweep.evolution import (
     Classification,
     ConservedQuantity,
     DivergenceError,
-    Outcome,
+    PathOutcome,
     Regression,
     Subsets,
     compare_learners,
@@ -106,7 +106,7 @@ def test_the_test_rows_steer_nothing():
     first, second = (compare_learners(problem, table(50, s), [1, 4], 10, [3]) for s in (1, 2))
     untested = [name for name in first if "test" not in name and "gap" not in name]
     assert first[untested].identical(second[untested])
-    assert (first.outcome.sel(alpha=1) == Outcome.DIVERGES).all()
+    assert (first.outcome.sel(alpha=1) == PathOutcome.DIVERGES).all()
     assert first.test_risk.sel(alpha=1).isnull().all()
     cell = first.sel(alpha=4, beta=10, generations=3)
     population = learn(problem, 4, 10, 3)

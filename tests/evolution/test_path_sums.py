@@ -11,7 +11,7 @@ from eigensweep.evolution import (
     DivergenceError,
     MutationGraph,
     Operation,
-    Outcome,
+    PathOutcome,
     deletion,
     duplication,
     insertion,
@@ -141,13 +141,13 @@ def test_past_the_critical_point_nothing_is_finite():
     for alpha in (0, 1, math.log(3)):
         assert graph.statistical_sum(alpha) == math.inf
         found = graph.quasispecies(alpha, 1, 0)
-        assert (found.outcome, found.eigenvalue) == (Outcome.DIVERGES, math.inf)
+        assert (found.outcome, found.eigenvalue) == (PathOutcome.DIVERGES, math.inf)
         assert np.isnan(found.frequency).all()
         for call in (graph.path_sums, lambda alpha: graph.evolve(alpha, 1, 0, [1])):
             with pytest.raises(DivergenceError, match=r"diverges.*1\.0986"):
                 call(alpha)
     scan = graph.scan([1, 2], 1, 0)
-    assert scan.path_outcome.values.tolist() == [Outcome.DIVERGES, Outcome.CONVERGED]
+    assert scan.path_outcome.values.tolist() == [PathOutcome.DIVERGES, PathOutcome.CONVERGED]
     assert np.isinf(scan.eigenvalue).values.tolist() == [[True], [False]]
 
 
@@ -160,7 +160,7 @@ def test_a_cycle_far_downstream_decides_convergence():
 
 def test_an_overflow_is_not_called_divergence():
     graph = explore(0, [Operation(lambda n: n + 1, ways=lambda n: 4)], cut_off=2000)
-    assert graph.scan([0.1, 2]).path_outcome.values.tolist() == [Outcome.OVERFLOWS, 0]
+    assert graph.scan([0.1, 2]).path_outcome.values.tolist() == [PathOutcome.OVERFLOWS, 0]
     assert graph.growth_alpha() == pytest.approx(math.log(4), rel=1e-12)
 
 

@@ -8,7 +8,7 @@ from eigensweep.errors import InputError
 from eigensweep.evolution import (
     MutationGraph,
     Operation,
-    Outcome,
+    PathOutcome,
     deletion,
     duplication,
     insertion,
@@ -53,7 +53,7 @@ def test_the_perron_pair_solves_the_dense_matrix(name):
         alpha = max(0, graph.critical_alpha()) + above
         matrix = dense(graph, alpha, 3, risk, keep)
         found = graph.quasispecies(alpha, 3, risk, keep_returns=keep)
-        assert found.outcome == Outcome.CONVERGED
+        assert found.outcome == PathOutcome.CONVERGED
         assert found.frequency.min() >= 0
         assert found.frequency.sum() == pytest.approx(1)
         image = matrix @ found.frequency
@@ -85,7 +85,7 @@ def test_a_long_chain_with_frequencies_beyond_the_range_of_doubles():
         found.frequency[:151], vectors[:, -1] / vectors[:, -1].sum(), 0, 1e-12
     )
     far_peaks = graph.quasispecies(2, 5, lambda n: n not in (1000, 2000))
-    assert far_peaks.outcome == Outcome.NOT_UNIQUE
+    assert far_peaks.outcome == PathOutcome.NOT_UNIQUE
 
 
 def test_a_neutral_space_is_filled_evenly():
@@ -97,7 +97,7 @@ def test_a_neutral_space_is_filled_evenly():
 
 def test_equal_dead_ends_have_no_single_equilibrium():
     graph = explore("", [insertion("ab")], cut_off=1)
-    assert graph.quasispecies(1, 1, {"": 1, "a": 0, "b": 0}).outcome == Outcome.NOT_UNIQUE
+    assert graph.quasispecies(1, 1, {"": 1, "a": 0, "b": 0}).outcome == PathOutcome.NOT_UNIQUE
     found = graph.scan(1, 1, {"": np.inf, "a": 0, "b": 1}).squeeze()
     assert (found.eigenvalue, found.mean_risk, found.frequency_at_cut_off) == (1, 0, 1)
 
@@ -120,7 +120,7 @@ def test_returning_paths_that_would_take_too_long_are_refused(monkeypatch):
     graph = GRAPHS["random"]()
     with pytest.raises(InputError, match="keep_returns=True"):
         graph.quasispecies(3, 1, 0)
-    assert graph.quasispecies(3, 1, 0, keep_returns=True).outcome == Outcome.CONVERGED
+    assert graph.quasispecies(3, 1, 0, keep_returns=True).outcome == PathOutcome.CONVERGED
 
 
 @pytest.mark.parametrize(("states", "alpha"), [(3, 250), (60, 20), (210, 20)])

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from rendering import rendered
 
 from eigensweep.errors import InputError
-from eigensweep.evolution import Outcome
+from eigensweep.evolution import PathOutcome
 from eigensweep.evolution.orthologs import variant_frequencies
 from eigensweep.studies.learning import Learning
 from eigensweep.studies.mutation_transition import MutationTransition
@@ -28,7 +28,10 @@ def test_the_transition_meets_its_closed_forms():
     expected = 1 / (1 - rate * np.array([60, 10]))
     np.testing.assert_allclose(points.statistical_sum.sel(alpha=9), expected, rtol=1e-11)
     assert appending.statistical_sum[0, 0] == pytest.approx(1 / (1 - 3 * rate), rel=1e-11)
-    assert result.peak_outcome.values.ravel().tolist() == [Outcome.DIVERGES, Outcome.CONVERGED]
+    assert result.peak_outcome.values.ravel().tolist() == [
+        PathOutcome.DIVERGES,
+        PathOutcome.CONVERGED,
+    ]
 
 
 def test_a_phase_diagram_without_cycles_renders_from_single_values():

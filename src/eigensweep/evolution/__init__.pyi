@@ -10,7 +10,7 @@ from .learning.regression import Regression as Regression
 from .learning.subsets import Subsets as Subsets
 from .operations import Operation as Operation
 from .outcome import DivergenceError as DivergenceError
-from .outcome import Outcome as Outcome
+from .outcome import PathOutcome as PathOutcome
 from .selection import Quasispecies as Quasispecies
 from .strings import deletion as deletion
 from .strings import duplication as duplication

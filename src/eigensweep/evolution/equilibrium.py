@@ -14,7 +14,7 @@ from scipy.optimize import brentq
 
 from eigensweep.arrays import Floats
 from eigensweep.evolution.flows import Flows
-from eigensweep.evolution.outcome import Outcome
+from eigensweep.evolution.outcome import PathOutcome
 from eigensweep.evolution.sums.solver import TINY, bisect, factorise
 from eigensweep.linalg.irreducible import Estimate, irreducible_perron
 from eigensweep.linalg.perron import perron_pair
@@ -31,7 +31,7 @@ class _UnsolvedError(Exception):
 
 def perron_of_paths(
     flows: Flows, alpha: float, fitness: Floats, returns: Floats
-) -> tuple[float, Floats, Outcome]:
+) -> tuple[float, Floats, PathOutcome]:
     """λ, a multiple of x, and the outcome."""
     states, cycles = flows.cycles
     best = fitness.max()
@@ -43,7 +43,7 @@ def perron_of_paths(
         try:
             excess, guess[states] = equation.solve()
         except _UnsolvedError:
-            return math.nan, np.full(flows.size, np.nan), Outcome.NOT_CONVERGED
+            return math.nan, np.full(flows.size, np.nan), PathOutcome.NOT_CONVERGED
         excess = max(0.0, excess + (top - best))
     margin = excess + (best - fitness + returns)
     # Where the way back to the fittest state underflows, so does δ, and the guess solves nothing.
@@ -52,12 +52,12 @@ def perron_of_paths(
         return (
             best + excess,
             guess / (1 + margin),
-            Outcome.NOT_UNIQUE if tied else Outcome.CONVERGED,
+            PathOutcome.NOT_UNIQUE if tied else PathOutcome.CONVERGED,
         )
     balance = flows.matrix(alpha) - sparse.diags_array(margin / (1 + margin))
     pair = perron_pair(balance, start=guess if guess.max() > 0 else None, tolerance=100 * TOLERANCE)
     value = math.nan if math.isnan(pair.value) else best + excess
-    return value, pair.vector / (1 + margin), Outcome(pair.status)
+    return value, pair.vector / (1 + margin), PathOutcome(pair.status)
 
 
 def _distance_from_one(matrix: sparse.csr_array, start: Floats) -> tuple[float, Floats]:

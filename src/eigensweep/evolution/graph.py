@@ -29,11 +29,26 @@ from eigensweep.progress import track
 
 
 class MutationGraph:
-    """Made by `explore`. Vectors follow `states`, of which the first is the ancestor.
+    """The states that operations reach from an ancestor. Make one with `explore`.
 
-    Methods with selection take the risk R of eq. (7); an infinite risk is lethal. With
-    `keep_returns`, the paths from a state back to itself add to its exp(-βR) on the diagonal,
-    where eq. (7) drops them. That is far cheaper on a large graph with cycles and no symmetry.
+    W[j, i] is the sum of exp(-αw) over the operations that take state i to state j. Methods with
+    selection take the risk R of eq. (7); an infinite risk is lethal. With `keep_returns`, the
+    paths from a state back to itself add to its exp(-βR) on the diagonal, where eq. (7) drops
+    them. That is far cheaper on a large graph with cycles and no symmetry.
+
+    Attributes
+    ----------
+    states : tuple
+        The states, in the order of all vectors. The first is the ancestor.
+    sizes : numpy.ndarray
+        The size of each state, which the cut-off bounds.
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import MutationGraph, point_mutation
+    >>> graph = MutationGraph.explore("AAA", [point_mutation("AC")])
+    >>> len(graph), round(graph.critical_alpha(), 4)  # ln 3
+    (8, 1.0986)
     """
 
     def __init__(self, states: Sequence[Any], sizes: Floats, flows: Flows) -> None:
@@ -53,8 +68,22 @@ class MutationGraph:
     ) -> "MutationGraph":
         """All states that are reached without passing one whose size is above `cut_off`.
 
-        The size is `size(state)`, such as `len`, or else the fewest steps from the ancestor.
-        Paths among the kept states may be of any length.
+        Parameters
+        ----------
+        ancestor : hashable
+            The state to start from.
+        operations : iterable of Operation
+            The mutations.
+        cut_off : float, optional
+            The greatest size that is kept. Paths among the kept states may be of any length.
+        size : callable, optional
+            A state's size, such as `len`. By default, the fewest steps from the ancestor.
+        max_states : int
+            Stop with a message beyond this many states.
+
+        Returns
+        -------
+        MutationGraph
         """
         STATES.check(max_states, "max_states")
         operations = list(operations) if isinstance(operations, Iterable) else [operations]
@@ -87,12 +116,33 @@ class MutationGraph:
         return not self._paths.exits.source.size
 
     def index(self, state: Hashable) -> int:
+        """The position of a state in `states`.
+
+        Parameters
+        ----------
+        state : hashable
+            One of the states.
+
+        Returns
+        -------
+        int
+        """
         if not isinstance(state, Hashable) or state not in self._numbers:
             raise InputError(f"{reprlib.repr(state)} is not in the graph: give one of its states.")
         return self._numbers[state]
 
     def within(self, cut_off: float) -> "MutationGraph":
-        """The graph that a lower cut-off would have given, without calling the operations."""
+        """The graph that a lower cut-off would have given, without calling the operations.
+
+        Parameters
+        ----------
+        cut_off : float
+            The greatest size to keep.
+
+        Returns
+        -------
+        MutationGraph
+        """
         ANY_SIZE.check(cut_off, "cut_off")
         if self.sizes[0] > cut_off:
             raise InputError(f"cut_off: {cut_off} leaves out the ancestor itself: raise it.")
@@ -106,7 +156,17 @@ class MutationGraph:
         return MutationGraph([self.states[at] for at in kept], self.sizes[kept], flows)
 
     def step_matrix(self, alpha: float) -> sparse.csr_array:
-        """W, whose entry (j, i) sums exp(-αw) over the operations that take i to j."""
+        """W, whose entry (j, i) sums exp(-αw) over the operations that take i to j.
+
+        Parameters
+        ----------
+        alpha : float
+            The inverse temperature α of mutation.
+
+        Returns
+        -------
+        scipy.sparse.csr_array
+        """
         ALPHA.check(alpha, "alpha")
         return self._paths.flows.matrix(alpha).copy()
 
@@ -127,26 +187,86 @@ class MutationGraph:
         return self._paths.growth_alpha(self.within(lower.max())._paths)
 
     def statistical_sum(self, alpha: float) -> float:
-        """Z of eq. (12), with the empty path counted. It is inf where it diverges."""
+        """Z of eq. (12), with the empty path counted. It is inf where it diverges.
+
+        Parameters
+        ----------
+        alpha : float
+            The inverse temperature α of mutation.
+
+        Returns
+        -------
+        float
+        """
         try:
             return float(self._paths.sums_from(0, alpha, rare_too=False).sum())
         except DivergenceError:
             return math.inf
 
     def path_sums(self, alpha: float, source: Hashable = None) -> Floats:
-        """Eq. (6) from the ancestor, or from `source`, to each state, with the empty path."""
+        """Eq. (6) from the ancestor, or from `source`, to each state, with the empty path.
+
+        Parameters
+        ----------
+        alpha : float
+            The inverse temperature α of mutation.
+        source : hashable, optional
+            The state where the paths start.
+
+        Returns
+        -------
+        numpy.ndarray
+            A sum for each state.
+
+        Raises
+        ------
+        DivergenceError
+            At or below the critical α.
+        """
         return self._paths.sums_from(0 if source is None else self.index(source), alpha)
 
     def matrix(
         self, alpha: float, beta: float, risk: PerState, *, keep_returns: bool = False
     ) -> LinearOperator:
-        """Q of eqs. (6) and (7), as an operator. `Q @ np.eye(len(graph))` writes it out."""
+        """Q of eqs. (6) and (7), as an operator. `Q @ np.eye(len(graph))` writes it out.
+
+        Parameters
+        ----------
+        alpha : float
+            The inverse temperature α of mutation.
+        beta : float
+            The strength β of selection.
+        risk : callable, mapping or array_like
+            The risk R of each state.
+        keep_returns : bool
+            Leave the returning paths on the diagonal.
+
+        Returns
+        -------
+        scipy.sparse.linalg.LinearOperator
+        """
         return self._selection(risk, keep_returns).matrix(alpha, beta)
 
     def quasispecies(
         self, alpha: float, beta: float, risk: PerState, *, keep_returns: bool = False
     ) -> Quasispecies:
-        """The Perron pair of Q."""
+        """The Perron pair of Q.
+
+        Parameters
+        ----------
+        alpha : float
+            The inverse temperature α of mutation.
+        beta : float
+            The strength β of selection.
+        risk : callable, mapping or array_like
+            The risk R of each state.
+        keep_returns : bool
+            Leave the returning paths on the diagonal.
+
+        Returns
+        -------
+        Quasispecies
+        """
         return self._selection(risk, keep_returns).quasispecies(alpha, beta)
 
     def evolve(
@@ -160,7 +280,30 @@ class MutationGraph:
         start: PerState | None = None,
         keep_returns: bool = False,
     ) -> xr.Dataset:
-        """Eq. (11) from `start`, or the ancestor: `frequency` over time and state."""
+        """Eq. (11) from `start`, or the ancestor: `frequency` over time and state.
+
+        Parameters
+        ----------
+        alpha : float
+            The inverse temperature α of mutation.
+        beta : float
+            The strength β of selection.
+        risk : callable, mapping or array_like
+            The risk R of each state.
+        time : array_like
+            Rising times, or numbers of generations.
+        discrete : bool
+            Take whole generations, x ← Qx/ΣQx.
+        start : callable, mapping or array_like, optional
+            The first frequencies.
+        keep_returns : bool
+            Leave the returning paths on the diagonal.
+
+        Returns
+        -------
+        xarray.Dataset
+            `frequency` and `mean_fitness`.
+        """
         start = {self.states[0]: 1.0} if start is None else start
         if isinstance(start, Mapping):
             shares = np.zeros(len(self))
@@ -179,7 +322,25 @@ class MutationGraph:
         *,
         keep_returns: bool = False,
     ) -> xr.Dataset:
-        """Z and its localisation over α. With `beta` and `risk`, the quasispecies over both too."""
+        """Z and its localisation over α. With `beta` and `risk`, the quasispecies over both too.
+
+        Parameters
+        ----------
+        alpha : array_like
+            Values of α.
+        beta : array_like, optional
+            Values of β.
+        risk : callable, mapping or array_like, optional
+            The risk R of each state.
+        keep_returns : bool
+            Leave the returning paths on the diagonal.
+
+        Returns
+        -------
+        xarray.Dataset
+            `statistical_sum` and `path_outcome` along `alpha`. With selection also `eigenvalue`,
+            `effective_states` and `outcome` along `alpha` and `beta`.
+        """
         alphas = as_vector(alpha, "alpha", ALPHA)
         if beta is None and risk is None:
             return scan_paths(self._paths, self.sizes, alphas)
@@ -190,7 +351,20 @@ class MutationGraph:
         return self.scan(alphas).assign(populations)
 
     def scan_cut_off(self, alpha: ArrayLike, cut_off: ArrayLike) -> xr.Dataset:
-        """`scan(alpha)` at each of these cut-offs, none above the graph's own."""
+        """`scan(alpha)` at each of these cut-offs, none above the graph's own.
+
+        Parameters
+        ----------
+        alpha : array_like
+            Values of α.
+        cut_off : array_like
+            The cut-offs.
+
+        Returns
+        -------
+        xarray.Dataset
+            The variables of `scan`, and the number of `states`, along `cut_off`.
+        """
         cut_offs = as_vector(cut_off, "cut_off")
         if not self.is_complete and cut_offs.max() > self.sizes.max():
             raise InputError(

@@ -10,12 +10,29 @@ from eigensweep.evolution.limits import WEIGHT
 
 @dataclass(frozen=True)
 class Operation:
-    """`apply(state)` gives the new state, or None where the operation is undefined.
+    """A mutation. A path through it is weighted by exp(-α·`weight`).
 
-    A path through the operation is weighted by exp(-α·`weight`). With `many`, `apply` gives any
-    number of new states, such as one for each position, and each counts as an operation of its
-    own. `ways(state)` is the number of operations that this one stands for, which lets a state be
-    a whole class, such as all strings of one length.
+    Parameters
+    ----------
+    apply : callable
+        Gives the new state from a state, or None where the operation is undefined.
+    weight : float
+        The effort w.
+    name : str
+        Its name in messages. By default that of `apply`.
+    many : bool
+        `apply` gives any number of new states, such as one for each position, and each counts as
+        an operation of its own.
+    ways : callable, optional
+        The number of operations that this one stands for at a state, which lets a state be a whole
+        class, such as all strings of one length.
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import MutationGraph, Operation
+    >>> double = Operation(lambda genes: 2 * genes, weight=0.5)
+    >>> MutationGraph.explore(1, [double], cut_off=3).states
+    (1, 2, 4, 8)
     """
 
     apply: Callable[[Any], Any]

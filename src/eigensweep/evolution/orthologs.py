@@ -9,7 +9,7 @@ from scipy import stats
 from eigensweep.arrays import Floats, flags, labelled
 from eigensweep.evolution.graph import MutationGraph
 from eigensweep.evolution.operations import Operation
-from eigensweep.evolution.outcome import Outcome
+from eigensweep.evolution.outcome import PathOutcome
 from eigensweep.streams import stream
 
 ESTIMATES = ("boltzmann", "first_order", "perron")
@@ -25,7 +25,7 @@ _STATISTICS = {
 }
 
 
-def variant_frequencies(efforts: Floats, alpha: float, beta: float) -> tuple[Floats, Outcome]:
+def variant_frequencies(efforts: Floats, alpha: float, beta: float) -> tuple[Floats, PathOutcome]:
     """Each of the ESTIMATES, for each variant but the ancestor, relative to the ancestor.
 
     A site is substituted, or restored, with its own effort. The ancestor has risk 0, and the
@@ -34,7 +34,7 @@ def variant_frequencies(efforts: Floats, alpha: float, beta: float) -> tuple[Flo
     flips = [Operation((1 << site).__xor__, effort) for site, effort in enumerate(efforts)]
     graph = MutationGraph.explore(0, flips)
     found = graph.quasispecies(alpha, beta, np.arange(len(graph)) > 0)
-    if found.outcome != Outcome.CONVERGED:
+    if found.outcome != PathOutcome.CONVERGED:
         return np.full((len(ESTIMATES), len(graph) - 1), np.nan), found.outcome
     substituted = np.array(graph.states)[:, None] >> np.arange(efforts.size) & 1
     boltzmann = np.exp(-alpha * (substituted * efforts).sum(axis=1))
@@ -62,7 +62,7 @@ def ortholog_scan(
         generator = stream(seed, "orthologs", sites[row], replicate[column])
         efforts = generator.uniform(*effort, sites[row])
         frequencies, outcomes[row, column] = variant_frequencies(efforts, alpha, beta)
-        if outcomes[row, column] == Outcome.CONVERGED:
+        if outcomes[row, column] == PathOutcome.CONVERGED:
             logs = np.log(frequencies)
             sample = generator.permutation(logs.shape[1])[:sampled_proteins]
             statistics[:, row, column] = np.transpose([_normality(each, sample) for each in logs])
@@ -76,7 +76,9 @@ def ortholog_scan(
         }
         | {
             "log_quantile": labelled(f"{dims} normal_score", quantiles, "standardised quantile"),
-            "outcome": flags("sites replicate", outcomes, "outcome of the quasispecies", Outcome),
+            "outcome": flags(
+                "sites replicate", outcomes, "outcome of the quasispecies", PathOutcome
+            ),
         },
         {
             "sites": labelled("sites", sites, "sites that may be substituted"),

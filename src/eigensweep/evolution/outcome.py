@@ -5,8 +5,16 @@ from enum import IntEnum
 from eigensweep.errors import InputError
 
 
-class Outcome(IntEnum):
-    """The first three are those of `quasispecies.Status`."""
+class PathOutcome(IntEnum):
+    """How a path sum or an equilibrium came out. The first three are those of `linalg.Status`.
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import MutationGraph, PathOutcome, point_mutation
+    >>> scan = MutationGraph.explore("AAA", [point_mutation("AC")]).scan(alpha=[1, 2])
+    >>> [PathOutcome(code).name for code in scan.path_outcome.values]
+    ['DIVERGES', 'CONVERGED']
+    """
 
     CONVERGED = 0
     NOT_UNIQUE = 1
@@ -22,12 +30,22 @@ class Outcome(IntEnum):
 class PathSumError(InputError):
     """A sum over paths that has no value as a double."""
 
-    outcome = Outcome.NOT_CONVERGED
+    outcome = PathOutcome.NOT_CONVERGED
 
 
 class DivergenceError(PathSumError):
-    outcome = Outcome.DIVERGES
+    """A sum over paths was asked for at or below the critical α.
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import MutationGraph, point_mutation
+    >>> MutationGraph.explore("AAA", [point_mutation("AC")]).path_sums(alpha=1)
+    Traceback (most recent call last):
+    eigensweep.evolution.outcome.DivergenceError: alpha: ...
+    """
+
+    outcome = PathOutcome.DIVERGES
 
 
 class PathOverflowError(PathSumError):
-    outcome = Outcome.OVERFLOWS
+    outcome = PathOutcome.OVERFLOWS

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from eigensweep.arrays import Floats, flags, labelled
-from eigensweep.evolution.outcome import Outcome, PathSumError
+from eigensweep.evolution.outcome import PathOutcome, PathSumError
 from eigensweep.evolution.selection import Selection, effective_states
 from eigensweep.evolution.sums.paths import Paths
 from eigensweep.progress import track
@@ -33,7 +33,7 @@ _OF_POPULATIONS = {
 
 def scan_paths(paths: Paths, sizes: Floats, alphas: Floats) -> xr.Dataset:
     values = np.full((len(_OF_PATHS), alphas.size), np.nan)
-    outcomes = np.full(alphas.size, Outcome.CONVERGED)
+    outcomes = np.full(alphas.size, PathOutcome.CONVERGED)
     for at, alpha in enumerate(track(alphas.tolist(), "path sums")):
         try:
             sums = paths.sums_from(0, alpha, rare_too=False)
@@ -48,11 +48,11 @@ def scan_paths(paths: Paths, sizes: Floats, alphas: Floats) -> xr.Dataset:
             (share * sizes).sum(),
             paths.escaping(alpha, share),
         )
-    values[0, outcomes == Outcome.DIVERGES] = math.inf
+    values[0, outcomes == PathOutcome.DIVERGES] = math.inf
     return xr.Dataset(
         _labelled("alpha", _OF_PATHS, values)
         | {
-            "path_outcome": flags("alpha", outcomes, "outcome of the sum over paths", Outcome),
+            "path_outcome": flags("alpha", outcomes, "outcome of the sum over paths", PathOutcome),
             "critical_alpha": labelled("", paths.critical_alpha, "critical α"),
         },
         {"alpha": labelled("alpha", alphas, ALPHA_NAME)},
@@ -67,13 +67,13 @@ def scan_selection(selection: Selection, alphas: Floats, betas: Floats) -> xr.Da
         found = selection.quasispecies(float(alphas[row]), float(betas[column]))
         frequency, outcomes[row, column] = found.frequency, found.outcome
         values[0, row, column] = found.eigenvalue
-        if found.outcome == Outcome.CONVERGED:
+        if found.outcome == PathOutcome.CONVERGED:
             mean_risk = frequency @ np.where(frequency > 0, selection.risk, 0)
             summary = frequency[0], found.effective_states, mean_risk, frequency[at_cut_off].sum()
             values[1:, row, column] = summary
     return xr.Dataset(
         _labelled("alpha beta", _OF_POPULATIONS, values)
-        | {"outcome": flags("alpha beta", outcomes, "outcome of the quasispecies", Outcome)},
+        | {"outcome": flags("alpha beta", outcomes, "outcome of the quasispecies", PathOutcome)},
         {
             "alpha": labelled("alpha", alphas, ALPHA_NAME),
             "beta": labelled("beta", betas, BETA_NAME),

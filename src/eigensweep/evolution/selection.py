@@ -11,21 +11,36 @@ from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
 from eigensweep.evolution.equilibrium import perron_of_paths
 from eigensweep.evolution.limits import BETA
-from eigensweep.evolution.outcome import Outcome, PathSumError
+from eigensweep.evolution.outcome import PathOutcome, PathSumError
 from eigensweep.evolution.sums.paths import Paths
 from eigensweep.evolution.sums.symmetry import Lumping, lump
 
 
 @dataclass(frozen=True)
 class Quasispecies:
-    """The Perron pair of Q. `frequency` follows the graph's states, and sums to 1.
+    """The Perron pair of Q, as `MutationGraph.quasispecies` gives it.
 
-    It is NaN unless the `outcome` is CONVERGED. Where the paths diverge, `eigenvalue` is inf.
+    Attributes
+    ----------
+    eigenvalue : float
+        The growth rate. It is inf where the paths diverge.
+    frequency : numpy.ndarray
+        It follows the graph's states, and sums to 1. NaN unless the outcome is CONVERGED.
+    outcome : PathOutcome
+        How the solve ended.
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import MutationGraph, point_mutation
+    >>> graph = MutationGraph.explore("AA", [point_mutation("AC")])
+    >>> found = graph.quasispecies(alpha=4, beta=2, risk=lambda text: text.count("A"))
+    >>> graph.states[found.frequency.argmax()]
+    'CC'
     """
 
     eigenvalue: float
     frequency: Floats
-    outcome: Outcome
+    outcome: PathOutcome
 
     @property
     def effective_states(self) -> float:
@@ -61,7 +76,7 @@ class Selection:
         try:
             returns = self._returns(alpha)
         except PathSumError as error:
-            value = math.inf if error.outcome == Outcome.DIVERGES else math.nan
+            value = math.inf if error.outcome == PathOutcome.DIVERGES else math.nan
             return Quasispecies(value, np.full(fitness.size, np.nan), error.outcome)
         lumping = self._lumping
         value, vector, outcome = perron_of_paths(

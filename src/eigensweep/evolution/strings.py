@@ -6,7 +6,25 @@ from eigensweep.intervals import POSITIVE
 
 
 def point_mutation(alphabet: str, weight: float = 1.0) -> Operation:
-    """Replace any letter by any other of the alphabet."""
+    """Replace any letter by any other of the alphabet.
+
+    Parameters
+    ----------
+    alphabet : str
+        The letters, each once.
+    weight : float
+        The effort w of one such change.
+
+    Returns
+    -------
+    Operation
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import point_mutation
+    >>> point_mutation("AC").apply("AA")
+    ['CA', 'AC']
+    """
     letters = _letters(alphabet)
     others = {old: [new for new in letters if new != old] for old in letters}
 
@@ -23,7 +41,25 @@ def point_mutation(alphabet: str, weight: float = 1.0) -> Operation:
 
 
 def insertion(alphabet: str, weight: float = 1.0) -> Operation:
-    """Insert any letter of the alphabet at any position."""
+    """Insert any letter of the alphabet at any position.
+
+    Parameters
+    ----------
+    alphabet : str
+        The letters, each once.
+    weight : float
+        The effort w of one such change.
+
+    Returns
+    -------
+    Operation
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import insertion
+    >>> insertion("C").apply("AA")
+    ['CAA', 'ACA', 'AAC']
+    """
     letters = _letters(alphabet)
 
     def apply(text: str) -> list[str]:
@@ -33,7 +69,23 @@ def insertion(alphabet: str, weight: float = 1.0) -> Operation:
 
 
 def deletion(weight: float = 1.0) -> Operation:
-    """Delete any letter, down to the empty string."""
+    """Delete any letter, down to the empty string.
+
+    Parameters
+    ----------
+    weight : float
+        The effort w of one such change.
+
+    Returns
+    -------
+    Operation
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import deletion
+    >>> deletion().apply("ACG")
+    ['CG', 'AG', 'AC']
+    """
 
     def apply(text: str) -> list[str]:
         return [text[:at] + text[at + 1 :] for at in range(len(text))]
@@ -42,7 +94,25 @@ def deletion(weight: float = 1.0) -> Operation:
 
 
 def duplication(weight: float = 1.0, *, longest: int | None = None) -> Operation:
-    """Repeat in place any stretch of up to `longest` letters, by default of any length."""
+    """Repeat in place any stretch of up to `longest` letters, by default of any length.
+
+    Parameters
+    ----------
+    weight : float
+        The effort w of one such change.
+    longest : int, optional
+        The most letters that are repeated at once.
+
+    Returns
+    -------
+    Operation
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import duplication
+    >>> duplication().apply("AC")
+    ['AAC', 'ACAC', 'ACC']
+    """
     if longest is not None:
         longest = POSITIVE.whole(longest, "longest")
 

@@ -20,8 +20,32 @@ from eigensweep.names import find_column
 class Classification(LearningProblem):
     """A hypothesis is a set of splits, and each cell between them takes its majority's label.
 
-    A cell with a tie, or with no rows, takes the overall majority's. `splits` gives the candidate
-    thresholds of each column, or their least total number, to be placed at even quantiles.
+    A cell with a tie, or with no rows, takes the overall majority's. The loss is the 0-1 loss.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The training rows. Those with gaps are left out.
+    target : hashable
+        The column to predict.
+    columns : sequence, optional
+        The inputs. By default all columns of numbers that vary and are more than half full.
+    splits : int or mapping
+        The candidate thresholds of each column, or their least total number, to be placed at even
+        quantiles.
+    labels : pair, optional
+        The two values of the target, if the table lacks one.
+    subsets : Subsets, optional
+        The size of the hypotheses, and the weights of the operations on them.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from eigensweep.evolution import Classification, learn
+    >>> table = pd.DataFrame({"dose": range(12), "cured": [False] * 6 + [True] * 6})
+    >>> problem = Classification(table, "cured", splits=3)
+    >>> learn(problem, alpha=6, beta=10, generations=5).commonest().index[0]
+    'dose > 5.5'
     """
 
     def __init__(

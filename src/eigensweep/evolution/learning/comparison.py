@@ -11,7 +11,7 @@ from eigensweep.arrays import Floats, as_vector, flags, labelled
 from eigensweep.evolution.learning.population import evolved, minimise_risk
 from eigensweep.evolution.learning.problem import LearningProblem, check_problem
 from eigensweep.evolution.limits import ALPHA, BETA
-from eigensweep.evolution.outcome import Outcome
+from eigensweep.evolution.outcome import PathOutcome
 from eigensweep.evolution.scans import ALPHA_NAME, BETA_NAME
 from eigensweep.evolution.selection import effective_states
 from eigensweep.intervals import Interval
@@ -32,7 +32,34 @@ def compare_learners(
 ) -> xr.Dataset:
     """Measure populations over (α, β, generations), and the two kinds of `minimiser`.
 
-    The Perron vector is stored as infinitely many generations. `test` steers nothing.
+    Parameters
+    ----------
+    problem : LearningProblem
+        The hypotheses and the training rows.
+    test : pandas.DataFrame
+        Other rows, which steer nothing.
+    alpha, beta : array_like
+        Values of α and β.
+    generations : array_like
+        When to measure. The Perron vector is added, as infinitely many generations.
+    seed : int
+        It decides the folds of the cross-validation.
+
+    Returns
+    -------
+    xarray.Dataset
+        `train_risk`, `test_risk`, their `gap`, the risks of the members' vote, and the
+        `effective_hypotheses`. Names that start with `minimiser_` hold the same for risk
+        minimisation.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from eigensweep.evolution import Regression, compare_learners
+    >>> table = pd.DataFrame({"x": range(12), "z": [0, 1, 5] * 4}).eval("y = 2 * x")
+    >>> result = compare_learners(Regression(table[:8], "y"), table[8:], [2, 8], beta=10)
+    >>> dict(result.test_risk.sizes)
+    {'alpha': 2, 'beta': 1, 'generations': 6}
     """
     check_problem(problem)
     alphas, betas = as_vector(alpha, "alpha", ALPHA), as_vector(beta, "beta", BETA)
@@ -58,7 +85,7 @@ def compare_learners(
         for name, (values, long_name) in _measures(problem, test, risks, populations).items():
             result[prefix + name] = labelled(over, values, long_name)
     return result.assign(
-        outcome=flags(dims, outcomes, "outcome of the population", Outcome),
+        outcome=flags(dims, outcomes, "outcome of the population", PathOutcome),
         penalty=labelled("", minimisers[1].penalty, "cross-validated penalty on complexity"),
         critical_alpha=labelled("", problem.graph.critical_alpha(), "critical α"),
         hypotheses=labelled("", len(problem.graph), "number of hypotheses"),

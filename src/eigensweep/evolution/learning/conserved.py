@@ -24,6 +24,26 @@ class ConservedQuantity(LearningProblem):
 
     Its loss is the mean squared distance from the rows to g's level sets, as in `subset_score`.
     A population averages its members' coefficients, and predicts the values of that mean g.
+
+    Parameters
+    ----------
+    data : DataFrame, array or path
+        The measurements, as for `discover`.
+    terms : sequence of str
+        The candidate terms.
+    trajectory : str or sequence of str, optional
+        The columns that label the runs.
+    subsets : Subsets, optional
+        The size of the hypotheses, and the weights of the operations on them.
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import ConservedQuantity, Subsets, minimise_risk
+    >>> from eigensweep.systems import sample_system
+    >>> orbits, terms = sample_system("lotka_volterra"), ["x", "y", "log(x)", "log(y)", "x*y"]
+    >>> problem = ConservedQuantity(orbits, terms, trajectory="trajectory", subsets=Subsets(most=4))
+    >>> minimise_risk(problem).commonest().index[0]
+    'x, y, log(x), log(y)'
     """
 
     predicts_each_row = False

@@ -13,7 +13,7 @@ from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
 from eigensweep.evolution.learning.problem import LearningProblem, check_problem
 from eigensweep.evolution.limits import FOLDS
-from eigensweep.evolution.outcome import Outcome, PathSumError
+from eigensweep.evolution.outcome import PathOutcome, PathSumError
 from eigensweep.evolution.selection import effective_states
 from eigensweep.intervals import NON_NEGATIVE
 from eigensweep.streams import stream
@@ -23,7 +23,25 @@ RELATIVE_PENALTIES = (*np.geomspace(1, 1e-5, 26).tolist(), 0.0)
 
 @dataclass(frozen=True)
 class Population:
-    """A `frequency` for each hypothesis of a problem. `penalty` is that of eq. (8), if any."""
+    """A weighted set of hypotheses, as `learn` and `minimise_risk` give it.
+
+    Attributes
+    ----------
+    problem : LearningProblem
+        The problem that it was fitted to.
+    frequency : numpy.ndarray
+        The share of each of its hypotheses.
+    penalty : float
+        The factor on complexity in eq. (8), if any.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from eigensweep.evolution import Regression, minimise_risk
+    >>> table = pd.DataFrame({"x": range(12), "z": [0, 1, 5] * 4}).eval("y = 2 * x")
+    >>> minimise_risk(Regression(table, "y")).predict(table[:3]).round(6) + 0
+    array([0., 2., 4.])
+    """
 
     problem: LearningProblem
     frequency: Floats
@@ -62,13 +80,37 @@ class Population:
 def learn(
     problem: LearningProblem, alpha: float, beta: float, generations: float = math.inf
 ) -> Population:
-    """The population so many generations after the ancestor. By default, the Perron vector."""
+    """The population so many generations after the ancestor. By default, the Perron vector.
+
+    Parameters
+    ----------
+    problem : LearningProblem
+        The hypotheses and the training rows.
+    alpha : float
+        The inverse temperature α of mutation, above `problem.graph.critical_alpha()`.
+    beta : float
+        The strength β of selection.
+    generations : int or inf
+        How long the population evolves. Stopping early regularises.
+
+    Returns
+    -------
+    Population
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from eigensweep.evolution import Regression, learn
+    >>> table = pd.DataFrame({"x": range(12), "z": [0, 1, 5] * 4}).eval("y = 2 * x")
+    >>> learn(Regression(table, "y"), alpha=8, beta=10, generations=10).commonest().index[0]
+    'x'
+    """
     check_problem(problem)
     if not (isinstance(generations, Real) and generations == math.inf):
         generations = NON_NEGATIVE.whole(generations, "generations")
     problem.graph.path_sums(alpha)  # names the critical α, if this one diverges
     (frequency,), (outcome,) = evolved(problem, problem.risk(), alpha, beta, [generations])
-    if outcome != Outcome.CONVERGED:
+    if outcome != PathOutcome.CONVERGED:
         raise InputError(
             f"generations: the equilibrium is {outcome.name.lower().replace('_', ' ')}: "
             "give a finite number of generations, or lower alpha."
@@ -78,11 +120,11 @@ def learn(
 
 def evolved(
     problem: LearningProblem, risk: Floats, alpha: float, beta: float, generations: Sequence[float]
-) -> tuple[Floats, list[Outcome]]:
+) -> tuple[Floats, list[PathOutcome]]:
     """Frequencies and outcomes after each of the rising generations. The last may be inf."""
     finite = [count for count in generations if count != math.inf]
     frequency = np.full((len(generations), risk.size), np.nan)
-    outcomes = [Outcome.CONVERGED] * len(generations)
+    outcomes = [PathOutcome.CONVERGED] * len(generations)
     try:
         if finite:
             history = problem.graph.evolve(alpha, beta, risk, finite, discrete=True)
@@ -100,7 +142,28 @@ def minimise_risk(
 ) -> Population:
     """Eqs. (8) and (9): equal shares of the hypotheses of least risk + `penalty`·complexity.
 
-    With `penalty=None`, cross-validation on the training rows chooses it.
+    Parameters
+    ----------
+    problem : LearningProblem
+        The hypotheses and the training rows.
+    penalty : float or None
+        With None, cross-validation on the training rows chooses it.
+    folds : int
+        The number of folds for that.
+    seed : int
+        It decides the folds of the cross-validation.
+
+    Returns
+    -------
+    Population
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from eigensweep.evolution import Regression, minimise_risk
+    >>> table = pd.DataFrame({"x": range(12), "z": [0, 1, 5] * 4}).eval("y = 2 * x")
+    >>> minimise_risk(Regression(table, "y"), penalty=0.01).commonest().index[0]
+    'x'
     """
     check_problem(problem)
     risk = problem.risk()

@@ -26,6 +26,27 @@ class LearningProblem(ABC):
     """Hypotheses are the states of `graph`, and their complexity is its `sizes`.
 
     A subclass says how hypotheses predict, and what a prediction loses.
+
+    Parameters
+    ----------
+    graph : MutationGraph
+        The hypotheses, and the operations between them.
+    train : pandas.DataFrame
+        The training rows.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from eigensweep.evolution import LearningProblem, MutationGraph, Operation
+    >>> class Constant(LearningProblem):
+    ...     def predict(self, hypotheses, train, rows):
+    ...         return [[value] * len(rows) for value in hypotheses]
+    ...
+    ...     def loss(self, predictions, rows):
+    ...         return abs(predictions - rows.y.to_numpy()).mean(axis=1)
+    >>> graph = MutationGraph.explore(0, [Operation(lambda value: value + 1)], cut_off=3)
+    >>> Constant(graph, pd.DataFrame({"y": [2, 2]})).risk()
+    array([2., 1., 0., 1.])
     """
 
     graph: MutationGraph

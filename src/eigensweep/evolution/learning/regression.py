@@ -22,6 +22,27 @@ class Regression(LearningProblem):
 
     Terms are products of up to `degree` centred inputs. The loss is the squared error over the
     variance of the training targets, so the ancestor's risk is 1 in any units.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The training rows. Those with gaps are left out.
+    target : hashable
+        The column to predict.
+    columns : sequence, optional
+        The inputs. By default all columns of numbers that vary and are more than half full.
+    degree : int
+        The most factors in a term.
+    subsets : Subsets, optional
+        The size of the hypotheses, and the weights of the operations on them.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from eigensweep.evolution import Regression
+    >>> table = pd.DataFrame({"x": range(12), "z": [0, 1, 5] * 4}).eval("y = 2 * x")
+    >>> Regression(table, "y").risk().round(2)  # no term, x, z, both
+    array([1.  , 0.  , 0.95, 0.  ])
     """
 
     predicts_each_row = False

@@ -20,9 +20,20 @@ Subset = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Subsets:
-    """Start from nothing, and add or remove one candidate at a time, with these weights.
+    """Start from nothing, and add or remove one candidate at a time.
 
-    A hypothesis holds at most `most` candidates: by default, as many as 5,000 hypotheses allow.
+    Parameters
+    ----------
+    most : int, optional
+        The most candidates in a hypothesis. By default, as many as 5,000 hypotheses allow.
+    add_weight, remove_weight : float
+        The efforts w of the two operations.
+
+    Examples
+    --------
+    >>> from eigensweep.evolution import Subsets
+    >>> Subsets(most=1).graph(candidates=3).states
+    ((), (0,), (1,), (2,))
     """
 
     most: int | None = None
