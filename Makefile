@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 READY := .venv/.ready
 NEURAL := .venv/.neural
 
-.PHONY: results report environment neural test lint benchmarks clean
+.PHONY: results report environment neural test lint docs benchmarks clean
 
 results: $(READY)
 	.venv/bin/eigensweep run
@@ -24,6 +24,10 @@ lint: $(NEURAL)
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/snakefmt --check Snakefile workflow
+
+docs: $(READY)
+	$(UV) sync --frozen --inexact --group docs --python .venv/bin/python
+	.venv/bin/sphinx-build --fail-on-warning --fresh-env --quiet docs site
 
 benchmarks: $(READY)
 	.venv/bin/python -m benchmarks
