@@ -34,6 +34,15 @@ def find_column(columns: Iterable[Name], typed: object, place: str = "column") -
     raise InputError(f"{place}: there is no column {typed!r}: choose from {listed}.")
 
 
+def find_columns(columns: Iterable[str], typed: Names, place: str) -> list[str]:
+    """Columns from a list of names or from "a,b". A name with a comma in it stays whole."""
+    names = list(columns)
+    if isinstance(typed, str):
+        typed = [typed] if typed in names else [name for name in typed.split(",") if name.strip()]
+    listed = typed if isinstance(typed, Iterable) else [] if typed is None else [typed]
+    return list(dict.fromkeys(find_column(names, name, place) for name in listed))
+
+
 def unique_names(header: list[str]) -> list[str]:
     """A missing name becomes `column_3`, by its position, and a second `x` becomes `x_2`."""
     given = [" ".join(name.split()) for name in header]

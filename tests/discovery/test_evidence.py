@@ -2,15 +2,16 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from eigensweep.discovery.data.columns import select
 from eigensweep.discovery.evidence.p_values import Keeps, Null, SearchNull
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import Features, symbol
-from eigensweep.io.series import as_frame
+from eigensweep.discovery.request import Request
 
 
 def null_of(rows, draws, groups=()):
-    return Null(select(as_frame(rows)).series, Surrogates(groups=groups), draws, seed=0)
+    return Null(
+        Request(rows).select(None, None, ()).series, Surrogates(groups=groups), draws, seed=0
+    )
 
 
 def persistence(values):

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from eigensweep import InputError, discover
-from eigensweep.discovery.data.request import Request
+from eigensweep.discovery.request import Request
+from eigensweep.io.tables import read_table
 
 RUN, STEP = np.divmod(np.arange(48), 12)
 VALUES = pd.DataFrame(np.random.default_rng(0).random((48, 2)).round(4), columns=["x", "y"])
@@ -94,3 +95,12 @@ def test_run_1_10_is_not_run_1_1(tmp_path, trajectory):
     (tmp_path / "runs.csv").write_text("".join(["run,t,x,y\n", *rows]))
     selection = Request(tmp_path / "runs.csv", None).select(trajectory, None, [])
     assert selection.trajectory_labels == labels
+
+
+def test_a_frame_needs_its_file_no_more(tmp_path):
+    path, labels = tmp_path / "runs.csv", ("1.1", "1.2", "1.10", "1.11")
+    VALUES.assign(run=np.array(labels)[RUN], t=STEP).to_csv(path, index=False)
+    frame = read_table(path)
+    path.unlink()
+    frame.attrs.clear()
+    assert Request(frame).select(None, None, []).trajectory_labels == labels

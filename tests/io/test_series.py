@@ -4,7 +4,7 @@ import pytest
 import xarray as xr
 
 from eigensweep import InputError
-from eigensweep.discovery.data.request import Request
+from eigensweep.discovery.request import Request
 
 STATES = np.random.default_rng(0).random((3, 8, 2))
 TIMES = np.arange(8) / 2

@@ -178,7 +178,7 @@ def test_names_are_made_unique(read):
 def test_a_table_without_a_header_keeps_its_first_row(read):
     frame = read("AA,1.5\nAC,2.5\n")
     assert frame.to_dict("list") == {"column_1": ["AA", "AC"], "column_2": [1.5, 2.5]}
-    assert not frame.attrs["has_header"]
+    assert "no header" in frame.attrs["notes"][-1]
 
 
 def test_one_column(read):
@@ -221,7 +221,7 @@ def test_a_sheet_of_details_is_passed_over_and_durations_may_exceed_a_day(tmp_pa
     book.save(tmp_path / "book.xlsx")
     frame = read_table(tmp_path / "book.xlsx")
     assert frame["t"].tolist() == [timedelta(hours=2), timedelta(hours=26)]
-    assert frame.attrs["place"].endswith("sheet 'data', of 2")
+    assert frame.attrs["notes"] == ["Read sheet 'data', of 2."]
 
 
 def test_a_damaged_workbook_is_named(tmp_path):

@@ -10,6 +10,7 @@ from eigensweep.cli.options import check_output, option
 from eigensweep.cli.progress import progress_bar
 from eigensweep.discovery.choices import check_model
 from eigensweep.errors import InputError
+from eigensweep.spelling import as_flag, spelled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 FIGURES = (".png", ".pdf", ".svg")
 
 
+@spelled(as_flag)
 def discover(
     file: Annotated[
         Path,
@@ -70,19 +72,22 @@ def discover(
         raise InputError("--json: cannot be printed along with --latex: choose one.")
     gc.disable()  # it would scan the libraries over and over as they load
     from eigensweep.discovery import api, scoring
-    from eigensweep.io.series import read_series
 
     gc.freeze()
     gc.enable()
 
-    frame = read_series(file, time=time, sheet=sheet)
-    shared: dict[str, Any] = {"time": time, "trajectory": trajectory, "groups": groups or ()}
+    shared: dict[str, Any] = {
+        "time": time,
+        "trajectory": trajectory,
+        "groups": groups or (),
+        "sheet": sheet,
+    }
     if score:
-        _print_scores(scoring.score_formulas(frame, score, seed=seed, **shared), as_json)
+        _print_scores(scoring.score_formulas(file, score, seed=seed, **shared), as_json)
         return
     with progress_bar():
         found = api.discover(
-            frame,
+            file,
             columns=columns,
             model=chosen,
             drift=drift,

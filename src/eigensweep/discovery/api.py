@@ -7,9 +7,8 @@ import numpy as np
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.choices import Model, check_model
-from eigensweep.discovery.data.columns import Selection
 from eigensweep.discovery.data.gaps import views
-from eigensweep.discovery.data.request import Formulas, Request
+from eigensweep.discovery.data.measurements import Measurements
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import (
@@ -25,6 +24,7 @@ from eigensweep.discovery.models import relations_of
 from eigensweep.discovery.proposers.terms.finder import Finder, Finding, Settings
 from eigensweep.discovery.proposers.terms.search import MIN_INDEPENDENCE
 from eigensweep.discovery.relation import Relation
+from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.residuals import Residuals
 from eigensweep.discovery.results.law import Law, Trace
 from eigensweep.discovery.results.result import Discovery
@@ -50,6 +50,7 @@ def discover(
     groups: Sequence[Names] = (),
     significance: float = 0.05,
     seed: int = 0,
+    sheet: str | None = None,
 ) -> Discovery:
     """Find the independent quantities that stay constant along each trajectory.
 
@@ -66,7 +67,7 @@ def discover(
     """
     SIGNIFICANCE.check(significance, "significance")
     check_model(model)
-    request = Request(data, time)
+    request = Request(data, time, sheet=sheet)
     own, excluded = request.formulas(terms, "terms"), request.formulas(known, "known")
     selection = request.select(trajectory, columns, [*own, *excluded])
     settings = Settings(own, request.surrogates(surrogates, groups), significance, seed)
@@ -94,7 +95,7 @@ def discover(
         known=tuple(map(written, excluded)),
         significance=significance,
         seed=seed,
-        notes=(*request.frame.attrs.get("notes", ()), *_remarks(selection.series)),
+        notes=(*selection.notes, *_remarks(selection.series)),
         hints=hints,
         is_dated=selection.is_dated,
         preview=None if relations else _preview(selection.series, columns_used, seed),
@@ -153,7 +154,9 @@ def _is_independent(g: Formula, others: Sequence[Formula], series: Series) -> bo
     return Known(others, mixed, mixed.spread).independence(slopes) > MIN_INDEPENDENCE
 
 
-def _as_law(finding: Relation, selection: Selection, order: list[str], settings: Settings) -> Law:
+def _as_law(
+    finding: Relation, selection: Measurements, order: list[str], settings: Settings
+) -> Law:
     fit, residuals = finding.fit, finding.residuals
     places = sorted(range(len(fit.terms)), key=lambda at: _reading_order(fit.terms[at], order))
     places.sort(key=lambda at: fit.coefficients[at] < 0)
@@ -192,7 +195,7 @@ def _reading_order(term: Formula, order: list[str]) -> tuple[list[int], int, str
     return sorted(map(order.index, variables_of([term]))), len(str(term)), str(term)
 
 
-def _labels(selection: Selection, rows: np.ndarray) -> tuple[Any, ...]:
+def _labels(selection: Measurements, rows: np.ndarray) -> tuple[Any, ...]:
     labels = selection.row_labels[rows]
     return tuple(labels.tolist() if labels.dtype.kind in "iuf" else map(str, labels))
 

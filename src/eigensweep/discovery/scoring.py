@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigensweep.discovery.data.request import Formulas, Request
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.p_values import Null, draws_for
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import Features, Formula, variables_of, written
 from eigensweep.discovery.expressions.library import build_library
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
+from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.errors import InputError
 from eigensweep.names import Names
@@ -30,13 +30,14 @@ def score_formulas(
     trajectory: Names = None,
     groups: Sequence[Names] = (),
     seed: int = 0,
+    sheet: str | None = None,
 ) -> pd.DataFrame:
     """How well each formula is conserved as it stands, best first.
 
     `distance` is from the data to the formula's level sets, in units of the variables' spreads.
     It ranks g ahead of (g − c)², which `tightness` does not. `p_value` is for that formula alone.
     """
-    request = Request(data, time)
+    request = Request(data, time, sheet=sheet)
     parsed = request.formulas(formulas, "formulas")
     if not parsed:
         raise InputError("formulas: none is given: give one or more, such as x**2 + y**2.")

@@ -1,10 +1,10 @@
 """The one reader of users' tables: CSV, TSV, whitespace and Excel."""
 
-import io
 import re
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,23 +12,48 @@ import pandas as pd
 from eigensweep.errors import InputError
 from eigensweep.io import cells
 from eigensweep.io.layout import (
-    SPACES,
     Layout,
     find_layout,
     first_lines,
     without_comments,
     without_summaries,
 )
+from eigensweep.io.parsing import check_widths, parse_rows
 from eigensweep.io.sheets import sheet_text
 from eigensweep.names import find_column, folded, unique_names
 
-__all__ = ["as_labels", "find_column", "read_table"]
+__all__ = ["Table", "find_column", "load_table", "read_table"]
 
 MAX_BYTES = 1_000_000_000
 MAX_WORKBOOK_BYTES = 100_000_000
 MAX_COLUMNS = 20_000
 WORKBOOKS = (".xlsx", ".xlsm")
 OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
+_RUN = re.compile(r"(?:trajectory|traj|run|replicate|trial)[\W_]*(?:id|no|nr|number)?\W*")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of numbers, dates, durations or text, and what their source says beyond the cells."""
+
+    frame: pd.DataFrame
+    place: str = ""
+    """How a message names the source."""
+    notes: tuple[str, ...] = ()
+    has_header: bool = True
+    faults: dict[str, str] = field(default_factory=dict)
+    """Why a column that is mostly values had to stay text."""
+    spellings: dict[str, pd.Series] = field(default_factory=dict)
+    """Labels as they were typed, where numbers would lose that run 1.10 is not run 1.1."""
+    time: str | None = None
+    trajectory: tuple[str, ...] = ()
+    """The columns that an index or the dimensions stand for."""
+
+    def column(self, name: str) -> pd.Series:
+        """The column, unless it has a faulty cell."""
+        if name in self.faults:
+            raise InputError(self.faults[name])
+        return self.frame[name]
 
 
 def read_table(
@@ -39,18 +64,55 @@ def read_table(
     needed: Collection[str] | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Read a table into columns of numbers, dates, durations or text, with NaN for gaps.
+    """Read a table as it was saved or typed.
 
-    The index holds each row's line in the file. In `attrs`, "notes" says which lines were set
-    aside, "has_header" whether the names are the file's own, "place" how to name the table, and
-    "source" its path and sheet.
+    Parameters
+    ----------
+    path
+        A text file with any usual separator, or an Excel workbook.
+    text_columns
+        Columns that stay text, or `True` for all. Names match in any letter case, and those that
+        are absent are ignored.
+    keep_digits
+        Whether digits that a number would not give back stay text, such as the genotype 0010.
+    needed
+        The columns in which a cell that does not fit is an error: by default all. Any other
+        column with such a cell stays text.
+    sheet
+        The sheet of a workbook. By default the first visible one that holds a table.
 
-    `text_columns` stay text (`True`: all do). With `keep_digits`, so does any column of digits
-    that a number would not give back, such as the genotype 0010. A cell that does not fit its
-    column is an error; if the caller names the columns that are `needed`, any other column with
-    such a cell stays text, and its error is kept in `attrs["faults"]`. Names match in any letter
-    case, and those that are absent are ignored.
+    Returns
+    -------
+    pandas.DataFrame
+        Columns of numbers, dates, durations or text, with NaN for gaps, indexed by line.
+        `attrs["notes"]` says what was set aside, and `attrs["faults"]` why a column stayed text.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "growth.csv")
+    ...     _ = path.write_text("Flask 2\\nt;OD\\n0;0,05\\n1;0,11\\n")
+    ...     read_table(path)["OD"].to_dict()
+    {3: 0.05, 4: 0.11}
     """
+    table = load_table(
+        path, text_columns=text_columns, keep_digits=keep_digits, needed=needed, sheet=sheet
+    )
+    frame = table.frame.assign(**{n: s for n, s in table.spellings.items() if names_a_run(n)})
+    frame.attrs = {"notes": list(table.notes), "faults": table.faults}
+    return frame
+
+
+def load_table(
+    path: str | Path,
+    *,
+    text_columns: Collection[str] | Literal[True] = (),
+    keep_digits: bool = False,
+    needed: Collection[str] | None = None,
+    sheet: str | None = None,
+) -> Table:
+    """As `read_table`, for the readers that build on it."""
     place = str(path)
     try:
         text, separator, chosen = _read_text(Path(path), sheet)
@@ -59,36 +121,19 @@ def read_table(
         del text
         names = _column_names(layout)
         as_text = set(names) if text_columns is True else _among(names, text_columns)
-        frame, faults = _read_columns(body, layout, names, as_text, keep_digits)
+        table = _read_columns(body, layout, names, as_text, keep_digits)
         strict = set(names) if needed is None else _among(names, needed)
-        if fault := next((faults[name] for name in faults if name in strict), None):
+        if fault := next((fault for name, fault in table.faults.items() if name in strict), None):
             raise InputError(fault)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}): check the path.") from None
-    notes = [f"Read {chosen}."] * bool(chosen) + notes
-    has_header = bool(layout.names)
-    frame.attrs = {"notes": notes, "has_header": has_header, "place": place, "faults": faults}
-    frame.attrs["source"] = (str(Path(path).absolute()), sheet)
-    return frame
+    return replace(table, place=place, notes=(*[f"Read {chosen}."] * bool(chosen), *notes))
 
 
-def as_labels(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """These columns, with decimals as the file spells them, since run 1.10 is not run 1.1."""
-    labels = frame[names]
-    decimals = [name for name in labels.select_dtypes(float) if (labels[name] % 1 > 0).any()]
-    if not decimals or "source" not in frame.attrs:
-        return labels
-    path, sheet = frame.attrs["source"]
-    typed = read_table(path, text_columns=decimals, needed=(), sheet=sheet).reindex(frame.index)
-    for name in set(decimals) & set(typed):
-        numbers = pd.to_numeric(typed[name].str.replace(",", "."), errors="coerce")
-        spelt = typed[name].where(numbers.notna())
-        # The caller may have edited the table since it was read.
-        if numbers.equals(labels[name]) and spelt.nunique() > numbers.nunique():
-            labels = labels.assign(**{name: spelt})
-    return labels
+def names_a_run(name: str) -> bool:
+    return bool(_RUN.fullmatch(folded(name)))
 
 
 def _among(names: list[str], wanted: Iterable[str]) -> set[str]:
@@ -168,8 +213,7 @@ def _read_columns(
     names: list[str],
     as_text: set[str],
     keep_digits: bool,
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The table, and why any column that is mostly values had to stay text."""
+) -> Table:
     sample = {
         name: [row.cells[at] for row in layout.rows if at < len(row.cells)]
         for at, name in enumerate(names)
@@ -179,8 +223,8 @@ def _read_columns(
     )
     usual_mark = "," if layout.separator == ";" else "."
     textual = as_text | {name for name in names if _starts_as_text(sample[name], keep_digits)}
-    frame = _parse(body, layout, names, textual, mark or usual_mark)
-    _check_widths(frame, layout, body)
+    frame = parse_rows(body, layout, names, textual, mark or usual_mark)
+    check_widths(frame, layout, body)
     faults = {}
     for name in names:
         column = frame[name]
@@ -192,7 +236,20 @@ def _read_columns(
             faults[name] = str(error)
     named = layout.names + [""] * len(names)
     kept = [n for n, own in zip(names, named, strict=False) if own or frame[n].notna().any()]
-    return frame[kept], faults
+    spellings = {}
+    if labels := [name for name in frame.select_dtypes(float) if _may_be_label(frame[name])]:
+        typed = parse_rows(body, layout, names, textual | set(labels), mark or usual_mark)
+        for name in labels:
+            spelt = typed[name].reindex(frame.index).where(frame[name].notna())
+            spellings |= {name: spelt} if spelt.nunique() > frame[name].nunique() else {}
+    return Table(frame[kept], has_header=bool(layout.names), faults=faults, spellings=spellings)
+
+
+def _may_be_label(column: pd.Series) -> bool:
+    """Whether it holds decimals, and is named as runs are or keeps its value from row to row."""
+    values = column.to_numpy()
+    is_steady = 2 * np.count_nonzero(values[1:] == values[:-1]) > len(values)
+    return bool((is_steady or names_a_run(str(column.name))) and (np.modf(values)[0] > 0).any())
 
 
 def _starts_as_text(sample: list[str], keep_digits: bool) -> bool:
@@ -207,92 +264,3 @@ def _is_code(column: pd.Series) -> bool:
     return all(map(str.isdigit, spellings)) and any(
         len(cell) > 15 or (len(cell) > 1 and cell[0] == "0") for cell in spellings
     )
-
-
-def _parse(
-    body: bytes, layout: Layout, names: list[str], textual: set[str], mark: str
-) -> pd.DataFrame:
-    """The rows that are not empty: plain numbers as such, and every other column as tidy text."""
-    first_line = layout.rows[0].line
-    if mark == layout.separator:
-        mark = "."
-        textual = set(names)
-
-    def read(text: Collection[str]) -> pd.DataFrame:
-        gaps: dict[Hashable, Any] = {name: [""] if name in text else cells.GAPS for name in names}
-        try:
-            return pd.read_csv(
-                io.BytesIO(body),
-                sep=r"\s+" if layout.separator == SPACES else layout.separator,
-                header=None,
-                names=names,
-                dtype=dict.fromkeys(text, object),
-                decimal=mark,
-                na_values=gaps,
-                keep_default_na=False,
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                low_memory=False,
-            )
-        except pd.errors.ParserError as error:
-            raise _explained(error, first_line, layout) from None
-
-    frame = read(textual)
-    text = [name for name in names if name in textual or frame[name].dtype.kind not in "if"]
-    if any(
-        pd.api.types.infer_dtype(frame[name]) not in ("string", "empty")
-        for name in set(text) - textual
-    ):
-        frame = read(text)  # pandas made booleans or huge integers of them
-    lines = first_line + np.arange(len(frame))
-    if b'"' in body and body.count(b"\n", 0, -1) >= len(frame):
-        for name in text:
-            breaks = np.array([str(cell).count("\n") for cell in frame[name].tolist()])
-            lines += np.cumsum(breaks) - breaks
-            for at in np.flatnonzero(breaks):
-                _check_quotation(frame[name].iloc[at], lines[at], layout)
-    frame.index = pd.Index(lines, name="line")
-    for name in text:
-        frame[name] = cells.as_text(frame[name])
-    return frame.dropna(how="all")
-
-
-def _check_quotation(cell: str, line: int, layout: Layout) -> None:
-    """Two stray marks, as for inches or for ditto, would make one cell of the rows between."""
-    below = cell.split("\n")[1].split(layout.separator)
-    if len(below) >= layout.width and any(cells.is_value(part.strip()) for part in below):
-        raise InputError(f"line {line}: a quotation mark takes in the next rows: remove it.")
-
-
-def _explained(error: Exception, first_line: int, layout: Layout) -> InputError:
-    if found := re.search(r"in line (\d+), saw (\d+)", str(error)):
-        return _too_wide(first_line + int(found[1]) - 1, int(found[2]), layout)
-    if found := re.search(r"EOF inside string starting at row (\d+)", str(error)):
-        line = first_line + int(found[1])
-        return InputError(f"line {line}: a quotation mark is never closed: close or remove it.")
-    return InputError(f"is not a table ({str(error).strip()}): save it as CSV.")
-
-
-def _too_wide(line: int, cells: int, layout: Layout) -> InputError:
-    return InputError(
-        f"line {line}: has {cells} cells, but the table has {layout.width} columns: name every "
-        "column, and put quotes around any cell that holds the separator."
-    )
-
-
-def _check_widths(frame: pd.DataFrame, layout: Layout, body: bytes) -> None:
-    """Refuse cells without a column and, between spaces, rows whose cells may have shifted."""
-    beyond = frame.iloc[:, layout.width :].notna().to_numpy()
-    if beyond.any():
-        row = int(beyond.any(axis=1).argmax())
-        raise _too_wide(frame.index[row], layout.width + 1 + beyond[row].nonzero()[0][-1], layout)
-    if layout.separator != SPACES:
-        return
-    open_ended = frame.index[frame.iloc[:, layout.width - 1].isna()]
-    lines = body.split(b"\n") if len(open_ended) else []
-    for line in open_ended:
-        if (cells := len(lines[line - layout.rows[0].line].split())) < layout.width:
-            raise InputError(
-                f"line {line}: has {cells} cells, but the table has {layout.width} columns: "
-                "write NA in each gap and no spaces in names, or separate the cells with commas."
-            )

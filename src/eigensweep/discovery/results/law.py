@@ -11,7 +11,6 @@ import pandas as pd
 import sympy
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.data.numbers import numbers_in
 from eigensweep.discovery.drift.course import Drift
 from eigensweep.discovery.expressions.formulas import (
     PLAIN_NAME,
@@ -22,7 +21,8 @@ from eigensweep.discovery.expressions.formulas import (
     written,
 )
 from eigensweep.discovery.proposers.neural.network import Network
-from eigensweep.io.series import as_frame
+from eigensweep.io.series.numbers import numbers_in
+from eigensweep.io.series.sources import as_table
 from eigensweep.names import find_column
 
 
@@ -124,7 +124,7 @@ def values_of(g: Formula, data: Any) -> Floats:
     """g on each row of a table, whose columns are found by name."""
     if isinstance(data, pd.Series | Mapping):
         data = {name: np.atleast_1d(value) for name, value in data.items()}
-    frame, variables = as_frame(data), sorted(variables_of([g]))
+    frame, variables = as_table(data).frame, sorted(variables_of([g]))
     columns = [find_column(frame.columns, name, "data") for name in variables]
     values = np.array([numbers_in(frame[name]) for name in columns])
     return Features([g], variables)(values)[0]

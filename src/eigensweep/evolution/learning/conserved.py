@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.discovery.data.request import Formulas, Request
 from eigensweep.discovery.expressions.formulas import Features, variables_of
 from eigensweep.discovery.proposers.terms.moments import Moments, form
+from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.scoring import subset_score
 from eigensweep.errors import InputError
 from eigensweep.evolution.learning.problem import LearningProblem

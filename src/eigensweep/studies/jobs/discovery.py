@@ -7,20 +7,19 @@ from typing import Any
 import xarray as xr
 
 from eigensweep.discovery.api import discover
-from eigensweep.discovery.data.request import Request
-from eigensweep.io.series import read_series
+from eigensweep.discovery.request import Request
 from eigensweep.systems.catalogue import find_system
 
 
 def check_file(file: Path, sheet: str | None, time: str | None, **options: Any) -> None:
-    request = Request(read_series(file, time=time, sheet=sheet), time)
+    request = Request(file, time, sheet=sheet)
     formulas = [g for key in ("terms", "known") for g in request.formulas(options[key], key)]
     request.select(options["trajectory"], options["columns"], formulas)
     request.surrogates(options["surrogates"], options["groups"])
 
 
-def in_file(file: Path, sheet: str | None, **options: Any) -> xr.Dataset:
-    return discover(read_series(file, time=options["time"], sheet=sheet), **options).to_dataset()
+def in_file(file: Path, **options: Any) -> xr.Dataset:
+    return discover(file, **options).to_dataset()
 
 
 def in_simulation(

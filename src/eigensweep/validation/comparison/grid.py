@@ -9,9 +9,9 @@ import numpy as np
 import xarray as xr
 
 from eigensweep.arrays import Floats, labelled
-from eigensweep.discovery.data.request import Request
 from eigensweep.discovery.expressions.formulas import Features, Formula, combine, parse
 from eigensweep.discovery.proposers.neural.network import rank_agreement
+from eigensweep.discovery.request import Request
 from eigensweep.progress import track
 from eigensweep.streams import stream
 from eigensweep.systems.catalogue import find_system, sample_system

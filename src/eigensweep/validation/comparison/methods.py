@@ -7,10 +7,10 @@ import xarray as xr
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.api import discover
-from eigensweep.discovery.data.request import Request
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import Formula, combine
 from eigensweep.discovery.expressions.library import build_library
+from eigensweep.discovery.request import Request
 from eigensweep.iras.limits import Step
 from eigensweep.iras.sampled import SampledIras
 from eigensweep.iras.steps import paper_step, whitener

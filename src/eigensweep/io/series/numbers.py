@@ -4,14 +4,7 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.limits import MAX_MAGNITUDE
 from eigensweep.errors import InputError
-
-
-def check_cells(frame: pd.DataFrame, name: str) -> None:
-    """Refuse a column in which the reader of a file found a faulty cell."""
-    if frame[name].dtype.kind == "O" and (fault := frame.attrs.get("faults", {}).get(name)):
-        raise InputError(fault)
 
 
 def numbers_in(column: pd.Series) -> Floats:
@@ -28,10 +21,4 @@ def numbers_in(column: pd.Series) -> Floats:
             )
         column = parsed
     values = column.to_numpy(dtype=float, na_value=np.nan)
-    size = np.abs(values).max(initial=0, where=np.isfinite(values))
-    if size and not 1 / MAX_MAGNITUDE < size < MAX_MAGNITUDE:
-        raise InputError(
-            f"column {column.name}: reaches {size:.0e}, whose powers doubles cannot hold: "
-            "change its unit."
-        )
     return np.where(np.isfinite(values), values, np.nan)

@@ -1,37 +1,29 @@
-"""Time series in any container or file, as one table with a row per measurement."""
+"""DataFrames, arrays, dicts and xarray objects as one table with a row per measurement."""
 
-import os
-import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from eigensweep.errors import InputError
-from eigensweep.io.tables import read_table
+from eigensweep.io.tables import Table
 from eigensweep.names import unique_names
 
 if TYPE_CHECKING:
     import xarray as xr
 
-NETCDF = (".nc", ".nc4", ".cdf", ".netcdf")
-NUMPY = (".npy", ".npz")
 TRAJECTORY = "trajectory"
 MAX_VALUES = 200_000_000
 
 
-def as_frame(data: Any, time: str | None = None) -> pd.DataFrame:
-    """A table with text for column names, from a path, DataFrame, xarray object, dict or array.
+def from_container(data: Any, time: str | None = None) -> Table:
+    """A table with text for column names.
 
     An array is (time, variable) or (trajectory, time, variable), with variables x1, x2, ...
-    A list holds one trajectory per item. `attrs` may name the "time" and "trajectory" columns
-    that the container implies, and hold "notes".
+    A list holds one trajectory per item.
     """
-    if isinstance(data, str | os.PathLike):
-        return read_series(data, time=time)
     if isinstance(data, pd.DataFrame):
         return _from_frame(data)
     if type(data).__module__.startswith("xarray"):
@@ -39,43 +31,15 @@ def as_frame(data: Any, time: str | None = None) -> pd.DataFrame:
     if isinstance(data, Mapping):
         return _from_mapping(data)
     if isinstance(data, Sequence) and len(data) and _is_table(data[0]):
-        return _stacked([as_frame(part) for part in data], range(len(data)))
-    return _from_array(data)
-
-
-def read_series(
-    path: str | os.PathLike[str], *, time: str | None = None, sheet: str | None = None
-) -> pd.DataFrame:
-    """Read a table, a netCDF file, or NumPy's npy or npz.
-
-    A table's faulty cells are left in `attrs["faults"]`, until their column proves to be needed.
-    """
-    path = Path(path)
-    suffix = path.suffix.lower()
-    if suffix not in NETCDF + NUMPY:
-        return read_table(path, needed=(), sheet=sheet)
-    try:
-        if suffix in NUMPY:
-            stored = np.load(path, allow_pickle=False)
-            return as_frame(stored if isinstance(stored, np.ndarray) else dict(stored))
-        import xarray as xr
-
-        with xr.open_dataset(path, engine="netcdf4", decode_timedelta=False) as dataset:
-            return _from_xarray(dataset, time)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except FileNotFoundError:
-        raise InputError(f"{path}: there is no such file: check the path.") from None
-    except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
-        kind = "plain NumPy arrays" if suffix in NUMPY else "netCDF"
-        raise InputError(f"{path}: cannot be read as {kind}: save it again.") from None
+        return stacked(dict(enumerate(map(from_container, data))))
+    return Table(_from_array(data))
 
 
 def _is_table(item: Any) -> bool:
     return isinstance(item, Mapping | pd.DataFrame) or np.ndim(item) == 2
 
 
-def _from_frame(frame: pd.DataFrame) -> pd.DataFrame:
+def _from_frame(frame: pd.DataFrame) -> Table:
     """An index that is named, or holds dates, is offered as columns too."""
     index, frame = frame.index, frame.copy(deep=False)
     if isinstance(frame.columns, pd.RangeIndex):
@@ -89,9 +53,7 @@ def _from_frame(frame: pd.DataFrame) -> pd.DataFrame:
         if name not in (None, "line") and str(name) not in frame.columns:
             frame[str(name)] = values
             offered.append(str(name))
-    if offered:
-        frame.attrs = {"time": offered[-1], "trajectory": offered[:-1]} | frame.attrs
-    return frame
+    return Table(frame, time=offered[-1] if offered else None, trajectory=tuple(offered[:-1]))
 
 
 def _from_array(data: Any) -> pd.DataFrame:
@@ -99,10 +61,8 @@ def _from_array(data: Any) -> pd.DataFrame:
         array = np.ma.filled(data.astype(float), np.nan) if np.ma.isMA(data) else np.asarray(data)
     except ValueError:
         raise InputError("data: its rows differ in length: give a table.") from None
-    if array.dtype.names and array.ndim == 1:
-        return _from_frame(pd.DataFrame(array))
-    if array.ndim == 2:
-        return _from_frame(pd.DataFrame(array))
+    if array.ndim == (1 if array.dtype.names else 2):
+        return _from_frame(pd.DataFrame(array)).frame
     if array.ndim != 3:
         raise InputError(
             f"data: has shape {array.shape}: give (time, variable) or (trajectory, time, variable)."
@@ -112,16 +72,16 @@ def _from_array(data: Any) -> pd.DataFrame:
     return frame
 
 
-def _from_mapping(data: Mapping[Any, Any]) -> pd.DataFrame:
+def _from_mapping(data: Mapping[Any, Any]) -> Table:
     """Columns by name, each (time) or (trajectory, time), or else trajectories by name."""
     if data and all(isinstance(part, pd.DataFrame) for part in data.values()):
-        return _stacked([as_frame(part) for part in data.values()], list(data))
+        return stacked({label: _from_frame(part) for label, part in data.items()})
     arrays = {str(name): np.asarray(part) for name, part in data.items()}
     tables = [array for array in arrays.values() if array.ndim > 1]
     if len(tables) == 1:
-        return _with_labels(tables[0], arrays)
+        return Table(_with_labels(tables[0], arrays))
     if tables and all(table.ndim == 2 and len(table) > table.shape[1] for table in arrays.values()):
-        return _stacked([as_frame(table) for table in tables], list(arrays))
+        return stacked({label: from_container(table) for label, table in arrays.items()})
     try:
         columns = np.broadcast_arrays(*arrays.values())
     except ValueError:
@@ -130,7 +90,7 @@ def _from_mapping(data: Mapping[Any, Any]) -> pd.DataFrame:
     frame = pd.DataFrame({name: c.ravel() for name, c in zip(arrays, columns, strict=True)})
     if tables and TRAJECTORY not in frame:
         frame[TRAJECTORY] = np.arange(len(frame)) // columns[0].shape[-1]
-    return frame
+    return Table(frame)
 
 
 def _with_labels(table: np.ndarray, arrays: dict[str, np.ndarray]) -> pd.DataFrame:
@@ -144,19 +104,21 @@ def _with_labels(table: np.ndarray, arrays: dict[str, np.ndarray]) -> pd.DataFra
     return frame
 
 
-def _stacked(parts: list[pd.DataFrame], labels: Sequence[Any]) -> pd.DataFrame:
-    for label, part in zip(labels, parts, strict=True):
+def stacked(tables: Mapping[Any, Table]) -> Table:
+    """One table, from those of trajectories by their labels."""
+    parts = [table.frame for table in tables.values()]
+    for label, part in zip(tables, parts, strict=True):
         if set(part.columns).isdisjoint(parts[0].columns) or (
             "x1" in part and part.shape[1] != parts[0].shape[1]
         ):
             raise InputError(f"data: trajectory {label} has other columns: give each the same.")
     frame = pd.concat(parts, ignore_index=True)
     if TRAJECTORY not in frame:
-        frame[TRAJECTORY] = np.repeat(np.array(labels), [len(part) for part in parts])
-    return frame
+        frame[TRAJECTORY] = np.repeat(np.array(list(tables)), [len(part) for part in parts])
+    return replace(next(iter(tables.values())), frame=frame)
 
 
-def _from_xarray(data: "xr.Dataset | xr.DataArray", time: str | None) -> pd.DataFrame:
+def _from_xarray(data: "xr.Dataset | xr.DataArray", time: str | None) -> Table:
     """One dimension is time. The others tell trajectories apart, or list an array's variables."""
     import xarray as xr
 
@@ -174,8 +136,7 @@ def _from_xarray(data: "xr.Dataset | xr.DataArray", time: str | None) -> pd.Data
     along = _time_dimension(dataset, dims, time)
     others = [dim for dim in dims if dim != along]
     frame = dataset.to_dataframe(dim_order=[*others, along]).reset_index()
-    frame.attrs = {"time": along, "trajectory": others}
-    return _from_frame(frame)
+    return Table(_from_frame(frame).frame, time=along, trajectory=tuple(others))
 
 
 def _with_variables_apart(

@@ -1,18 +1,19 @@
 """The trajectory and the time of each row, from the columns that are named or evident."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.discovery.data.numbers import check_cells, numbers_in
 from eigensweep.errors import InputError
 from eigensweep.io.cells import is_number, is_value
-from eigensweep.io.tables import as_labels
+from eigensweep.io.series.numbers import numbers_in
+from eigensweep.io.tables import Table, names_a_run
 from eigensweep.names import folded
+from eigensweep.records import Ordering
+from eigensweep.spelling import option
 
 _UNIT = r"(?:[mµμu]?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?|years?)"
 _TIME = re.compile(
@@ -23,50 +24,41 @@ _PERHAPS_TIME = re.compile(
     rf"(?:t|(?i:(?:elapsed[ _]?)?time|elapsed|zeit|temps|tiempo|tempo|tijd))[\W_]*{_UNIT}\W*"
     r"|(?i:elapsed(?:[ _]?time)?|zeit|tiempo|tijd|(?:second|minute|hour)s?|days|years)"
 )
-_TRAJECTORY = re.compile(r"(?:trajectory|traj|run|replicate|trial)[\W_]*(?:id|no|nr|number)?\W*")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)? ?(?:[AP]M)?", re.I)
 REPEATED = 0.6
 """With a smaller share of distinct times than this, they are those of several trajectories."""
 
 
-@dataclass(frozen=True)
-class Ordering:
-    """For each row, its time and the code of its trajectory: NaN and -1 if it has none."""
+def order_rows(
+    table: Table, clock: str | None, ids: list[str], taken: set[str]
+) -> tuple[Ordering, dict[str, str]]:
+    """The ordering, and the other columns that tell the time, each with its reason.
 
-    times: Floats
-    codes: Integers
-    labels: tuple[str, ...]
-    clock: str | None
-    ids: tuple[str, ...]
-    set_aside: dict[str, str]
-    """The other columns that tell the time, each with its reason."""
-
-
-def order_rows(frame: pd.DataFrame, clock: str | None, ids: list[str], taken: set[str]) -> Ordering:
-    """Unless they are named, the clock and the ids are found among the columns not `taken`."""
-    taken = {*taken, *ids, *filter(None, [clock])}
+    Unless they are named, the clock and the ids are found among the columns not `taken`.
+    """
+    frame, taken = table.frame, {*taken, *ids, *filter(None, [clock])}
     free = [name for name in frame.columns if name not in taken and frame[name].notna().any()]
     is_given = bool(ids)
-    ids = ids or [name for name in free if _TRAJECTORY.fullmatch(folded(name))]
-    clocks = [name for name in free if name not in ids and _is_clock(frame, name)]
+    ids = ids or list(filter(names_a_run, free))
+    clocks = [name for name in free if name not in ids and _is_clock(table, name)]
     for name in [*ids, *filter(None, [clock])]:
         if len(frame) and frame[name].isna().all():
             raise InputError(f"column {name}: is empty, so it cannot order the rows: fill it in.")
-    codes, labels = _trajectories(frame, ids)
+    codes, labels = _trajectories(table, ids)
     clock = clock or _best_clock(frame, clocks, codes)
     if clock is None:
-        return Ordering(np.arange(len(frame), dtype=float), codes, labels, None, tuple(ids), {})
+        return Ordering(np.arange(len(frame), dtype=float), codes, labels, tuple(ids)), {}
     others = {name: "dates or times" for name in clocks if name != clock and _advances(frame[name])}
-    clock, times, hour = _with_time_of_day(frame, clock)
+    clock, times, hour = _with_time_of_day(table, clock)
     others |= {hour: f"added to {clock}, as the time of day"} if hour else {}
     if not is_given and _repeats(times, codes):
         rest = [name for name in free if name not in (clock, hour)]
         ids = ids + _further_ids(frame, rest, times, codes)
-        codes, labels = _trajectories(frame, ids)
+        codes, labels = _trajectories(table, ids)
         _check_restarts(times, codes, clock)
-    if frame[clock].dtype.kind == "m":
-        times = _through_midnight(times, codes)
-    return Ordering(times, codes, labels, clock, tuple(ids), others)
+    kind = frame[clock].dtype.kind
+    times = _through_midnight(times, codes) if kind == "m" else times
+    return Ordering(times, codes, labels, tuple(ids), clock, is_dated=kind in "Mm"), others
 
 
 def _check_restarts(times: Floats, codes: Integers, clock: str) -> None:
@@ -77,12 +69,12 @@ def _check_restarts(times: Floats, codes: Integers, clock: str) -> None:
         )
 
 
-def _is_clock(frame: pd.DataFrame, name: str) -> bool:
+def _is_clock(table: Table, name: str) -> bool:
     """Times that the reader found fault with count too, so that the fault is reported."""
-    column = frame[name]
+    column = table.frame[name]
     if column.dtype.kind in "iuf":
         return bool(_TIME.fullmatch(name) or (_PERHAPS_TIME.fullmatch(name) and _advances(column)))
-    if column.dtype.kind == "O" and name in frame.attrs.get("faults", ()):
+    if name in table.faults:
         first = column.dropna().iloc[0]
         is_time = _TIME.fullmatch(name) or (is_value(first) and not is_number(first))
         return bool(is_time and column.nunique() > 1)
@@ -104,25 +96,24 @@ def _best_clock(frame: pd.DataFrame, clocks: list[str], codes: Integers) -> str 
         column = frame[name]
         is_part = folded(name) in ("month", "day", "hour", "minute", "second")
         is_fit = column.dtype.kind != "O" and not (
-            is_part and _restarts(_times(frame, name), codes).size
+            is_part and _restarts(_times(column), codes).size
         )
         return is_fit and column.nunique() > 1, column.nunique(), column.dtype.kind in "Mm"
 
     return max(clocks, key=merit) if len(clocks) > 1 else next(iter(clocks), None)
 
 
-def _with_time_of_day(frame: pd.DataFrame, clock: str) -> tuple[str, Floats, str | None]:
+def _with_time_of_day(table: Table, clock: str) -> tuple[str, Floats, str | None]:
     """The clock and its times. If it is half of a date and a time of day, the two halves."""
+    frame = table.frame
     for date, hour in pairwise(frame.columns):
         if clock in (date, hour) and (hours := _time_of_day(frame[date], frame[hour])) is not None:
-            return date, _times(frame, date) + hours, hour
-    return clock, _times(frame, clock), None
+            return date, _times(frame[date]) + hours, hour
+    return clock, _times(table.column(clock)), None
 
 
-def _times(frame: pd.DataFrame, clock: str) -> Floats:
+def _times(column: pd.Series) -> Floats:
     """Numbers as they are. Dates and durations in days from the first."""
-    check_cells(frame, clock)
-    column = frame[clock]
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if column.dtype.kind == "O" and pd.to_numeric(column, errors="coerce").isna().all():
@@ -130,8 +121,8 @@ def _times(frame: pd.DataFrame, clock: str) -> Floats:
             column = pd.to_datetime(column, format="ISO8601", utc=True)
         except (ValueError, TypeError):
             raise InputError(
-                f"time: {clock} holds neither numbers nor times such as 2024-12-31 or 1:30:00: "
-                "convert it, or name another column."
+                f"{option('time')}: {column.name} holds neither numbers nor times such as "
+                "2024-12-31 or 1:30:00: convert it, or name another column."
             ) from None
     return _in_days(column - column.min()) if column.dtype.kind in "Mm" else numbers_in(column)
 
@@ -160,11 +151,12 @@ def _through_midnight(times: Floats, codes: Integers) -> Floats:
     return times + falls.groupby(codes).cumsum().to_numpy() if steps.max() < 0.25 else times
 
 
-def _trajectories(frame: pd.DataFrame, ids: list[str]) -> tuple[Integers, tuple[str, ...]]:
+def _trajectories(table: Table, ids: list[str]) -> tuple[Integers, tuple[str, ...]]:
     """A code for each row, -1 without an id, and the label of each code."""
     if not ids:
-        return np.zeros(len(frame), dtype=np.int64), ("all",)
-    keys = as_labels(frame, ids).reset_index(drop=True).apply(_filled_down)
+        return np.zeros(len(table.frame), dtype=np.int64), ("all",)
+    spelt = {name: table.spellings.get(name, table.frame[name]).array for name in ids}
+    keys = pd.DataFrame(spelt).apply(_filled_down)
     groups = keys.groupby(ids, sort=False, observed=True)
     codes = groups.ngroup().fillna(-1).to_numpy(dtype=np.int64)
     found, first = np.unique(codes, return_index=True)
