@@ -1,9 +1,7 @@
-from importlib import import_module
-
 import pytest
 from rendering import rendered
 
-from eigensweep.figures.style import house_style, save_figure
+from eigensweep import figures
 from eigensweep.studies.error_threshold import ErrorThreshold
 from eigensweep.studies.rfmr import Rfmr
 from eigensweep.studies.stability import IrasStability
@@ -26,12 +24,12 @@ def test_figures_render_with_labels_for_awkward_specs(study):
     rendered(study)
 
 
-@pytest.mark.parametrize("suffix", [".pdf", ".png"])
-def test_equal_figures_are_equal_files(suffix, tmp_path, monkeypatch):
-    study = AWKWARD["unsorted"]
-    for name, epoch in (("first", "0"), ("second", "1000000")):
-        monkeypatch.setenv("SOURCE_DATE_EPOCH", epoch)
-        with house_style():
-            figure = import_module(study.figures()["regions"]).draw(study.run())
-            save_figure(figure, tmp_path / name, suffix)
-    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+def test_an_rfmr_study_says_on_which_side_of_its_boundary_it_is():
+    small = {"replicates": 3, "surrogates": 5000, "map_noise_variance": 1e-5}
+    small["map_surrogate_variance"] = 1e-5
+    past = Rfmr(rates=[1, 3, 2, 4, 1], **small).run()
+    assert "past the stability boundary" in figures.caption(past)
+    assert "With the paper's step, 0 of 3 sampled runs converge" in figures.caption(past)
+    assert "past" in figures.draw(past).axes[0].get_title()
+    inside = figures.caption(Rfmr(**small).run())
+    assert "inside the stability boundary of the paper's step, 2.14e-05" in inside

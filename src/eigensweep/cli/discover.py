@@ -112,7 +112,8 @@ def _check_outputs(file: Path, out: Path | None, figure: Path | None) -> None:
 
 
 def _save_figure(found: "Discovery", path: Path) -> None:
-    from eigensweep.figures.style import house_style, save_figure
+    from eigensweep.figures.rendering import save_figure
+    from eigensweep.figures.style import house_style
     from eigensweep.io.atomic import replacing
 
     try:

@@ -1,8 +1,4 @@
-"""Each relation that was found: g over time, its spread beside the surrogates', and the search.
-
-A law stays level on each trajectory, and is far narrower on the data than on the surrogates.
-If nothing was found, the columns are shown over time.
-"""
+"""Each relation that was found: g over time, its spread beside the surrogates', and the search."""
 
 import json
 
@@ -13,8 +9,20 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from eigensweep.arrays import Floats
-from eigensweep.figures.style import BLUE, COLOURS, GREY, PAGE, RED, THEORY, literal
+from eigensweep.figures.style import (
+    BLUE,
+    COLOURS,
+    COLUMN,
+    GREY,
+    PAGE,
+    RED,
+    THEORY,
+    canvas,
+    is_narrow,
+    literal,
+)
 
+NEEDS = {"formula", "trace_value"}
 MAX_LAWS = 8
 NO_LAWS = ("trend", "approximate")
 
@@ -26,11 +34,12 @@ def draw(result: xr.Dataset) -> Figure:
     time = _label(summary["time"] or "row") + " (days from the first)" * summary["is_dated"]
     if not count:
         return _columns(result, summary["columns"], time)
-    figure = Figure(figsize=(PAGE, 2.1 * count), layout="constrained")
+    figure = canvas(COLUMN, 3.5 * count) if is_narrow() else canvas(PAGE, 2.1 * count)
     for at, strip in enumerate(figure.subfigures(count, 1, squeeze=False).ravel()):
         own = {dim: result[f"{dim}_law"].to_numpy() == at for dim in ("trace", "size", "term")}
         law = result.isel(law=at, **own)
-        course, spread, search = strip.subplots(1, 3, width_ratios=(1.5, 1, 1))
+        mosaic, ratios = ("aa;bc", None) if is_narrow() else ("abc", (1.5, 1, 1))
+        course, spread, search = strip.subplot_mosaic(mosaic, width_ratios=ratios).values()
         _course(course, law, time)
         _spread(spread, law)
         _search(search, law)
@@ -40,13 +49,22 @@ def draw(result: xr.Dataset) -> Figure:
     return figure
 
 
+def caption(result: xr.Dataset) -> str:
+    count = result.sizes["law"]
+    if not count:
+        return "None was found, so the columns are shown over time."
+    laws = sum(kind not in NO_LAWS for kind in result.kind.to_numpy())
+    shown = f" The first {MAX_LAWS} are shown." * (count > MAX_LAWS)
+    return f"Relations found: {count}, of which laws: {laws}.{shown}"
+
+
 def _columns(result: xr.Dataset, names: list[str], time: str) -> Figure:
     """What was searched, so that a misread file or a drift can be seen. Early results lack it."""
     preview = result["preview"].to_numpy() if "preview" in result else np.empty((2, 0))
     times, runs, *columns = preview
-    across = 2 if len(columns) in (2, 4) else 3
+    across = 2 if len(columns) in (2, 4) or is_narrow() else 3
     down = -(-len(columns) // across)
-    figure = Figure(figsize=(PAGE, 0.6 + 1.5 * down), layout="constrained")
+    figure = canvas(PAGE, 0.6 + 1.5 * down)
     figure.suptitle("Nothing established among these columns", fontsize=8)
     for at, (name, values) in enumerate(zip(names, columns, strict=False)):
         axes = figure.add_subplot(down, across, at + 1, xlabel=time, ylabel=_label(name))
@@ -82,7 +100,13 @@ def _spread(axes: Axes, law: xr.Dataset) -> None:
     axes.hist(law.trace_departure, bins, color=BLUE, histtype="step", lw=1.2, label="data")
     axes.set(xlabel="g − level", ylabel="rows", ylim=(0.7, 30 * law.sizes["trace"]))
     axes.xaxis.set_major_locator(MaxNLocator(3))
-    axes.legend(loc="upper center", ncols=2, handlelength=0.8, columnspacing=0.8, borderaxespad=0)
+    axes.legend(
+        loc="upper center",
+        ncols=2 - is_narrow(),
+        handlelength=0.8,
+        columnspacing=0.8,
+        borderaxespad=0,
+    )
 
 
 def _search(axes: Axes, law: xr.Dataset) -> None:

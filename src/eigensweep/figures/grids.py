@@ -76,6 +76,13 @@ def outcome_map(axes: Axes, outcome: xr.DataArray, x: str, y: str, *, log: str =
     ]
 
 
+def outcome_shares(outcome: xr.DataArray) -> str:
+    """A sentence for a caption."""
+    counts = {name: int(has_flag(outcome, name).sum()) for name in outcome.flag_meanings.split()}
+    parts = [f"{OUTCOMES[name][1]} {count:,}" for name, count in counts.items() if count]
+    return f"Cells shown: {', '.join(parts)}."
+
+
 def _edges(centres: Floats, log: bool) -> Floats:
     if log:
         return np.exp(_edges(np.log(centres), log=False))

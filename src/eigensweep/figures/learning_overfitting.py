@@ -1,8 +1,8 @@
-"""Is overfitting the error catastrophe? Delocalisation and the gap, measured separately.
+"""Delocalisation and overfitting, measured separately.
 
-Top: the population spreads over all hypotheses as α falls to its critical value. Bottom: its
-complexity grows with the generations from the simplest hypothesis. Shown are the smallest sample
-and the strongest selection, with standard errors over replicates.
+First over the inverse temperature of mutation α, then over the generations from the simplest
+hypothesis. Shown are the smallest sample and the strongest selection, with standard errors over
+replicates.
 """
 
 from typing import Any
@@ -14,8 +14,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from eigensweep.figures.grids import graded, nearest, suits_log_scale
-from eigensweep.figures.style import BLUE, GREEN, GREY, PAGE, RED, THEORY
+from eigensweep.figures.style import (
+    BLUE,
+    COLUMN,
+    GREEN,
+    GREY,
+    PAGE,
+    RED,
+    THEORY,
+    canvas,
+    is_narrow,
+    legend_below,
+)
 
+NEEDS = {"test_risk", "effective_hypotheses"}
 OVER_ALPHA = {
     "effective_hypotheses": "effective number of hypotheses",
     "gap": "gap: test less train risk",
@@ -33,29 +45,30 @@ def draw(result: xr.Dataset) -> Figure:
     size, beta = result.sample_size.min().item(), result.beta.max().item()
     case = result.sel(sample_size=size, beta=beta).sortby("alpha").load()
     critical = case.critical_alpha.max().item()
-    figure = Figure(figsize=(PAGE, 5.2), layout="constrained")
+    figure = canvas(COLUMN, 6.6) if is_narrow() else canvas(PAGE, 5.2)
     title = rf"{result.problem}, {size:,} training {result.sample_unit}, $\beta$ = {beta:g}"
     figure.suptitle(title, fontsize="medium")
-    upper, lower = figure.subfigures(2, squeeze=False).ravel()
+    halves, thirds = ((1, 2), (3, 1)) if is_narrow() else ((2, 1), (1, 3))
+    upper, lower = figure.subfigures(*halves, squeeze=False).ravel()
 
     counts = nearest(case.generations, 5, 20)
     curves = [(n, c, f"generation {n:g}") for n, c in zip(counts, (GREEN, BLUE), strict=False)]
     curves.append((np.inf, RED, "Perron vector"))
-    for axes, (name, label) in zip(upper.subplots(1, 3), OVER_ALPHA.items(), strict=True):
+    for axes, (name, label) in zip(upper.subplots(*thirds), OVER_ALPHA.items(), strict=True):
         handles = _panel(axes, case, name, "generations", curves)
         handles.append(axes.axvline(critical, color=GREY, label=r"$\alpha_c$"))
         axes.set(xlabel=r"inverse temperature $\alpha$", ylabel=label)
-    upper.legend(handles=handles, loc="outside lower center", ncols=6)
+    legend_below(upper, handles, 6)
 
     case = case.isel(generations=slice(-1))
     alphas = case.alpha[case.alpha > critical] if case.alpha.max() > critical else case.alpha
     curves = [(alpha, colour, rf"$\alpha$ = {alpha:g}") for alpha, colour in graded(alphas, 5)]
     reach = 0.8, 1.25 * case.generations.max().item()
-    for axes, (name, label) in zip(lower.subplots(1, 3), OVER_GENERATIONS.items(), strict=True):
+    for axes, (name, label) in zip(lower.subplots(*thirds), OVER_GENERATIONS.items(), strict=True):
         handles = _panel(axes, case, name, "alpha", curves)
         axes.set(xlim=reach, xscale="log", xlabel="generations", ylabel=label)
         axes.xaxis.set_major_formatter("{x:g}")
-    lower.legend(handles=handles, loc="outside lower center", ncols=7)
+    legend_below(lower, handles, 7)
     return figure
 
 

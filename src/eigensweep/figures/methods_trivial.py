@@ -1,7 +1,6 @@
 """Remark 1 and Proposition 1, on data (white) in which x + y is regulated.
 
-Against a fixed surrogate the best g is a bump where there are no data. The adversary takes the
-weight off the surrogates in that bump, and the iteration arrives at x + y.
+The best g against a fixed surrogate, the last g with the adversary, and the iterates between.
 """
 
 import xarray as xr
@@ -9,6 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from eigensweep.figures.style import panels
+
+NEEDS = {"trivial_g"}
 
 
 def draw(result: xr.Dataset) -> Figure:
@@ -19,9 +20,14 @@ def draw(result: xr.Dataset) -> Figure:
         g = (g - g.mean()) / (g @ points.sum(axis=0))
         shades = axes.tricontourf(*points, (g - g.min()) / (g.max() - g.min()), 10)
         axes.plot(*data, ".", color="white", ms=1, mew=0, rasterized=True)
-        axes.set(title=title, xlabel="x", ylabel="y", aspect="equal")
-    figure.colorbar(shades, ax=final, label="g, rescaled", shrink=0.7, ticks=[0, 1])
+        axes.set(title=title, xlabel="x", ylabel="y", aspect="equal", anchor="W")
+    figure.colorbar(shades, ax=final, label="g, rescaled", shrink=0.7, ticks=[0, 1], panchor=False)
     course.plot(result.iterate, result.trivial_correlation, "o-")
     course.set(xlabel="iterate", ylabel="|correlation| of g with x + y")
     course.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
+
+
+def caption(result: xr.Dataset) -> str:
+    first, last = result.trivial_correlation.to_numpy()[[0, -1]]
+    return f"The correlation of g with x + y goes from {first:.3f} to {last:.3f}."

@@ -1,7 +1,7 @@
 """Log frequencies of protein variants, against the normal distribution.
 
-Left: their quantiles at the most sites, with the range over draws of the efforts. Middle: their
-skewness. Right: the share of draws in which a sample of variants fails the Shapiro-Wilk test.
+Their quantiles at the most sites, with the range over draws of the efforts; their skewness; and
+the share of draws in which a sample of variants fails the Shapiro-Wilk test.
 """
 
 import xarray as xr
@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from eigensweep.figures.style import COLOURS, THEORY, legend_below, panels
 
+NEEDS = {"log_quantile", "skewness"}
 LEVEL = 0.05
 ESTIMATES = {
     "boltzmann": (r"$e^{-\alpha \Sigma E}$", "o"),

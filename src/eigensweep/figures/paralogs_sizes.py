@@ -1,7 +1,7 @@
 """Sizes of gene families, with the most likely geometric law and power law.
 
-Single duplications give a geometric law. A power law needs duplications that double the family.
-Right: the constant of each mechanism's own law, which selection lowers.
+The last panel has the constant of the geometric law for single duplications, and that of the power
+law for doublings, with their closed forms.
 """
 
 import numpy as np
@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from eigensweep.figures.grids import nearest, thinned
 from eigensweep.figures.style import BLUE, ORANGE, THEORY, legend_below, panels
 
+NEEDS = {"family_size", "decay"}
 MECHANISMS = {
     "single": ("single duplications", "geometric"),
     "doubling": ("doublings", "power_law"),

@@ -1,7 +1,6 @@
 """Perturbation theory against the exact quasispecies.
 
-Eq. (4) becomes exact at distance 1 alone, as it leaves out paths through other mutants. Eq. (5)
-is close only while mutants are rare.
+Class frequencies by eq. (4) over the exact ones, and the mean fitness with its estimate (5).
 """
 
 import xarray as xr
@@ -10,6 +9,9 @@ from matplotlib.figure import Figure
 from eigensweep.figures.grids import suits_log_scale, thinned
 from eigensweep.figures.landscape_axes import RATE
 from eigensweep.figures.style import THEORY, panels
+
+NEEDS = {"first_order_frequency"}
+LEADS = True
 
 
 def draw(result: xr.Dataset) -> Figure:

@@ -1,8 +1,4 @@
-"""The quasispecies against the mutation rate.
-
-Circles mark located thresholds, and triangles changes of the commonest genotype: all on a measured
-landscape, and the first on others.
-"""
+"""The quasispecies against the mutation rate."""
 
 import numpy as np
 import xarray as xr
@@ -13,6 +9,7 @@ from eigensweep.figures.grids import graded, suits_log_scale, thinned
 from eigensweep.figures.landscape_axes import LABELS, RATE, along_second_axis, typical
 from eigensweep.figures.style import BLUE, legend_below, literal, panels
 
+NEEDS = {"mutation_rate", "mean_fitness", "master_frequency", "mean_distance", "entropy"}
 SHOWN = {
     "mean_fitness": "mean fitness",
     "master_frequency": "master frequency",
@@ -60,3 +57,11 @@ def draw(result: xr.Dataset) -> Figure:
     figure.suptitle(title, fontsize=8)
     legend_below(figure, handles, 4)
     return figure
+
+
+def caption(result: xr.Dataset) -> str:
+    if "transition_kind" in result:
+        return "Circles mark any located thresholds, and triangles any takeovers."
+    if "threshold" in result:
+        return "A circle marks any located threshold, and a triangle any first takeover."
+    return ""

@@ -1,4 +1,4 @@
-"""The phase diagram: how far the population lies from the master, with the located transitions."""
+"""The phase diagram: how far the population lies from the master, with any located transitions."""
 
 import xarray as xr
 from matplotlib.figure import Figure
@@ -7,6 +7,7 @@ from eigensweep.figures.grids import heatmap, suits_log_scale, thinned
 from eigensweep.figures.landscape_axes import LABELS, RATE, along_second_axis, typical
 from eigensweep.figures.style import THEORY, legend_below, panels
 
+NEEDS = {"mutation_rate", "mean_distance", "length"}
 POINTS = {"linestyle": "", "markerfacecolor": "white", "markeredgecolor": "black", "mew": 0.5}
 LINES = {
     "analytic_threshold": THEORY | {"label": "analytic threshold"},
@@ -35,3 +36,8 @@ def draw(result: xr.Dataset) -> Figure:
     if handles:
         legend_below(figure, handles, 2)
     return figure
+
+
+def suits(result: xr.Dataset) -> bool:
+    second = along_second_axis(result)[1]
+    return second in result.mean_distance.dims

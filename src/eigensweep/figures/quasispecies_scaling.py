@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from eigensweep.figures.landscape_axes import LABELS, along_second_axis, typical
 from eigensweep.figures.style import THEORY, panels
 
+NEEDS = {"threshold_slope", "length"}
+
 
 def draw(result: xr.Dataset) -> Figure:
     result, _, title = along_second_axis(result)
@@ -30,3 +32,7 @@ def draw(result: xr.Dataset) -> Figure:
         title += ": no threshold in this range of rates"
     figure.suptitle(title, fontsize=8)
     return figure
+
+
+def suits(result: xr.Dataset) -> bool:
+    return result.length.size > 1

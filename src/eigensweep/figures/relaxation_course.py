@@ -1,4 +1,4 @@
-"""A population relaxes to its quasispecies (dashed), most slowly near the error threshold."""
+"""A population over time at several mutation rates, with its quasispecies (dashed)."""
 
 import xarray as xr
 from matplotlib.figure import Figure
@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from eigensweep.figures.grids import graded, suits_log_scale
 from eigensweep.figures.style import THEORY, legend_below, panels
 
+NEEDS = {"time", "equilibrium_master_frequency"}
 SHOWN = {
     "master_frequency": "frequency of the master",
     "mean_distance": "mean distance from the master",

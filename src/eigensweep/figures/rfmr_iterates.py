@@ -1,6 +1,7 @@
-"""IRAS finds the conserved sum: the angle from θ to (1, ..., 1), and the first two iterates.
+"""IRAS on the RFMR: the angle from θ to the conserved sum (1, ..., 1), and the first iterates.
 
-Lines and dots are medians over the noise draws, and bands and bars hold 95% of the draws.
+Lines and dots are medians over the noise draws, and bands and bars hold 95% of the draws. The
+dashed line is the conserved sum at length 1.
 """
 
 from typing import Any
@@ -12,10 +13,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from eigensweep.figures.grids import has_flag
 from eigensweep.figures.style import BLUE, GREY, ORANGE, THEORY, legend_below, panels
+from eigensweep.iras.theory import critical_surrogate_variance
 
+NEEDS = {"exact_theta", "sampled_theta"}
+LEADS = True
 ALGORITHMS = {"exact": BLUE, "sampled": ORANGE}
-STEPS = {"paper": "the paper's step", "power": "power step"}
+STEPS = {"paper": "the paper's step", "power": "the power step"}
 PRINTED: dict[str, Any] = {
     "marker": "*",
     "markersize": 7,
@@ -26,9 +31,7 @@ PRINTED: dict[str, Any] = {
 
 
 def draw(result: xr.Dataset) -> Figure:
-    figure, (paper, power, first, second) = panels(2, 2, height=5.0)
-    power.sharey(paper)
-    second.sharey(first)
+    figure, (paper, power, first, second) = panels(2, 2, height=5.0, sharey="row")
     handles = _draw_angles(paper, result, "paper")
     _draw_angles(power, result, "power")
     for axes, iteration in ((first, 1), (second, 2)):
@@ -38,8 +41,31 @@ def draw(result: xr.Dataset) -> Figure:
     if "printed_angle" in result:
         angles = np.degrees(result.printed_angle)
         handles += paper.plot(result.iteration, angles, label="printed in the paper", **PRINTED)
+    if result.surrogate_variance >= _boundary(result):
+        paper.set_title(f"{STEPS['paper']}, past its stability boundary")
     legend_below(figure, handles, 4)
     return figure
+
+
+def caption(result: xr.Dataset) -> str:
+    side = "inside" if result.surrogate_variance < _boundary(result) else "past"
+    sentences = [
+        f"σ̄² = {result.surrogate_variance:.3g} lies {side} the stability boundary of the paper's "
+        f"step, {_boundary(result):.3g}."
+    ]
+    for step, name in STEPS.items():
+        run = result.sel(step=step)
+        converged = int(has_flag(run.sampled_stop, "converged").sum())
+        last = np.degrees(_spread(run.sampled_angle.isel(iteration=-1))[0].item())
+        ending = f", and the median one ends {last:.2g}° from the sum" if np.isfinite(last) else ""
+        draws = f"{converged} of {result.sizes['replicate']} sampled runs converge"
+        sentences.append(f"With {name}, {draws}{ending}.")
+    return " ".join(sentences)
+
+
+def _boundary(result: xr.Dataset) -> float:
+    spectrum = np.linalg.eigvalsh(np.cov(result.state, rowvar=False))
+    return float(critical_surrogate_variance(spectrum) + result.noise_variance)
 
 
 def _spread(values: xr.DataArray) -> xr.DataArray:
@@ -58,8 +84,8 @@ def _draw_angles(axes: Axes, result: xr.Dataset, step: str) -> list[Artist]:
     smallest = max(float(np.degrees(result.exact_angle.quantile(0.01))), 1e-12)
     handles += axes.plot(result.iteration, expected, label="exact, expected covariance", **THEORY)
     axes.set(yscale="log", ylim=(smallest / 2, 100), title=STEPS[step])
-    axes.set(xlabel="iteration", ylabel=r"angle from $\theta$ to $\mathbf{1}$ (degrees)")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="iteration", ylabel="angle to the sum (degrees)")
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     axes.yaxis.set_major_formatter("{x:g}")
     return handles
 
@@ -70,10 +96,9 @@ def _draw_theta(axes: Axes, result: xr.Dataset) -> None:
     for (name, colour), offset in zip(ALGORITHMS.items(), (-0.17, 0.17), strict=True):
         median, low, high = _spread(result[f"{name}_theta"])
         axes.errorbar(sites + offset, median, [median - low, high - median], fmt="o", color=colour)
-    axes.plot(sites, result.expected_theta, "_", markersize=min(22, 110 / sites.size), **THEORY)
+    axes.hlines(result.expected_theta, sites - 0.35, sites + 0.35, **THEORY)
     if "printed_theta" in result:
         axes.plot(sites, result.printed_theta, **PRINTED)
-    name = rf"\theta^{result.iteration.item()}"
-    axes.set(xlabel="site $i$", ylabel=f"${name}_i$")
-    axes.set_title(rf"${name}$ by the paper's step (dashed: $\mathbf{{1}}/\sqrt{{n}}$)")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="site $i$", ylabel=r"coefficient $\theta_i$")
+    axes.set_title(f"iterate {result.iteration.item()} of the paper's step")
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))

@@ -1,11 +1,12 @@
-"""Where the paper's step converges on the RFMR, with the predicted boundary σ̄² = (s₁ + s₂)/2."""
+"""Where the paper's step ends on the RFMR, with the predicted boundary σ̄² = (s₁ + s₂)/2."""
 
 import xarray as xr
 from matplotlib.figure import Figure
 
-from eigensweep.figures.grids import outcome_map, thinned
+from eigensweep.figures.grids import outcome_map, outcome_shares, thinned
 from eigensweep.figures.style import THEORY, legend_below, panels
 
+NEEDS = {"map_outcome"}
 NOISE, SURROGATE = "map_noise_variance", "map_surrogate_variance"
 
 
@@ -16,9 +17,13 @@ def draw(result: xr.Dataset) -> Figure:
     curves = [
         *axes.plot(boundary[NOISE], boundary, label=r"$\bar\sigma^2 = (s_1 + s_2)/2$", **THEORY),
         *axes.plot(
-            result.noise_variance, result.surrogate_variance, "k*", ms=7, label="the example"
+            result.noise_variance, result.surrogate_variance, "k*", ms=7, label="this study"
         ),
     ]
     axes.set(xlabel=r"noise variance $\sigma^2$", ylabel=r"surrogate variance $\bar\sigma^2$")
     legend_below(figure, [*outcomes, *curves], 2)
     return figure
+
+
+def caption(result: xr.Dataset) -> str:
+    return outcome_shares(thinned(result.map_outcome))

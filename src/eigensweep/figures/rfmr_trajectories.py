@@ -1,4 +1,4 @@
-"""Ribosome densities on the ring and their conserved sum: samples, with the model in black."""
+"""Ribosome densities on the ring and their sum: samples, with the model in black."""
 
 import math
 
@@ -6,6 +6,8 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from eigensweep.figures.style import COLOURS, GREY, THEORY, legend_below, panels
+
+NEEDS = {"state", "measured", "total", "site"}
 
 
 def draw(result: xr.Dataset) -> Figure:

@@ -1,4 +1,4 @@
-"""Past the curve (18), θ flips between two angles ±φ about v¹. The line is φ in closed form."""
+"""The final angles to v¹ in the Gaussian model. The line is the 2-cycle ±φ in closed form."""
 
 import numpy as np
 import xarray as xr
@@ -8,6 +8,8 @@ from eigensweep.figures.grids import has_flag, nearest, thinned
 from eigensweep.figures.stability_plane import SIGMA_BAR, start_label
 from eigensweep.figures.style import COLOURS, THEORY, legend_below, panels
 from eigensweep.iras.theory import cycle_angle
+
+NEEDS = {"nearest_angle", "sigma_bar"}
 
 
 def draw(result: xr.Dataset) -> Figure:

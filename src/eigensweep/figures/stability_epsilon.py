@@ -1,7 +1,4 @@
-"""What the start ε changes: not whether IRAS converges, and only slightly how soon.
-
-Past σ̄ = 1, a start near an axis lingers by the 2-cycle between v¹ and v², and stays undecided.
-"""
+"""Where IRAS ends, and the steps that it takes to converge, against the start ε."""
 
 import numpy as np
 import xarray as xr
@@ -11,6 +8,7 @@ from eigensweep.figures.grids import has_flag, nearest, outcome_map, suits_log_s
 from eigensweep.figures.stability_plane import SIGMA_BAR, boundary
 from eigensweep.figures.style import THEORY, legend_below, panels
 
+NEEDS = {"nearest_angle", "epsilon"}
 EPSILON = r"start $\varepsilon$"
 
 

@@ -10,6 +10,8 @@ from eigensweep.figures.stability_plane import SIGMA_BAR, draw_theory, plane, st
 from eigensweep.figures.style import GREY, THEORY, legend_below, panels
 from eigensweep.iras.theory import local_multipliers, model_spectrum
 
+NEEDS = {"multiplier", "predicted_multiplier"}
+
 
 def draw(result: xr.Dataset) -> Figure:
     figure, (left, right) = panels(1, 2, height=3.1)

@@ -1,4 +1,4 @@
-"""The paper's step beside the power step, which converges for every σ̄ at the rate σ².
+"""The steps to converge with the paper's step and with the power step.
 
 White cells did not converge within the allowed steps.
 """
@@ -10,6 +10,8 @@ from matplotlib.figure import Figure
 from eigensweep.figures.grids import has_flag, heatmap
 from eigensweep.figures.stability_plane import SIGMA, draw_theory, plane, start_label
 from eigensweep.figures.style import legend_below, panels
+
+NEEDS = {"power_iterations"}
 
 
 def draw(result: xr.Dataset) -> Figure:

@@ -1,7 +1,4 @@
-"""The error threshold: the share of each Hamming class against the mutation rate.
-
-Past the analytic threshold, the population spreads evenly over all sequences.
-"""
+"""The share of each Hamming class against the mutation rate, with the analytic error threshold."""
 
 import math
 
@@ -13,6 +10,8 @@ from matplotlib.figure import Figure
 
 from eigensweep.figures.style import RED, THEORY, panels
 
+NEEDS = {"class_frequency", "scaled_threshold"}
+LEADS = True
 MAX_LINES = 120
 
 

@@ -1,10 +1,14 @@
-"""The error threshold sharpens into a phase transition as the sequence grows longer."""
+"""The master's frequency and the mean distance for each length, with the rate scaled by the
+analytic error threshold.
+"""
 
 import xarray as xr
 from matplotlib.figure import Figure
 
 from eigensweep.figures.grids import graded, thinned
 from eigensweep.figures.style import THEORY, legend_below, panels
+
+NEEDS = {"scaled_master_frequency"}
 
 
 def draw(result: xr.Dataset) -> Figure:

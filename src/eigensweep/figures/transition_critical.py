@@ -1,7 +1,6 @@
 """The critical α against the greatest length L, with the closed forms.
 
-For appending it is where Z starts to grow with the cut-off. With insertion and deletion it rises
-without bound, so strings of any length have no finite critical point.
+For appending it is where Z starts to grow with the cut-off.
 """
 
 import xarray as xr
@@ -10,6 +9,7 @@ from matplotlib.figure import Figure
 from eigensweep.figures.style import COLOURS, THEORY, legend_below, panels
 from eigensweep.figures.transition_models import MODEL_TITLES
 
+NEEDS = {"critical_alpha", "closed_form_alpha"}
 FORMS = {
     "point_mutation": ("o", "-", r"$\ln(L(k - 1))\,/\,w$"),
     "appending": ("s", "--", r"$\ln k\,/\,w$"),

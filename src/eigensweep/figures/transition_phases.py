@@ -1,7 +1,6 @@
 """The quasispecies around a single fit string, over the temperatures of mutation and selection.
 
-The population leaves the ancestor where its mutants, Z - 1, outweigh its advantage in fitness.
-That happens well before the sum over paths diverges.
+On the solid line the ancestor's mutants, Z - 1, balance its advantage in fitness.
 """
 
 import numpy as np
@@ -13,6 +12,7 @@ from matplotlib.patches import Patch
 from eigensweep.figures.grids import heatmap, suits_log_scale, thinned
 from eigensweep.figures.style import THEORY, legend_below, panels
 
+NEEDS = {"peak_ancestor_frequency"}
 DIVERGENT = "#DDDDDD"
 
 

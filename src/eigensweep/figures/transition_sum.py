@@ -1,7 +1,6 @@
 """The statistical sum Z, and the share of it that stays at the ancestor, for each cut-off.
 
-Each curve ends where Z diverges, at the dotted line of its colour. Appending never diverges at a
-finite cut-off, but grows without bound as the cut-off rises.
+Where Z diverges, a dotted line of the curve's colour marks the critical α.
 """
 
 import numpy as np
@@ -11,6 +10,9 @@ from matplotlib.figure import Figure
 from eigensweep.figures.grids import graded, suits_log_scale, thinned
 from eigensweep.figures.style import THEORY, legend_below, panels
 from eigensweep.figures.transition_models import MODEL_TITLES
+
+NEEDS = {"statistical_sum", "path_ancestor_share", "closed_form_alpha"}
+LEADS = True
 
 
 def draw(result: xr.Dataset) -> Figure:

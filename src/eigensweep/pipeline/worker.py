@@ -117,7 +117,8 @@ def _provenance(plan: StudyPlan, sweeps: list[Sweep], spec: dict[str, Any]) -> d
 
 
 def _render_figure(job: Job, plan: StudyPlan, store: Store) -> None:
-    from eigensweep.figures.style import house_style, save_figure
+    from eigensweep.figures.rendering import save_figure
+    from eigensweep.figures.style import house_style
     from eigensweep.io.netcdf import open_result
 
     with open_result(store.folder / job.needs[0].outputs[0]) as result, house_style():

@@ -1,0 +1,87 @@
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import pytest
+import xarray as xr
+from matplotlib.text import Text
+
+from eigensweep import InputError, figures
+from eigensweep.figures import fonts
+from eigensweep.figures.rendering import render
+from eigensweep.figures.settings import FigureSettings
+from eigensweep.figures.style import literal, panels
+
+STORED = Path(__file__).parents[1] / "io" / "format_1"
+GRID = STORED / "stability.nc"
+FORMATS = ["pdf", "png", "svg", "eps"]
+
+
+def texts(figure):
+    return [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.nc")), ids=lambda path: path.stem)
+def test_released_files_draw_at_the_width_and_in_the_font_asked_for(path):
+    figure = figures.draw(path, width=3.4, font="serif")
+    assert figure.get_figwidth() == 3.4
+    assert {text.get_fontfamily()[0] for text in texts(figure)} == {"DejaVu Serif"}
+    assert min(text.get_fontsize() for text in texts(figure)) >= 7
+
+
+def test_files_depend_neither_on_the_process_nor_on_the_other_formats(tmp_path):
+    script = (
+        "import sys; from eigensweep import figures; figure = figures.draw(sys.argv[1])\n"
+        "for kind in sys.argv[2:]: figures.save(figure, f'other.{kind}')"
+    )
+    subprocess.run([sys.executable, "-c", script, GRID, *FORMATS[::-1]], cwd=tmp_path, check=True)
+    figure = figures.draw(GRID)
+    for kind in FORMATS:
+        figures.save(figure, tmp_path / f"own.{kind}")
+        assert (tmp_path / f"own.{kind}").read_bytes() == (tmp_path / f"other.{kind}").read_bytes()
+
+
+def test_without_titles_panels_are_lettered_and_the_caption_has_the_titles():
+    figure = figures.draw(GRID, "steps", titles=False)
+    assert [axes.get_title() for axes in figure.axes] == ["", "", ""]
+    assert [axes.get_title("left") for axes in figure.axes] == ["(a)", "(b)", ""]
+    assert "(b) power step, ε = 1." in figures.caption(GRID, "steps", titles=False)
+
+
+def draw(result):
+    figure, (axes,) = panels()
+    axes.bar([literal(result.text)], [1])
+    axes.set(xlabel=literal(result.text), title=rf"$\mu$ and {literal(result.text)}")
+    return figure
+
+
+@pytest.mark.parametrize("font", ["sans-serif", "serif", "monospace"])
+@pytest.mark.parametrize("name", ["温度", "온도", "तापमान", "حرارة", "חום", "ความร้อน", "Жар $1 $2"])
+def test_names_in_any_script_draw(name, font, monkeypatch):
+    monkeypatch.setattr("eigensweep.figures.rfmr_trajectories.draw", draw)
+    result = xr.Dataset(attrs={"text": name})
+    with warnings.catch_warnings(action="error"):
+        figure, _ = render(
+            "eigensweep.figures.rfmr_trajectories", result, FigureSettings(font=font)
+        )
+        figure.draw_without_rendering()
+    if all(map(fonts._family_with, name)):
+        assert figure.axes[0].get_xlabel() == literal(name)
+    else:
+        assert figure.axes[0].get_xlabel().isascii()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"name": "region"}, "did you mean regions"),
+        ({"width": 86}, "width: 86.0 is outside .* inches"),
+        ({"font": "sherif"}, "font: 'sherif' is not installed: did you mean serif"),
+        ({"result": xr.Dataset()}, "has no figure"),
+        ({"result": 3}, "result: is of type int"),
+    ],
+)
+def test_wrong_arguments_are_named(arguments, message):
+    with pytest.raises(InputError, match=message):
+        figures.draw(**{"result": GRID} | arguments)
