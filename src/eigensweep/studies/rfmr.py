@@ -6,6 +6,7 @@ from pydantic import Field
 
 from eigensweep.errors import InputError
 from eigensweep.intervals import POSITIVE, Interval
+from eigensweep.iras.example import PARAMETERS, PRINTED_ITERATES, PRINTED_START
 from eigensweep.iras.limits import ITERATIONS
 from eigensweep.studies.base import Cost, Study, Sweep
 from eigensweep.studies.fields import Axis, Replicates, span, within
@@ -16,10 +17,6 @@ SURROGATES = Interval(100, 10**8, "[]", "a run holds that many surrogates in mem
 KEPT_ITERATIONS = Interval(1, 1000, "[]", "every iterate is stored")
 MAX_SPAN = 1e15
 
-PRINTED_START = (-0.12, 0.20, 0.41, 0.76, 0.45)
-PRINTED_ITERATES = ((0.43, 0.45, 0.43, 0.47, 0.45), (0.46, 0.44, 0.44, 0.45, 0.44))
-PRINTED_KEYS = ("rates", "start", "time_step", "samples", "noise_variance", "surrogate_variance")
-
 
 class Rfmr(Study):
     """IRAS on the ribosome flow model on a ring. The defaults are the paper's parameters."""
@@ -27,20 +24,22 @@ class Rfmr(Study):
     topic = "IRAS: theory"
 
     rates: Annotated[tuple[float, ...], within(RATE)] = Field(
-        (2, 5, 5, 0, 1), description="λ: the rate from each site to the next."
+        PARAMETERS["rates"], description="λ: the rate from each site to the next."
     )
     start: Annotated[tuple[float, ...], within(DENSITY)] = Field(
-        (0.71, 0.9, 0.28, 0.8, 0.76), description="x(0): the density at each site."
+        PARAMETERS["start"], description="x(0): the density at each site."
     )
     time_step: Annotated[float, within(POSITIVE)] = Field(
-        0.001, description="The time between samples."
+        PARAMETERS["time_step"], description="The time between samples."
     )
-    samples: Annotated[int, within(SAMPLES)] = Field(2000, description="N: samples per draw.")
+    samples: Annotated[int, within(SAMPLES)] = Field(
+        PARAMETERS["samples"], description="N: samples per draw."
+    )
     noise_variance: Annotated[float, within(VARIANCE)] = Field(
-        1e-5, description="σ²: the variance of the measurement noise."
+        PARAMETERS["noise_variance"], description="σ²: the variance of the measurement noise."
     )
     surrogate_variance: Annotated[float, within(VARIANCE)] = Field(
-        2e-5, description="σ̄²: the variance of the Gaussian surrogate."
+        PARAMETERS["surrogate_variance"], description="σ̄²: the variance of the Gaussian surrogate."
     )
     theta0: tuple[float, ...] | None = Field(
         None, description="θ⁰. By default the paper's for five sites, else (1, 2, ..., n)."
@@ -99,9 +98,8 @@ class Rfmr(Study):
         sites = len(self.rates)
         run = self.model_dump(include={"surrogate_variance", "iterations"})
         run["theta0"] = self.first_theta
-        as_published = self.first_theta == PRINTED_START and all(
-            getattr(self, key) == Rfmr.model_fields[key].default for key in PRINTED_KEYS
-        )
+        given = self.model_dump(include=set(PARAMETERS))
+        as_published = (given, self.first_theta) == (PARAMETERS, PRINTED_START)
         # About a third of the map's cells never settle, and use every step.
         map_steps = min(self.map_max_iterations, 100) + self.map_max_iterations / 3
         return [

@@ -10,17 +10,16 @@ from scipy import linalg, stats
 
 from eigensweep.arrays import Floats
 from eigensweep.iras import gaussian, theory
+from eigensweep.iras.example import PARAMETERS, PRINTED_ITERATES, PRINTED_START
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.stability import stability_map
 from eigensweep.iras.steps import angle_between, unit
 from eigensweep.iras.weights import density_ratio
-from eigensweep.studies.rfmr import PRINTED_ITERATES, Rfmr
 from eigensweep.systems.rfmr import rfmr_trajectory
 from eigensweep.validation.claims.claim import Check, Claim, Evidence, largest_error
 
 AXES = np.eye(4)
 V1 = AXES[0]
-EXAMPLE = Rfmr.model_validate({})
 
 
 def lemma_1(rng: Generator) -> Evidence:
@@ -183,19 +182,17 @@ def equations_25_26(rng: Generator) -> Evidence:
 
 
 def _example_states() -> Floats:
-    times = EXAMPLE.time_step * np.arange(1, EXAMPLE.samples + 1)
-    return rfmr_trajectory(EXAMPLE.rates, EXAMPLE.start, times)
+    times = PARAMETERS["time_step"] * np.arange(1, PARAMETERS["samples"] + 1)
+    return rfmr_trajectory(PARAMETERS["rates"], PARAMETERS["start"], times)
 
 
 def _example_iterates(rng: Generator, iterations: int) -> Floats:
     """(iteration, draw, site) for the paper's parameters."""
     states = _example_states()
-    draws = (rng.normal(states, EXAMPLE.noise_variance**0.5) for _ in range(200))
+    draws = (rng.normal(states, PARAMETERS["noise_variance"] ** 0.5) for _ in range(200))
     covariances = np.stack([np.cov(draw, rowvar=False) for draw in draws])
-    surrogate = EXAMPLE.surrogate_variance * np.eye(5)
-    path = gaussian.gaussian_iterates(
-        covariances, surrogate, EXAMPLE.first_theta, iterations=iterations
-    )
+    surrogate = PARAMETERS["surrogate_variance"] * np.eye(5)
+    path = gaussian.gaussian_iterates(covariances, surrogate, PRINTED_START, iterations=iterations)
     return unit(path, like=np.ones(5))
 
 
@@ -204,7 +201,7 @@ def rfmr_conservation(rng: Generator) -> Evidence:
         Check(
             "The RFMR conserves its total density.",
             "largest change of the total",
-            largest_error(_example_states().sum(axis=1), sum(EXAMPLE.start)),
+            largest_error(_example_states().sum(axis=1), sum(PARAMETERS["start"])),
             1e-10,
         )
     )
