@@ -27,7 +27,9 @@ def font_settings(font: str) -> dict[str, Any]:
     if family in MATHEMATICS:
         return {"font.family": [family], "mathtext.fontset": MATHEMATICS[family]}
     shapes = {"rm": "", "sf": "", "cal": ":italic", "it": ":italic", "bf": ":bold"}
-    pattern = font_manager.FontProperties([family]).get_fontconfig_pattern().partition(":")[0]
+    pattern = (
+        font_manager.FontProperties(family=[family]).get_fontconfig_pattern().partition(":")[0]
+    )
     return {"font.family": [family], "mathtext.fontset": "custom", "mathtext.fallback": "stix"} | {
         f"mathtext.{name}": pattern + shape for name, shape in shapes.items()
     }
@@ -79,5 +81,5 @@ def _families() -> list[str]:
 
 @cache
 def _letters(family: str) -> frozenset[int]:
-    path = font_manager.findfont(font_manager.FontProperties([family]))
+    path = font_manager.findfont(font_manager.FontProperties(family=[family]))
     return frozenset(font_manager.get_font(path).get_charmap())
