@@ -9,8 +9,8 @@ from scipy.signal import lfilter
 from eigensweep import discover
 from eigensweep.discovery import Discovery
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.drift.course import describe
-from eigensweep.discovery.drift.predictor import Predictor
+from eigensweep.discovery.proposers.drift.course import describe
+from eigensweep.discovery.proposers.drift.predictor import Predictor
 from eigensweep.systems import sample_system
 from eigensweep.systems.drifting import FRICTION
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from eigensweep.discovery.evidence.p_values import Keeps, Null, SearchNull
+from eigensweep.discovery.evidence.p_values import Hypothesis, Null, SearchNull
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import Features, symbol
 from eigensweep.discovery.request import Request
@@ -18,7 +18,7 @@ def persistence(values):
     return np.corrcoef(values[1:], values[:-1])[0, 1]
 
 
-@pytest.mark.parametrize("keeps", [Keeps.SPECTRUM, Keeps.PERSISTENCE])
+@pytest.mark.parametrize("keeps", [Hypothesis.SPECTRUM, Hypothesis.PERSISTENCE])
 def test_draws_keep_values_and_autocorrelation_and_lose_the_relation(keeps):
     first = lfilter([1], [1, -0.8], np.random.default_rng(0).standard_normal(1000))
     null = null_of(np.column_stack([first, 2 * first]), 20)
@@ -44,7 +44,7 @@ def test_p_values_of_fitted_random_walks_are_about_uniform():
         terms = Features([symbol("x1"), symbol("x2")], null.series.names)
         least = 1 - abs(np.corrcoef(null.series.values)[0, 1])
         p_values.append(
-            SearchNull(null, terms, [np.arange(2)]).p_value(least, [0, 1], Keeps.SPECTRUM)
+            SearchNull(null, terms, [np.arange(2)]).p_value(least, [0, 1], Hypothesis.SPECTRUM)
         )
     assert np.mean(p_values) == pytest.approx(0.5, abs=0.08)
     assert np.mean(np.less_equal(p_values, 0.05)) < 0.1

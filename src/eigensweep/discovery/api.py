@@ -10,6 +10,7 @@ from eigensweep.discovery.choices import Model, check_model
 from eigensweep.discovery.data.gaps import views
 from eigensweep.discovery.data.measurements import Measurements
 from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.budget import Budget
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import (
     Features,
@@ -21,12 +22,13 @@ from eigensweep.discovery.expressions.formulas import (
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.limits import SIGNIFICANCE
 from eigensweep.discovery.models import relations_of
-from eigensweep.discovery.proposers.terms.finder import Finder, Finding, Settings
+from eigensweep.discovery.options import Options
+from eigensweep.discovery.proposers.terms.proposer import TermProposer
 from eigensweep.discovery.proposers.terms.search import MIN_INDEPENDENCE
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.residuals import Residuals
-from eigensweep.discovery.results.law import Law, Trace
+from eigensweep.discovery.results.law import Law, LawNetwork, Trace
 from eigensweep.discovery.results.result import Discovery
 from eigensweep.discovery.verdict import SLIGHT
 from eigensweep.names import Names
@@ -70,12 +72,11 @@ def discover(
     request = Request(data, time, sheet=sheet)
     own, excluded = request.formulas(terms, "terms"), request.formulas(known, "known")
     selection = request.select(trajectory, columns, [*own, *excluded])
-    settings = Settings(own, request.surrogates(surrogates, groups), significance, seed)
-    findings, tiers = _search(selection.series, excluded, settings)
+    options = Options(own, request.surrogates(surrogates, groups), Budget(significance), seed)
+    findings, tiers = _search(selection.series, excluded, options)
     order = list(request.frame.columns)
-    formulas = [Relation(f.fit, f.residuals, f.p_value, f.kind, f.path) for f in findings]
-    found, hints = relations_of(formulas, selection.series, excluded, settings, model, drift)
-    relations = [_as_law(finding, selection, order, settings) for finding in found]
+    found, hints = relations_of(findings, selection.series, excluded, options, model, drift)
+    relations = [_as_law(finding, selection, order, options) for finding in found]
     used = set(selection.series.names)
     columns_used = tuple(name for name in order if name in used)
     return Discovery(
@@ -103,26 +104,26 @@ def discover(
 
 
 def _search(
-    series: Series, known: Sequence[Formula], settings: Settings
-) -> tuple[list[Finding], dict[str, int]]:
+    series: Series, known: Sequence[Formula], options: Options
+) -> tuple[list[Relation], dict[str, int]]:
     """The findings of all views, and the size of each tier of terms that was searched."""
     parts = views(series)
-    findings: list[Finding] = []
+    findings: list[Relation] = []
     tiers: dict[str, int] = {}
     for view in parts:
-        finder = Finder(series, view, settings, len(parts))
+        finder = TermProposer(series, view, options.shared(len(parts)))
         tiers = {name: members.size for name, members in finder.library.tiers.items()} | tiers
-        laws = [finding.fit.formula for finding in findings if finding.kind.is_law]
-        earlier = [*known, *(finding.fit.formula for finding in findings)]
+        laws = [finding.formula for finding in findings if finding.kind.is_law]
+        earlier = [*known, *(finding.formula for finding in findings)]
         findings += [
             finding
             for finding in finder.find([*known, *laws])
-            if view is parts[0] or _is_independent(finding.fit.formula, earlier, series)
+            if view is parts[0] or _is_independent(finding.formula, earlier, series)
         ]
     return [f for f in findings if len(parts) == 1 or not _is_partial(f, findings)], tiers
 
 
-def _is_partial(finding: Finding, others: Sequence[Finding]) -> bool:
+def _is_partial(finding: Relation, others: Sequence[Relation]) -> bool:
     """A view that lacks a variable of a tight law sees a loose relation among the rest."""
     own = finding.residuals
     return own.distance > SLIGHT and any(
@@ -154,10 +155,8 @@ def _is_independent(g: Formula, others: Sequence[Formula], series: Series) -> bo
     return Known(others, mixed, mixed.spread).independence(slopes) > MIN_INDEPENDENCE
 
 
-def _as_law(
-    finding: Relation, selection: Measurements, order: list[str], settings: Settings
-) -> Law:
-    fit, residuals = finding.fit, finding.residuals
+def _as_law(finding: Relation, selection: Measurements, order: list[str], options: Options) -> Law:
+    fit, residuals = finding.estimate, finding.residuals
     places = sorted(range(len(fit.terms)), key=lambda at: _reading_order(fit.terms[at], order))
     places.sort(key=lambda at: fit.coefficients[at] < 0)
     series = residuals.series
@@ -168,9 +167,11 @@ def _as_law(
     def by_term(values: np.ndarray) -> dict[str, float]:
         return {key(fit.terms[at]): float(values[at]) for at in places}
 
+    network = LawNetwork.from_dict(finding.network.to_dict()) if finding.network else None
+    is_network = finding.network and finding.formula == finding.network.term
     labels = [selection.trajectory_labels[code] for code in series.trajectory[series.starts]]
     return Law(
-        terms=tuple(fit.terms[at] for at in places),
+        terms=(network.term,) if network and is_network else tuple(fit.terms[at] for at in places),
         coefficients=by_term(fit.coefficients),
         errors=by_term(fit.errors),
         kind=finding.kind,
@@ -185,8 +186,8 @@ def _as_law(
         rows_used=len(series),
         broken_rows=_labels(selection, np.sort(series.row[residuals.broken])),
         scores={size: float(np.sqrt(score)) for size, score in sorted(finding.path.items())},
-        trace=_trace(fit.formula, residuals, settings.surrogates, settings.seed),
-        network=finding.network,
+        trace=_trace(fit.formula, residuals, options.surrogates, options.seed),
+        network=network,
         drift=finding.drift,
     )
 

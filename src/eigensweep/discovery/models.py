@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from eigensweep.discovery.data.gaps import views
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.drift.finder import DriftFinder
-from eigensweep.discovery.drift.terms import TermProposer
+from eigensweep.discovery.engine import find
 from eigensweep.discovery.expressions.formulas import Formula, variables_of, written
-from eigensweep.discovery.proposers.terms.finder import Settings
-from eigensweep.discovery.relation import Relation
-from eigensweep.discovery.results.law import Kind
+from eigensweep.discovery.options import Options
+from eigensweep.discovery.proposers.drift.proposer import DriftProposer
+from eigensweep.discovery.proposers.drift.terms import DriftingTerms
+from eigensweep.discovery.relation import Kind, Relation
 
 TIGHT = 0.15
 """A regulated quantity that is looser than this may be the shadow of a drifting one."""
@@ -20,7 +20,7 @@ def relations_of(
     formulas: list[Relation],
     series: Series,
     known: Sequence[Formula],
-    settings: Settings,
+    options: Options,
     model: str,
     drift: bool,
 ) -> tuple[list[Relation], tuple[str, ...]]:
@@ -30,13 +30,14 @@ def relations_of(
         return formulas, ()
     view = views(series)[0]
     known = [g for g in known if variables_of([g]) <= set(view.names)]
-    shared = replace(settings, significance=settings.significance / 2)  # by constant and drifting
-    constant = formulas = _at_half_the_level(formulas, shared) if drift else formulas
+    shared = options.shared(2)  # by constant and drifting
+    constant = formulas = _corrected(formulas, shared) if drift else formulas
     if model == "neural":
         from eigensweep.discovery.proposers.neural.distillation import distilled
-        from eigensweep.discovery.proposers.neural.finder import constant_networks
+        from eigensweep.discovery.proposers.neural.proposer import NetworkProposer
 
-        networks = constant_networks(view, known, shared if drift else settings, 1 + drift)
+        proposer = NetworkProposer(view, shared if drift else options, len(known))
+        networks = find(proposer, known, len(view.names) - 1)
         constant = distilled(networks, formulas, known)
         if not drift and any(relation.kind.is_law for relation in constant):
             return constant, ()
@@ -54,14 +55,15 @@ def relations_of(
 
 
 def _is_firm(law: Relation) -> bool:
-    return law.kind.is_law and (law.fit.tightness < TIGHT or law.kind is not Kind.REGULATED)
+    return law.kind.is_law and (law.estimate.tightness < TIGHT or law.kind is not Kind.REGULATED)
 
 
-def _at_half_the_level(formulas: list[Relation], shared: Settings) -> list[Relation]:
+def _corrected(formulas: list[Relation], shared: Options) -> list[Relation]:
     return [
-        replace(relation, p_value=min(2 * relation.p_value, 1))
+        replace(relation, p_value=p_value)
         for relation in formulas
-        if relation.p_value <= shared.significance or not relation.kind.is_law
+        if shared.budget.admits(p_value := shared.budget.corrected(relation.p_value))
+        or not relation.kind.is_law
     ]
 
 
@@ -69,35 +71,37 @@ def _drifting(
     constant: list[Relation],
     view: Series,
     known: list[Formula],
-    settings: Settings,
+    options: Options,
     model: str | None,
 ) -> tuple[list[Relation], set[int]]:
     """The drifting quantities, and which constant ones are their shadows.
 
     Without a model, the first formula is enough for a hint.
     """
-    finder = DriftFinder(view, settings, searches=2)
+    finder = DriftProposer(view, DriftingTerms(view, options), options)
     firm = {
-        at: law.fit.formula
+        at: law.formula
         for at, law in enumerate(constant)
-        if _is_firm(law) and not finder.drifts(law.fit.formula)
+        if _is_firm(law) and not finder.drifts(law.formula)
     }
     given = [g for g in (*known, *firm.values()) if variables_of([g]) <= set(view.names)]
-    moving = finder.find(TermProposer(view, settings), given, 100 if model else 1)
+    most = len(view.names) - 1
+    moving = find(finder, given, most if model else min(most, len(given) + 1))
     if model == "neural":
         from eigensweep.discovery.proposers.neural.distillation import distilled
-        from eigensweep.discovery.proposers.neural.finder import NetworkProposer
+        from eigensweep.discovery.proposers.neural.proposer import DriftingNetworks
 
-        moving = distilled(finder.find(NetworkProposer(settings), given), moving, given)
+        networks = find(DriftProposer(view, DriftingNetworks(options), options), given, most)
+        moving = distilled(networks, moving, given)
     return moving, {
         at
         for at, relation in enumerate(constant)
-        if at not in firm and any(finder.shadows(relation.fit.formula, law) for law in moving)
+        if at not in firm and any(finder.shadows(relation.formula, law) for law in moving)
     }
 
 
 def _hint(relation: Relation) -> str:
-    terms = ", ".join(map(written, relation.fit.terms))
+    terms = ", ".join(map(written, relation.estimate.terms))
     return (
         f"A quantity in {terms} drifts (p = {relation.p_value:.2g}): {relation.drift}. "
         "Ask for it with --drift or drift=True."

@@ -11,9 +11,25 @@ from eigensweep.discovery.data.outliers import BREAKS_AT, Mask, plausible_rows, 
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
-from eigensweep.discovery.proposers.terms.moments import gentle_weights
 
 ROUNDING = 1e-14
+
+
+def gentle_weights(steepness: Floats, harmless: Floats | float = 0.0) -> Floats:
+    """Weights that tame the rows where noise is magnified, as by log x next to zero.
+
+    `steepness` holds squared gradients (function, row). A row keeps its weight if its gradient is
+    usual or `harmless`, and has none if it is undefined.
+    """
+    weights = np.ones(steepness.shape[1])
+    for squares, least in zip(steepness, np.broadcast_to(harmless, len(steepness)), strict=True):
+        defined = ~np.isnan(squares)
+        usual = max(3 * np.quantile(squares[defined], 0.75), least) if defined.any() else 0
+        weights *= defined
+        steep = squares > usual
+        if usual:
+            weights[steep] = np.minimum(weights[steep], usual / squares[steep])
+    return weights
 
 
 def residuals_of(g: Formula, series: Series, known: Sequence[Formula] = ()) -> "Residuals":

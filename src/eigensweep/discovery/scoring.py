@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.evidence.p_values import Null, draws_for
+from eigensweep.discovery.evidence.budget import Budget
+from eigensweep.discovery.evidence.p_values import Null
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import Features, Formula, variables_of, written
-from eigensweep.discovery.expressions.library import build_library
+from eigensweep.discovery.proposers.terms.library import build_library
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
 from eigensweep.discovery.request import Formulas, Request
 from eigensweep.discovery.residuals import residuals_of
@@ -51,7 +52,7 @@ def score_formulas(
 def _score(g: Formula, series: Series, surrogates: Surrogates, seed: int) -> dict[str, float]:
     residuals = residuals_of(g, series)
     features = Features([g], residuals.series.names)
-    null = Null(residuals.series, surrogates, draws_for(0.05), seed)
+    null = Null(residuals.series, surrogates, Budget().draws, seed)
     ratio = null.ratio(features)
     drawn = np.array([null.ratio(features, values) for values in null.draws()])
     moments = _moments(residuals.sound, features, seed)

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from eigensweep.discovery.expressions.formulas import parse
-from eigensweep.discovery.results.result import Discovery
+from eigensweep.discovery.results.record import Record
 
 
-def coefficient_error(found: Discovery, truth: Sequence[Mapping[str, float]]) -> float:
+def coefficient_error(found: Record, truth: Sequence[Mapping[str, float]]) -> float:
     """The largest relative error in a ratio of a true law's coefficients.
 
     Each true law is matched by a combination of those found. The error is infinite if the number

@@ -12,8 +12,8 @@ import sympy
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.expressions.formulas import Formula, variables_of
+from eigensweep.discovery.relation import Kind
 from eigensweep.discovery.residuals import Residuals
-from eigensweep.discovery.results.law import Kind
 
 LOOSEST = 0.9
 """The tightness beyond which a relation is not worth reporting, however many rows confirm it."""

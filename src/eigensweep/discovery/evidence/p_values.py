@@ -33,18 +33,13 @@ PACE = 0.3
 """The spread, as a logarithm, of the paces at which unrelated variables run a like course."""
 
 
-class Keeps(Enum):
+class Hypothesis(Enum):
     """What a null draw keeps of each variable, besides its values."""
 
     SPECTRUM = "spectrum"
     TREND = "straight trend in time, and the spectrum about it"
     COURSE = "course, which each trajectory runs through at another pace"
     PERSISTENCE = "correlation from one row to the next"
-
-
-def draws_for(significance: float) -> int:
-    """Enough draws for a p-value well below the level."""
-    return max(199, int(np.ceil(4 / significance)) - 1)
 
 
 class Null:
@@ -74,13 +69,13 @@ class Null:
             for name in variables_of([g])
         )
 
-    def draws(self, keeps: Keeps = Keeps.SPECTRUM) -> Iterator[Floats]:
+    def draws(self, hypothesis: Hypothesis = Hypothesis.SPECTRUM) -> Iterator[Floats]:
         """Values (variable, row) for the rows of `self.series`."""
-        values, rng = self.series.values, stream(self._seed, "null", keeps.name)
+        values, rng = self.series.values, stream(self._seed, "null", hypothesis.name)
         for done in range(0, self.size, BATCH):
             batch = np.empty((min(BATCH, self.size - done), *values.shape))
             for group in self._groups:
-                batch[:, group] = _drawn(self.series, values[group], len(batch), keeps, rng)
+                batch[:, group] = _drawn(self.series, values[group], len(batch), hypothesis, rng)
             yield from batch
 
     def ratio(
@@ -119,18 +114,24 @@ class SearchNull:
 
     def __init__(self, null: Null, features: Features, tiers: Sequence[Integers]) -> None:
         self._null, self._features, self._tiers = null, features, tiers
-        self._least: dict[Keeps, list[list[float]]] = {keeps: [] for keeps in Keeps}
-        self._coming = {keeps: self._least_ratios(keeps) for keeps in Keeps}
+        self._least: dict[Hypothesis, list[list[float]]] = {
+            hypothesis: [] for hypothesis in Hypothesis
+        }
+        self._coming = {hypothesis: self._least_ratios(hypothesis) for hypothesis in Hypothesis}
 
-    def p_value(self, ratio: float, subset: Sequence[int], keeps: Keeps) -> float:
+    def p_value(self, ratio: float, subset: Sequence[int], hypothesis: Hypothesis) -> float:
         """For a g with this ratio, which is made of these terms."""
-        early = self._p_value(ratio, subset, keeps, min(BATCH, self._null.size))
-        return early if early > HOPELESS else self._p_value(ratio, subset, keeps, self._null.size)
+        early = self._p_value(ratio, subset, hypothesis, min(BATCH, self._null.size))
+        return (
+            early if early > HOPELESS else self._p_value(ratio, subset, hypothesis, self._null.size)
+        )
 
-    def _p_value(self, ratio: float, subset: Sequence[int], keeps: Keeps, draws: int) -> float:
-        done = self._least[keeps]
+    def _p_value(
+        self, ratio: float, subset: Sequence[int], hypothesis: Hypothesis, draws: int
+    ) -> float:
+        done = self._least[hypothesis]
         if (missing := draws - len(done)) > 0:
-            done.extend(track(islice(self._coming[keeps], missing), "null draws", missing))
+            done.extend(track(islice(self._coming[hypothesis], missing), "null draws", missing))
         least = np.log(np.maximum(done[:draws], 1e-16))
         centre, spread = least.mean(axis=0), least.std(axis=0) + 1e-9
         observed = (np.log(max(ratio, 1e-30)) - centre) / spread
@@ -143,11 +144,11 @@ class SearchNull:
         covariance = self._null.series.covariance
         return np.mean([covariance(self._features(copy)) for copy in self._null.shuffled], axis=0)
 
-    def _least_ratios(self, keeps: Keeps) -> Iterator[list[float]]:
+    def _least_ratios(self, hypothesis: Hypothesis) -> Iterator[list[float]]:
         ridge = 1e-13 * np.diag(np.diag(self._on_shuffles))
         blocks = [np.ix_(tier, tier) for tier in self._tiers]
         whites = [whitener((self._on_shuffles + ridge)[block]) for block in blocks]
-        for values in self._null.draws(keeps):
+        for values in self._null.draws(hypothesis):
             covariance = self._null.series.covariance(self._features(values)) + ridge
             yield [
                 np.linalg.eigvalsh(white.T @ covariance[block] @ white)[0]
@@ -156,31 +157,31 @@ class SearchNull:
 
 
 def _drawn(
-    series: Series, values: Floats, draws: int, keeps: Keeps, rng: np.random.Generator
+    series: Series, values: Floats, draws: int, hypothesis: Hypothesis, rng: np.random.Generator
 ) -> Floats:
     """(draw, variable, row) for the variables of one group, which move together."""
-    if keeps is Keeps.COURSE:
+    if hypothesis is Hypothesis.COURSE:
         return _at_another_pace(series, values, draws, rng)
     drawn = np.empty((len(values), draws, len(series)))
     centred = series.centred(values)
-    varying = centred - series.trend(values) if keeps is Keeps.TREND else centred[:1]
+    varying = centred - series.trend(values) if hypothesis is Hypothesis.TREND else centred[:1]
     for length in np.unique(series.lengths):
         rows = series.starts[series.lengths == length, None] + np.arange(length)
         shape = (draws, *rows.shape)
-        if keeps is Keeps.PERSISTENCE:
+        if hypothesis is Hypothesis.PERSISTENCE:
             cosines = rng.standard_normal((1, *shape)) * _markov_spectrum(
                 series, centred[0], length
             )
         else:
             cosines = dct(varying[:, None, rows], norm="ortho") * np.sign(rng.random(shape) - 0.5)
         course = idct(cosines, norm="ortho")
-        if keeps is Keeps.TREND:
+        if hypothesis is Hypothesis.TREND:
             # In the order of a strong trend, the data's values would be the data again.
             drawn[:, :, rows] = (values - varying)[:, None, rows] + course
         else:
             ascending = np.take_along_axis(rows, np.argsort(values[0, rows], kind="stable"), axis=1)
             order = np.argsort(course[0])
-            if keeps is Keeps.SPECTRUM:
+            if hypothesis is Hypothesis.SPECTRUM:
                 order = _restored(order, values[0, ascending], np.abs(cosines[0]))
             places = rows[:, :1] + order
             drawn[:, np.arange(draws)[:, None, None], places] = values[:, None, ascending]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ import pandas as pd
 import sympy
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.drift.course import Drift
 from eigensweep.discovery.expressions.formulas import (
     PLAIN_NAME,
     Features,
@@ -20,25 +18,18 @@ from eigensweep.discovery.expressions.formulas import (
     variables_of,
     written,
 )
-from eigensweep.discovery.proposers.neural.network import Network
+from eigensweep.discovery.expressions.network import Network
+from eigensweep.discovery.relation import Drift, Kind
 from eigensweep.io.series.numbers import numbers_in
 from eigensweep.io.series.sources import as_table
 from eigensweep.names import find_column
 
 
-class Kind(StrEnum):
-    """What a relation is. The last two are reported, but not as laws."""
+class LawNetwork(Network):
+    """A network that can be called on a table, as a law can."""
 
-    IDENTITY = "identity"
-    CONSERVED = "conserved"
-    REGULATED = "regulated"
-    DRIFTING = "drifting"
-    TREND = "trend"
-    APPROXIMATE = "approximate"
-
-    @property
-    def is_law(self) -> bool:
-        return self not in (Kind.TREND, Kind.APPROXIMATE)
+    def __call__(self, data: Any) -> Floats:
+        return values_of(self.term, data)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,7 +73,7 @@ class Law:
     scores: dict[int, float]
     """The least distance from the data to a level set, for each number of terms."""
     trace: Trace = field(repr=False)
-    network: Network | None = None
+    network: LawNetwork | None = None
     """With `model="neural"`: the law's only term, or the network that its formula distils."""
     drift: Drift | None = None
 

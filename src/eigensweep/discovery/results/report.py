@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from eigensweep.discovery.expressions.formulas import written
-from eigensweep.discovery.results.law import Kind, Law, rounded
-from eigensweep.discovery.results.result import Discovery
+from eigensweep.discovery.relation import Kind
+from eigensweep.discovery.results.law import Law, rounded
+from eigensweep.discovery.results.record import Record
 
 WIDTH = 100
 LISTED = 15
@@ -32,7 +33,7 @@ ONE_ORBIT = "With one trajectory, a law may hold on that orbit alone. Other star
 Section = tuple[str, list[tuple[str, str]]]
 
 
-def as_text(found: Discovery) -> str:
+def as_text(found: Record) -> str:
     blocks = [headline(found)]
     for title, facts in sections(found):
         lines = [
@@ -50,7 +51,7 @@ def as_text(found: Discovery) -> str:
     return "\n\n".join(blocks + [textwrap.fill(caveat, WIDTH) for caveat in caveats(found)])
 
 
-def as_html(found: Discovery) -> str:
+def as_html(found: Record) -> str:
     left = 'style="text-align: left"'
     parts = [f"<p><strong>{escape(headline(found))}</strong></p>"]
     for title, facts in sections(found):
@@ -60,21 +61,21 @@ def as_html(found: Discovery) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def headline(found: Discovery) -> str:
+def headline(found: Record) -> str:
     further = " further" * bool(found.known)
     if not found.laws:
         return f"Nothing established: no{further} law at the {100 * found.significance:g}% level."
     return f"{_counted(len(found.laws), f'{further} law'.strip())} established."
 
 
-def sections(found: Discovery) -> list[Section]:
+def sections(found: Record) -> list[Section]:
     laws = [(f"Law {at}: {law}", law) for at, law in enumerate(found.laws, start=1)]
     leads = [(f"Not a law: {lead}", lead) for lead in found.leads]
     described = [(title, _facts(law, found.row_name)) for title, law in laws + leads]
     return [*described, ("Data", _data(found))]
 
 
-def caveats(found: Discovery) -> list[str]:
+def caveats(found: Record) -> list[str]:
     if found.trajectories == 1 and any(law.kind is not Kind.IDENTITY for law in found.laws):
         return [ONE_ORBIT, *found.hints]
     return list(found.hints)
@@ -117,7 +118,7 @@ def _broken(law: Law, row_name: str) -> str:
     return f"broken by {len(law.broken_rows):,}: {_rows(law.broken_rows, row_name)}"
 
 
-def _data(found: Discovery) -> list[tuple[str, str]]:
+def _data(found: Record) -> list[tuple[str, str]]:
     runs = _counted(found.trajectories, "trajectory", "trajectories")
     by = f" by {', '.join(found.trajectory)}" * bool(found.trajectory)
     order = f"in order of {found.time}" if found.time else "in the order given"

@@ -1,63 +1,32 @@
 """What `discover` returns."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from eigensweep.arrays import Floats
 from eigensweep.discovery.expressions.formulas import written
 from eigensweep.discovery.results.law import Law
+from eigensweep.discovery.results.record import Record
+from eigensweep.discovery.results.report import as_html, as_text, caveats
 
 if TYPE_CHECKING:
     import xarray as xr
     from matplotlib.figure import Figure
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Discovery:
+class Discovery(Record):
     """The laws that were established, and what they were looked for in."""
 
-    laws: tuple[Law, ...]
-    leads: tuple[Law, ...]
-    """Relations that are significant but no laws: shared trends and approximations."""
-    columns: tuple[str, ...]
-    time: str | None
-    trajectory: tuple[str, ...]
-    rows: int
-    trajectories: int
-    columns_set_aside: dict[str, str]
-    rows_set_aside: dict[str, tuple[Any, ...]]
-    row_name: str
-    """What the labels of rows are: a file's "line", or a table's "row"."""
-    tiers: dict[str, int]
-    """The sets of terms that were searched, and their sizes."""
-    known: tuple[str, ...]
-    significance: float
-    seed: int
-    notes: tuple[str, ...]
-    hints: tuple[str, ...] = ()
-    """What another option would find."""
-    is_dated: bool = False
-    """Whether the times were dates, and are counted in days from the first."""
-    preview: Floats | None = None
-    """For the figure, if there is no relation: rows of time, trajectory and the first columns."""
-
     def __repr__(self) -> str:
-        from eigensweep.discovery.results.report import as_text
-
         return as_text(self)
 
     def _repr_html_(self) -> str:
-        from eigensweep.discovery.results.report import as_html
-
         return as_html(self)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the traces, as plain values."""
-        from eigensweep.discovery.results.report import caveats
-
         plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "preview"}
         relations = {key: [_law_as_dict(law) for law in plain[key]] for key in ("laws", "leads")}
         return plain | relations | {"caveats": caveats(self)}
@@ -90,7 +59,7 @@ class Discovery:
         from eigensweep.io.netcdf import open_result
 
         with open_result(path) as stored:
-            return from_dataset(stored, str(path))
+            return Discovery(**vars(from_dataset(stored, str(path))))
 
     def plot(self) -> "Figure":
         """For each law: g over time, data against surrogates, and score against terms.

@@ -13,11 +13,10 @@ import numpy as np
 import xarray as xr
 
 from eigensweep.arrays import Labelled, labelled
-from eigensweep.discovery.drift.course import Drift
 from eigensweep.discovery.expressions.formulas import parse, symbol, written
-from eigensweep.discovery.proposers.neural.network import Network
-from eigensweep.discovery.results.law import Kind, Law, Trace
-from eigensweep.discovery.results.result import Discovery
+from eigensweep.discovery.relation import Drift, Kind
+from eigensweep.discovery.results.law import Law, LawNetwork, Trace
+from eigensweep.discovery.results.record import Record
 from eigensweep.errors import InputError
 
 _PER_LAW = {
@@ -45,7 +44,7 @@ _TRACE = {
 }
 
 
-def to_dataset(found: Discovery) -> xr.Dataset:
+def to_dataset(found: Record) -> xr.Dataset:
     laws = found.laws + found.leads
     variables = {
         name: labelled("law", np.array([getattr(law, name) for law in laws], dtype=kind), meaning)
@@ -84,13 +83,13 @@ def to_dataset(found: Discovery) -> xr.Dataset:
     return xr.Dataset(variables, attrs={"discovery": json.dumps(summary)})
 
 
-def from_dataset(stored: xr.Dataset, place: str = "result") -> Discovery:
+def from_dataset(stored: xr.Dataset, place: str = "result") -> Record:
     if "discovery" not in stored.attrs:
         raise InputError(f"{place}: holds no discovery: give a file that `discover` wrote.")
     summary = _with_tuples(json.loads(stored.attrs["discovery"]))
     stored = stored.load()
     laws = [_law(stored, at, summary["columns"]) for at in range(stored.sizes["law"])]
-    return Discovery(
+    return Record(
         laws=tuple(law for law in laws if law.kind.is_law),
         leads=tuple(law for law in laws if not law.kind.is_law),
         preview=stored["preview"].to_numpy() if "preview" in stored else None,
@@ -128,7 +127,7 @@ def _law(stored: xr.Dataset, at: int, columns: Sequence[str]) -> Law:
     values |= {field: paired("term_name", name) for field, (name, _) in _PER_TERM.items()}
     values["kind"] = Kind(values["kind"])
     weights, course = (json.loads(str(stored[name].values[at])) for name in ("network", "drift"))
-    network = weights and Network.from_dict(weights)
+    network = weights and LawNetwork.from_dict(weights)
     terms = (parse(code, list(codes), "term").xreplace(names) for code in own("term_code"))
     is_network = network and own("term_name") == [str(network.term)]
     return Law(

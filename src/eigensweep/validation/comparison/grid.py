@@ -10,7 +10,7 @@ import xarray as xr
 
 from eigensweep.arrays import Floats, labelled
 from eigensweep.discovery.expressions.formulas import Features, Formula, combine, parse
-from eigensweep.discovery.proposers.neural.network import rank_agreement
+from eigensweep.discovery.expressions.network import rank_agreement
 from eigensweep.discovery.request import Request
 from eigensweep.progress import track
 from eigensweep.streams import stream

@@ -9,7 +9,7 @@ from eigensweep.arrays import Floats
 from eigensweep.discovery.api import discover
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import Formula, combine
-from eigensweep.discovery.expressions.library import build_library
+from eigensweep.discovery.proposers.terms.library import build_library
 from eigensweep.discovery.request import Request
 from eigensweep.iras.limits import Step
 from eigensweep.iras.sampled import SampledIras

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.drift.predictor import Predictor
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient
+from eigensweep.discovery.proposers.drift.predictor import Predictor
 from eigensweep.discovery.proposers.neural.descent import Batches
 
 STEPS = 50

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from eigensweep.discovery.proposers.neural.network import Layers, forward
+from eigensweep.discovery.expressions.network import Layers, forward
 
 DECAY = 2.5
 """Weight decay per unit of the ratio: the noisier the data, the smoother the network."""

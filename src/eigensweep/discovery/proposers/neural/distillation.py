@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
+from eigensweep.discovery.expressions.network import rank_agreement
 from eigensweep.discovery.known import Known
-from eigensweep.discovery.proposers.neural.finder import is_new
-from eigensweep.discovery.proposers.neural.network import rank_agreement
+from eigensweep.discovery.proposers.neural.proposer import is_new
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.residuals import Residuals
 from eigensweep.discovery.verdict import is_concise
@@ -32,14 +32,14 @@ def distilled(
     if not networks:
         return result
     series = networks[0].residuals.series.thinned(2000, stream(0, "distillation"))
-    span = Known([*known, *(network.fit.formula for network in networks)], series, series.spread)
+    span = Known([*known, *(network.formula for network in networks)], series, series.spread)
     free = list(range(len(networks)))
     for formula in formulas:
-        g = formula.fit.formula
+        g = formula.formula
         if not free or not formula.kind.is_law or not variables_of([g]) <= set(series.names):
             continue
         values = np.nan_to_num(
-            Features([g, *(n.fit.formula for n in networks)], series.names)(series.values)
+            Features([g, *(n.formula for n in networks)], series.names)(series.values)
         )
         at = max(free, key=lambda at: rank_agreement(values[0], values[at + 1]))
         slopes = np.nan_to_num(gradient(g, series.names, series.values, series.spread))
@@ -49,11 +49,11 @@ def distilled(
             implied = Residuals(series, span.explained(slopes), slopes, series.spread)
             distances.append(implied.distance)
         is_close = formula.residuals.distance <= LOOSER * max(distances)
-        if is_close and is_concise(formula.fit.terms) and span.independence(slopes) < ASKEW:
+        if is_close and is_concise(formula.estimate.terms) and span.independence(slopes) < ASKEW:
             result[at] = replace(formula, network=networks[at].network)
             free.remove(at)
     if len(free) == len(networks):
         return result
-    stated = [*known, *(law.fit.formula for at, law in enumerate(result) if at not in free)]
-    redundant = {at for at in free if not is_new(result[at].fit.formula, stated, series)}
+    stated = [*known, *(law.formula for at, law in enumerate(result) if at not in free)]
+    redundant = {at for at in free if not is_new(result[at].formula, stated, series)}
     return [law for at, law in enumerate(result) if at not in redundant]

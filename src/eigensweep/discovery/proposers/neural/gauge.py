@@ -7,7 +7,7 @@ from scipy.linalg import orth
 from scipy.optimize import isotonic_regression
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.proposers.neural.network import Network
+from eigensweep.discovery.expressions.network import Network
 
 KNOTS = 24
 CLOSE = 0.995

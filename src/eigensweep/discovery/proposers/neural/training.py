@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.proposers.neural import descent
-from eigensweep.discovery.proposers.neural.batches import STEPS, Pool
-from eigensweep.discovery.proposers.neural.network import (
+from eigensweep.discovery.expressions.network import (
     Layers,
     Network,
     Training,
@@ -15,6 +13,8 @@ from eigensweep.discovery.proposers.neural.network import (
     random_layers,
     rank_agreement,
 )
+from eigensweep.discovery.proposers.neural import descent
+from eigensweep.discovery.proposers.neural.batches import STEPS, Pool
 from eigensweep.iras.steps import paper_step, whitener
 from eigensweep.iras.weights import density_ratio
 from eigensweep.progress import track

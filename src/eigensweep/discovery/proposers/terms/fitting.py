@@ -1,7 +1,6 @@
 """The coefficients of chosen terms by IRAS, with their errors and a score out of sample."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from eigensweep.discovery.expressions.formulas import (
     gradient,
     variables_of,
 )
+from eigensweep.discovery.relation import Estimate
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.iras.sampled import SampledIras
 from eigensweep.iras.steps import paper_step, whitener
@@ -26,36 +26,14 @@ REACH = 2
 """How much further than the data from the level sets the adversary's surrogates lie."""
 
 
-@dataclass(frozen=True)
-class Fit:
-    """θ with and without the adversary, scaled so that the term that varies most has 1.
-
-    A tightness is the spread of g within trajectories on the data over that on the surrogates.
-    """
-
-    terms: tuple[Formula, ...]
-    coefficients: Floats
-    errors: Floats
-    tightness: float
-    plain_coefficients: Floats
-    plain_tightness: float
-    held_out: bool
-    adversary: str
-    """How the iteration ended. Unless it converged, θ is that of the nearest level sets."""
-
-    @property
-    def formula(self) -> Formula:
-        return combine(self.coefficients, self.terms)
-
-
 def fit_terms(
     series: Series,
     terms: Sequence[Formula],
     start: Floats,
     surrogates: Surrogates,
     rng: np.random.Generator,
-) -> Fit:
-    """Fit on the rows that hold the terms' variables, without those that break the law."""
+) -> Estimate:
+    """Estimate on the rows that hold the terms' variables, without those that break the law."""
     series = series.complete(variables_of(terms)).thinned(FITTED_ROWS, rng)
     features = Features(terms, series.names)
     theta = start
@@ -93,7 +71,7 @@ class _Problem:
         """The θ whose level sets lie nearest to the data, which is what the search scores."""
         return self._basis.T @ np.linalg.svd(np.linalg.qr(self._data.T, mode="r"))[2][-1]
 
-    def solve(self, nearest: Floats, surrogates: Surrogates, rng: np.random.Generator) -> Fit:
+    def solve(self, nearest: Floats, surrogates: Surrogates, rng: np.random.Generator) -> Estimate:
         series, data = self._series, self._data
         start = np.linalg.solve(self._basis.T, nearest)
         distance = float(np.linalg.norm(start @ data) / np.linalg.norm(start))
@@ -102,35 +80,12 @@ class _Problem:
         centred, folds = series.centred(drawn), folds_of(series)
         plain, *refits = plain_fits(data, centred, folds)
         if REACH * distance < 0.7:
-            drawn = self._as_data(_drawn_in(series, values, REACH * distance, rng))
+            drawn = self._as_data(_nearby_surrogates(series, values, REACH * distance, rng))
         theta, adversary = iterate(data, drawn.reshape(len(data), -1), start)
 
-        lead = self._lead(nearest)
-        vectors = np.array([theta, plain, start, *refits])
-        vectors /= (vectors @ self._basis[:, lead])[:, None]
-        (theta, plain, start), shifts = vectors[:3], vectors[3:] - vectors[1]
-        # A jackknife, and the gap between two fits that noise biases differently.
-        variance = (len(shifts) - 1) * np.var(shifts @ self._basis, axis=0)
-        variance += ((theta - start) @ self._basis) ** 2
-        held_out = series.freedom >= 3 * len(data)
-
-        def tightness(vector: Floats) -> float:
-            on_data = np.mean(np.vecdot(vector + shifts[folds] * held_out, data.T) ** 2)
-            on_surrogates = np.mean(np.tensordot(vector, centred, 1) ** 2)
-            return float(np.sqrt(on_data / on_surrogates)) if on_surrogates else 1.0
-
-        coefficients = np.array([theta, plain]) @ self._basis
-        coefficients[:, lead], variance[lead] = 1, 0
-        return Fit(
-            terms=self._features.formulas,
-            coefficients=coefficients[0],
-            errors=np.sqrt(variance),
-            tightness=tightness(theta),
-            plain_coefficients=coefficients[1],
-            plain_tightness=tightness(plain),
-            held_out=held_out,
-            adversary=adversary,
-        )
+        fits = np.array([theta, plain, start, *refits])
+        terms, lead = self._features.formulas, self._lead(nearest)
+        return jackknife(terms, fits, self._basis, lead, series, data, centred, adversary)
 
     def _lead(self, theta: Floats) -> int:
         """The term that varies most. Rounding does not settle a tie."""
@@ -154,7 +109,9 @@ class _Problem:
         return np.tensordot(self._basis, terms, 1)
 
 
-def _drawn_in(series: Series, surrogates: Floats, share: float, rng: np.random.Generator) -> Floats:
+def _nearby_surrogates(
+    series: Series, surrogates: Floats, share: float, rng: np.random.Generator
+) -> Floats:
     """The data, moved each way by a share of the difference between two surrogates.
 
     ζ gives weight only to surrogates next to a level set. Few others lie there, and those that
@@ -165,6 +122,42 @@ def _drawn_in(series: Series, surrogates: Floats, share: float, rng: np.random.G
     steps = steps[:, rng.permutation(steps.shape[1])] * stretch[:, None]
     rows = np.tile(series.values, steps.shape[1] // len(series))
     return np.hstack([rows + steps, rows - steps])
+
+
+def jackknife(
+    terms: Sequence[Formula],
+    fits: Floats,
+    basis: Floats,
+    lead: int,
+    rows: Series,
+    data: Floats,
+    surrogates: Floats,
+    adversary: str,
+) -> Estimate:
+    """From `fits` in a `basis`: θ, the plain θ, the start, and the plain θ without each fold."""
+    fits = fits / (fits @ basis[:, lead])[:, None]
+    (theta, plain, start), shifts = fits[:3], fits[3:] - fits[1]
+    # The gap between two fits that noise biases differently adds to the error.
+    variance = (len(shifts) - 1) * np.var(shifts @ basis, axis=0) + ((theta - start) @ basis) ** 2
+    held_out = rows.freedom >= 3 * len(data)
+
+    def tightness(vector: Floats) -> float:
+        on_data = np.mean(np.vecdot(vector + shifts[folds_of(rows)] * held_out, data.T) ** 2)
+        on_surrogates = np.mean(np.tensordot(vector, surrogates, 1) ** 2)
+        return float(np.sqrt(on_data / on_surrogates)) if on_surrogates else 1.0
+
+    coefficients = np.array([theta, plain]) @ basis
+    coefficients[:, lead], variance[lead] = 1, 0
+    return Estimate(
+        terms=tuple(terms),
+        coefficients=coefficients[0],
+        errors=np.sqrt(variance),
+        tightness=tightness(theta),
+        plain_coefficients=coefficients[1],
+        plain_tightness=tightness(plain),
+        held_out=held_out,
+        adversary=adversary,
+    )
 
 
 def folds_of(series: Series) -> Integers:

@@ -16,6 +16,7 @@ from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import Features, Formula
 from eigensweep.discovery.known import Known
+from eigensweep.discovery.residuals import gentle_weights
 
 FLOOR = 1e-12
 """Scores below this are lost in rounding, and count as equal."""
@@ -143,23 +144,6 @@ class Geometry:
     def _departures(self, values: Floats) -> Floats:
         defined = np.where(np.isnan(values), 0, values)
         return self._series.centred(defined, self._weights) * self._root
-
-
-def gentle_weights(steepness: Floats, harmless: Floats | float = 0.0) -> Floats:
-    """Weights that tame the rows where noise is magnified, as by log x next to zero.
-
-    `steepness` holds squared gradients (function, row). A row keeps its weight if its gradient is
-    usual or `harmless`, and has none if it is undefined.
-    """
-    weights = np.ones(steepness.shape[1])
-    for squares, least in zip(steepness, np.broadcast_to(harmless, len(steepness)), strict=True):
-        defined = ~np.isnan(squares)
-        usual = max(3 * np.quantile(squares[defined], 0.75), least) if defined.any() else 0
-        weights *= defined
-        steep = squares > usual
-        if usual:
-            weights[steep] = np.minimum(weights[steep], usual / squares[steep])
-    return weights
 
 
 def _gram(rows: Floats) -> Floats:

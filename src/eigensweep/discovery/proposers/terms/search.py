@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.discovery.expressions.library import Library
 from eigensweep.discovery.limits import SPARE_ROWS
+from eigensweep.discovery.proposers.terms.library import Library
 from eigensweep.discovery.proposers.terms.moments import FLOOR, Moments, blocks, form
 
 BEAM = 16

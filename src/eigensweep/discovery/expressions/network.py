@@ -63,7 +63,7 @@ class Training:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
-    """g = gauge(layers((z − centre) / scale)). Call it on a table, as you would a law.
+    """g = gauge(layers((z − centre) / scale)).
 
     The `gauge` is a rising broken line, as a row of knots and a row of their heights.
     """
@@ -78,11 +78,6 @@ class Network:
 
     def __repr__(self) -> str:
         return f"<Network {self.term}: {self.training}>"
-
-    def __call__(self, data: Any) -> Floats:
-        from eigensweep.discovery.results.law import values_of
-
-        return values_of(self.term, data)
 
     @cached_property
     def term(self) -> Formula:

@@ -5,24 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigensweep.discovery.data.holdout import chance, split, unbroken
 from eigensweep.discovery.data.outliers import clipped_variance, plausible_rows
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.drift.finder import Proposal, is_promising
-from eigensweep.discovery.drift.predictor import Predictor
-from eigensweep.discovery.drift.trial import Trial
-from eigensweep.discovery.evidence.p_values import Keeps, Null, draws_for
+from eigensweep.discovery.evidence.holdout import chance, split, unbroken
+from eigensweep.discovery.evidence.p_values import Hypothesis, Null
 from eigensweep.discovery.expressions.formulas import Formula, gradient
+from eigensweep.discovery.expressions.network import Network
 from eigensweep.discovery.known import Known
+from eigensweep.discovery.options import Options
+from eigensweep.discovery.proposers.drift.forecasts import Forecasts
+from eigensweep.discovery.proposers.drift.predictor import Predictor
+from eigensweep.discovery.proposers.drift.proposer import Tracked, is_promising
 from eigensweep.discovery.proposers.neural.batches import Pool, obeying
 from eigensweep.discovery.proposers.neural.gauge import gauged
-from eigensweep.discovery.proposers.neural.network import Network
 from eigensweep.discovery.proposers.neural.training import refine, train
-from eigensweep.discovery.proposers.terms.finder import Settings
-from eigensweep.discovery.proposers.terms.fitting import Fit
-from eigensweep.discovery.relation import Relation
+from eigensweep.discovery.relation import Estimate, Kind, Relation
 from eigensweep.discovery.residuals import Residuals, residuals_of
-from eigensweep.discovery.results.law import Kind
 from eigensweep.discovery.verdict import LOOSEST, follows_time, moves_one_way
 from eigensweep.errors import InputError
 from eigensweep.streams import stream
@@ -38,40 +36,30 @@ TINY = 0.005
 """A distance from the level sets that is the network's own inaccuracy."""
 
 
-def constant_networks(
-    series: Series, known: Sequence[Formula], settings: Settings, searches: int = 1
-) -> list[Relation]:
-    """The laws that are independent of those known, then any significant relation that is none.
+class NetworkProposer:
+    """Networks that stay constant."""
 
-    `searches` is how many share the user's level.
-    """
-    if series.freedom < MIN_ROWS:
-        raise InputError(
-            f"model: {len(series)} complete rows are too few for a network: give at least "
-            f"{MIN_ROWS + series.starts.size}, or use terms."
-        )
-    found: list[Relation] = []
-    while len(given := [*known, *(law.fit.formula for law in found)]) < len(series.names) - 1:
-        relation = _next(series, given, settings, f"g{len(found) + 1}")
-        if relation is None:
-            break
-        found.append(replace(relation, p_value=min(searches * relation.p_value, 1)))
-        if not relation.kind.is_law:
-            break
-    return found
+    def __init__(self, series: Series, options: Options, known: int) -> None:
+        if series.freedom < MIN_ROWS:
+            raise InputError(
+                f"model: {len(series)} complete rows are too few for a network: give at least "
+                f"{MIN_ROWS + series.starts.size}, or use terms."
+            )
+        self._series, self._options, self._known = series, options, known
+
+    def next_relation(self, known: Sequence[Formula]) -> Relation | None:
+        return _next(self._series, known, self._options, f"g{len(known) - self._known + 1}")
 
 
-def _next(
-    series: Series, known: Sequence[Formula], settings: Settings, name: str
-) -> Relation | None:
-    rng = stream(settings.seed, "network", name)
+def _next(series: Series, known: Sequence[Formula], options: Options, name: str) -> Relation | None:
+    rng = stream(options.seed, "network", name)
     sample = unbroken(series, TRAINED_ROWS)
     sample = sample.take(plausible_rows(sample))
 
     def pool(part: Series) -> Pool:
         part = part.thinned(SURROGATE_ROWS, rng) if known else part
         copies = int(np.clip(SURROGATE_ROWS // len(part), 1, 50))
-        drawn = obeying(known, part, settings.surrogates.draw(part, copies, rng))
+        drawn = obeying(known, part, options.surrogates.draw(part, copies, rng))
         return Pool(part, drawn, np.arange(len(part)))
 
     searched, tested = map(pool, split(sample))
@@ -82,19 +70,24 @@ def _next(
         network.term, known, tested.series
     ):
         return None
-    draws = draws_for(settings.significance)
-    null = Null(tested.series, settings.surrogates, draws, settings.seed, rows=TESTED_ROWS)
-    p_value = _p_value(network, null, Keeps.SPECTRUM)
-    if p_value > settings.significance:
+    budget = options.budget
+    null = Null(tested.series, options.surrogates, budget.draws, options.seed, rows=TESTED_ROWS)
+    p_value = budget.corrected(_p_value(network, null, Hypothesis.SPECTRUM))
+    if not budget.admits(p_value):
         return None
 
     final = gauged(refine(trained.network, pool(sample), rng), sample.values)
     new = residuals_of(final.term, series.stretches(TRAINED_ROWS), known)
     kind = _kind(new)
-    for keeps, applies in ((Keeps.TREND, follows_time), (Keeps.COURSE, moves_one_way)):
-        if applies(new) and _p_value(network, null, keeps) > settings.significance:
+    for hypothesis, applies in (
+        (Hypothesis.TREND, follows_time),
+        (Hypothesis.COURSE, moves_one_way),
+    ):
+        if applies(new) and not budget.admits(
+            budget.corrected(_p_value(network, null, hypothesis))
+        ):
             kind = Kind.TREND
-    fit = _as_fit(final, tightness, _tightness(plain, tested))
+    fit = _as_estimate(final, tightness, _tightness(plain, tested))
     return Relation(fit, residuals_of(final.term, series), p_value, kind, network=final)
 
 
@@ -106,9 +99,11 @@ def _tightness(network: Network, pool: Pool) -> float:
     return float(np.sqrt(on_data / on_surrogates)) if on_surrogates else 1.0
 
 
-def _p_value(network: Network, null: Null, keeps: Keeps) -> float:
+def _p_value(network: Network, null: Null, hypothesis: Hypothesis) -> float:
     """Draws share the data's shuffles, so g's own spread ranks them as the ratio would."""
-    return chance(null, lambda v: clipped_variance(null.series.centred(network.evaluate(v))), keeps)
+    return chance(
+        null, lambda v: clipped_variance(null.series.centred(network.evaluate(v))), hypothesis
+    )
 
 
 def is_new(g: Formula, known: Sequence[Formula], series: Series) -> bool:
@@ -126,8 +121,8 @@ def _kind(new: Residuals) -> Kind:
     return Kind.REGULATED if is_renewed else Kind.APPROXIMATE
 
 
-def _as_fit(network: Network, tightness: float, plain_tightness: float) -> Fit:
-    return Fit(
+def _as_estimate(network: Network, tightness: float, plain_tightness: float) -> Estimate:
+    return Estimate(
         terms=(network.term,),
         coefficients=np.ones(1),
         errors=np.zeros(1),
@@ -139,40 +134,45 @@ def _as_fit(network: Network, tightness: float, plain_tightness: float) -> Fit:
     )
 
 
-class NetworkProposer:
+class DriftingNetworks:
     """Proposes networks to the search for drifting quantities."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings, self._rng = settings, stream(settings.seed, "drifting network")
+    def __init__(self, options: Options) -> None:
+        self._options, self._rng = options, stream(options.seed, "drifting network")
         self._plain: dict[Formula, Network] = {}
 
     def propose(
-        self, trial: Trial, predictor: Predictor, known: Sequence[Formula]
-    ) -> Proposal | None:
+        self, forecasts: Forecasts, predictor: Predictor, known: Sequence[Formula]
+    ) -> Tracked | None:
         name = f"g{len(known) + 1}"
-        trained = train(self._pool(trial, predictor, known), name, self._rng, restarts=2)
-        proposal = self._proposal(trained.network, trial, predictor)
-        self._plain[proposal.g] = gauged(trained.plain, trial.series.values)
-        return proposal if is_promising(trial, proposal.g, proposal.predictor, known) else None
+        trained = train(self._pool(forecasts, predictor, known), name, self._rng, restarts=2)
+        proposal = self._proposal(trained.network, forecasts, predictor)
+        self._plain[proposal.g] = gauged(trained.plain, forecasts.series.values)
+        return proposal if is_promising(forecasts, proposal.g, proposal.predictor, known) else None
 
     def finish(
-        self, proposal: Proposal, trial: Trial, known: Sequence[Formula]
-    ) -> tuple[Proposal, Fit]:
+        self, proposal: Tracked, forecasts: Forecasts, known: Sequence[Formula]
+    ) -> tuple[Tracked, Estimate]:
         assert proposal.network
         predictor, plain = proposal.predictor, self._plain[proposal.g]
-        tested = Trial(split(trial.series)[1], self._settings)
+        tested = Forecasts(split(forecasts.series)[1], self._options)
         tightnesses = (tested.ratio(g, predictor) ** 0.5 for g in (proposal.g, plain.term))
         start = replace(proposal.network, gauge=np.empty((2, 0)))
-        refined = refine(start, self._pool(trial, predictor, known), self._rng)
-        final = self._proposal(refined, trial, predictor)
+        refined = refine(start, self._pool(forecasts, predictor, known), self._rng)
+        final = self._proposal(refined, forecasts, predictor)
         assert final.network
-        return final, _as_fit(final.network, *tightnesses)
+        return final, _as_estimate(final.network, *tightnesses)
 
-    def _pool(self, trial: Trial, predictor: Predictor, known: Sequence[Formula]) -> Pool:
-        rows = predictor.targets(trial.series, shifted=True)
-        return Pool(trial.series, obeying(known, trial.series, trial.surrogates), rows, predictor)
+    def _pool(self, forecasts: Forecasts, predictor: Predictor, known: Sequence[Formula]) -> Pool:
+        rows = predictor.targets(forecasts.series, shifted=True)
+        return Pool(
+            forecasts.series,
+            obeying(known, forecasts.series, forecasts.surrogates),
+            rows,
+            predictor,
+        )
 
-    def _proposal(self, network: Network, trial: Trial, predictor: Predictor) -> Proposal:
-        network = gauged(network, trial.series.values)
-        predictor = predictor.fitted(trial.series, trial.values(network.term))
-        return Proposal([network.term], np.ones(1), predictor, network=network)
+    def _proposal(self, network: Network, forecasts: Forecasts, predictor: Predictor) -> Tracked:
+        network = gauged(network, forecasts.series.values)
+        predictor = predictor.fitted(forecasts.series, forecasts.values(network.term))
+        return Tracked([network.term], np.ones(1), predictor, network=network)

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.discovery.data.holdout import places
 from eigensweep.discovery.data.outliers import BREAKS_AT, clipped_variance, robust_deviation
 from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.holdout import places
 
 CYCLE_WINDOWS = 3
 MAX_GAIN = 1.5

@@ -1,57 +1,18 @@
 """How a drifting quantity moves: a decay, a steady trend, a cycle, or a wander."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import scipy  # it loads `optimize` on first use, which most runs never make
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient
+from eigensweep.discovery.relation import Drift
 
 ENOUGH = 0.8
 """A curve describes the drift if it explains this share of what g's past does."""
 STRAIGHT = 0.1
 """An exponential of fewer e-folds than this cannot be told from a line."""
 NEAR_REST = 0.3
-FASTEST = {"decay": 1.0, "wander": 0.4}
-"""The e-folds that a set point may pass through within the horizon."""
-
-
-@dataclass(frozen=True)
-class Drift:
-    """The course of a set point, in the data's unit of time.
-
-    `form` is one of these:
-    - "decay" or "growth": g − `rest` shrinks or grows exponentially, at the `rate`.
-    - "trend": g changes by `rate` in a unit of time, on average.
-    - "cycle": g follows a sine wave of that `period`.
-    - "wander": g forgets its past at the `rate`.
-
-    `explained` is the share of g's variance that its past predicts, a time `horizon` ahead.
-    """
-
-    form: str
-    horizon: float
-    explained: float
-    rate: float | None = None
-    rest: float | None = None
-    period: float | None = None
-
-    @property
-    def is_slow(self) -> bool:
-        """Whether the set point outlasts the horizon, as a transient or a misfit does not."""
-        return (self.rate or 0) * self.horizon < FASTEST.get(self.form, np.inf)
-
-    def __str__(self) -> str:
-        rate, rest = f"a rate of {self.rate or 0:.3g} per unit of time", f"{self.rest or 0:.4g}"
-        return {
-            "decay": f"it decays towards {rest} at {rate}",
-            "growth": f"it grows exponentially away from {rest} at {rate}",
-            "trend": f"it changes steadily, at {rate}",
-            "cycle": f"it cycles with a period of {self.period or 0:.4g}",
-            "wander": f"it wanders, and forgets its past at {rate}",
-        }[self.form]
 
 
 def describe(g: Formula, series: Series, values: Floats, lag: int, explained: float) -> Drift:

@@ -6,7 +6,7 @@ import numpy as np
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.evidence.p_values import Keeps, Null
+from eigensweep.discovery.evidence.p_values import Hypothesis, Null
 
 MANY_TRAJECTORIES = 4
 TESTED_SHARE = 0.4
@@ -38,7 +38,9 @@ def unbroken(series: Series, most: int) -> Series:
     return series.take(places(series) % max(round(len(series) / most), 1) == 0)
 
 
-def chance(null: Null, ratio: Callable[[Floats], float], keeps: Keeps = Keeps.SPECTRUM) -> float:
+def chance(
+    null: Null, ratio: Callable[[Floats], float], hypothesis: Hypothesis = Hypothesis.SPECTRUM
+) -> float:
     """The p-value of a `ratio` that was chosen without the null's rows."""
-    drawn = np.array([ratio(values) for values in null.draws(keeps)])
+    drawn = np.array([ratio(values) for values in null.draws(hypothesis)])
     return null.p_value(ratio(null.series.values), drawn)

@@ -9,8 +9,9 @@ import numpy as np
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import Formula, combine
-from eigensweep.discovery.expressions.library import multiplied_out
-from eigensweep.discovery.proposers.terms.fitting import FITTED_ROWS, Fit
+from eigensweep.discovery.proposers.terms.fitting import FITTED_ROWS
+from eigensweep.discovery.proposers.terms.library import multiplied_out
+from eigensweep.discovery.relation import Estimate
 from eigensweep.discovery.residuals import residuals_of
 
 MAX_DENOMINATOR = 12
@@ -32,11 +33,11 @@ def expanded(
 
 
 def tidied(
-    fit: Fit,
+    fit: Estimate,
     optional: Collection[Formula],
-    refit: Callable[[Sequence[Formula], Floats], Fit],
+    refit: Callable[[Sequence[Formula], Floats], Estimate],
     series: Series,
-) -> Fit:
+) -> Estimate:
     """Without the `optional` terms that make no difference, and in whole numbers if exact."""
     for term in [term for term in fit.terms if term in optional]:
         at = fit.terms.index(term)
@@ -47,7 +48,7 @@ def tidied(
     return _in_whole_numbers(fit, series.take(slice(None, None, len(series) // FITTED_ROWS + 1)))
 
 
-def _in_whole_numbers(fit: Fit, series: Series) -> Fit:
+def _in_whole_numbers(fit: Estimate, series: Series) -> Estimate:
     """Only where the law then holds to the last recorded digit."""
     factor = 1 / np.abs(fit.coefficients).min() if fit.coefficients.all() else 1
     fractions = [Fraction(c).limit_denominator(MAX_DENOMINATOR) for c in factor * fit.coefficients]

@@ -8,20 +8,18 @@ from typing import Protocol
 import numpy as np
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.data.holdout import chance, split, unbroken
 from eigensweep.discovery.data.outliers import BREAKS_AT, Mask, plausible_rows, robust_deviation
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.drift.course import describe
-from eigensweep.discovery.drift.predictor import Predictor, first_guesses, horizons
-from eigensweep.discovery.drift.trial import Trial
-from eigensweep.discovery.evidence.p_values import Null, draws_for
+from eigensweep.discovery.evidence.holdout import chance, split, unbroken
+from eigensweep.discovery.evidence.p_values import Null
 from eigensweep.discovery.expressions.formulas import Formula, combine, variables_of
-from eigensweep.discovery.proposers.neural.network import Network, rank_agreement
-from eigensweep.discovery.proposers.terms.finder import Settings
-from eigensweep.discovery.proposers.terms.fitting import Fit
-from eigensweep.discovery.relation import Relation
+from eigensweep.discovery.expressions.network import Network, rank_agreement
+from eigensweep.discovery.options import Options
+from eigensweep.discovery.proposers.drift.course import describe
+from eigensweep.discovery.proposers.drift.forecasts import Forecasts
+from eigensweep.discovery.proposers.drift.predictor import Predictor, first_guesses, horizons
+from eigensweep.discovery.relation import Estimate, Kind, Relation
 from eigensweep.discovery.residuals import Residuals, residuals_of
-from eigensweep.discovery.results.law import Kind
 from eigensweep.discovery.verdict import LOOSEST
 
 USED_ROWS = 30_000
@@ -33,7 +31,7 @@ MIN_EXPLAINED = 0.4
 
 
 @dataclass(frozen=True)
-class Proposal:
+class Tracked:
     """A g with its predictor. `path` is the least score for each number of terms."""
 
     terms: Sequence[Formula]
@@ -47,38 +45,40 @@ class Proposal:
         return combine(self.coefficients, self.terms)
 
 
-class Proposer(Protocol):
+class Model(Protocol):
     def propose(
-        self, trial: Trial, predictor: Predictor, known: Sequence[Formula]
-    ) -> Proposal | None:
+        self, forecasts: Forecasts, predictor: Predictor, known: Sequence[Formula]
+    ) -> Tracked | None:
         """The best promising g, starting from this predictor."""
 
     def finish(
-        self, proposal: Proposal, trial: Trial, known: Sequence[Formula]
-    ) -> tuple[Proposal, Fit]:
+        self, proposal: Tracked, forecasts: Forecasts, known: Sequence[Formula]
+    ) -> tuple[Tracked, Estimate]:
         """An established g, fitted to all the rows."""
 
 
-def is_promising(trial: Trial, g: Formula, predictor: Predictor, known: Sequence[Formula]) -> bool:
+def is_promising(
+    forecasts: Forecasts, g: Formula, predictor: Predictor, known: Sequence[Formula]
+) -> bool:
     """Whether g's past predicts much of it, and does so better than on the surrogates."""
     return (
-        predictor.explained(trial.series, trial.values(g)) > MIN_EXPLAINED
-        and trial.ratio(g, predictor) < LOOSEST**2
-        and trial.outlasts(g, predictor)
-        and trial.is_new(g, predictor, known)
+        predictor.explained(forecasts.series, forecasts.values(g)) > MIN_EXPLAINED
+        and forecasts.ratio(g, predictor) < LOOSEST**2
+        and forecasts.outlasts(g, predictor)
+        and forecasts.is_new(g, predictor, known)
     )
 
 
-class DriftFinder:
+class DriftProposer:
     """Searches some trajectories and tests on the others, so the p-value covers the search.
 
-    Each horizon gets an equal share of the level. `searches` is how many share the user's level.
+    Each horizon gets an equal share of the significance level.
     """
 
-    def __init__(self, series: Series, settings: Settings, searches: int = 1) -> None:
+    def __init__(self, series: Series, model: Model, options: Options) -> None:
         series = unbroken(series, USED_ROWS)
-        self._series, self._settings = series.take(plausible_rows(series)), settings
-        self._searches = searches
+        self._series, self._options = series.take(plausible_rows(series)), options
+        self._model = model
         self._searched, self._tested = split(self._series)
         is_enough = len(self._series) >= MIN_ROWS and np.median(self._series.lengths) >= MIN_LENGTH
         self._horizons = self._fitting(horizons(self._searched)) if is_enough else []
@@ -97,46 +97,39 @@ class DriftFinder:
 
         A set point on a fixed course moves its variables together, so their differences hold still.
         """
-        variables, drifting = variables_of([g]), law.fit.formula
+        variables, drifting = variables_of([g]), law.formula
         if not variables & variables_of([drifting]) or not variables <= set(self._series.names):
             return False
         if law.drift and law.drift.form != "wander":
             return True
         return rank_agreement(*self._series.centred(self._whole.features([g, drifting]))) > SHADOW
 
-    def find(self, proposer: Proposer, known: Sequence[Formula], most: int = 100) -> list[Relation]:
-        found: list[Relation] = []
-        for _ in range(min(most, len(self._series.names) - 1 - len(known))):
-            relation = self._next(proposer, [*known, *(law.fit.formula for law in found)])
-            if relation is None:
-                break
-            found.append(relation)
-        return found
-
-    def _next(self, proposer: Proposer, known: Sequence[Formula]) -> Relation | None:
+    def next_relation(self, known: Sequence[Formula]) -> Relation | None:
         for horizon in self._horizons:
-            trial = Trial(self._searched, self._settings)
+            forecasts = Forecasts(self._searched, self._options)
             guesses = first_guesses(self._searched, horizon)
-            proposals = filter(None, (proposer.propose(trial, guess, known) for guess in guesses))
+            proposals = filter(
+                None, (self._model.propose(forecasts, guess, known) for guess in guesses)
+            )
             best = next(proposals, None)  # a cycle has more freedom to fit by chance
-            if best and (p_value := self._p_value(best, known)) <= self._settings.significance:
-                relation = self._relation(*proposer.finish(best, self._whole, known), p_value)
+            if best and self._options.budget.admits(p_value := self._p_value(best, known)):
+                relation = self._relation(*self._model.finish(best, self._whole, known), p_value)
                 if relation.drift and relation.drift.is_slow:
                     return relation
         return None
 
-    def _p_value(self, proposal: Proposal, known: Sequence[Formula]) -> float:
-        g, predictor, settings = proposal.g, proposal.predictor, self._settings
-        held_out = Trial(self._tested, settings)
+    def _p_value(self, proposal: Tracked, known: Sequence[Formula]) -> float:
+        g, predictor, options = proposal.g, proposal.predictor, self._options
+        held_out = Forecasts(self._tested, options)
         if held_out.ratio(g, predictor) > LOOSEST**2 or not held_out.is_new(g, predictor, known):
             return 1.0
-        draws = draws_for(settings.significance / len(self._horizons))
+        budget = options.budget.split(len(self._horizons))
         tested = _first_rows(self._tested, max(TESTED_ROWS, 40 * predictor.reach))
-        null = Null(tested, settings.surrogates, draws, settings.seed, rows=len(tested))
-        trial = Trial(null.series, settings, TESTED_ROWS)
-        return len(self._horizons) * chance(null, lambda values: trial.ratio(g, predictor, values))
+        null = Null(tested, options.surrogates, budget.draws, options.seed, rows=len(tested))
+        forecasts = Forecasts(null.series, options, TESTED_ROWS)
+        return budget.corrected(chance(null, lambda values: forecasts.ratio(g, predictor, values)))
 
-    def _relation(self, proposal: Proposal, fit: Fit, p_value: float) -> Relation:
+    def _relation(self, proposal: Tracked, fit: Estimate, p_value: float) -> Relation:
         series, predictor, values = self._series, proposal.predictor, self._whole.values(proposal.g)
         rows = predictor.targets(series)
         plain = residuals_of(proposal.g, series.take(rows))
@@ -145,7 +138,7 @@ class DriftFinder:
         return Relation(
             fit,
             Tracking(plain.series, plain.values, plain.slopes, plain.spread, errors=errors),
-            min(p_value * self._searches, 1),
+            p_value,
             Kind.DRIFTING,
             proposal.path,
             proposal.network,
@@ -158,8 +151,8 @@ class DriftFinder:
         return list(dict.fromkeys(min(horizon, longest) for horizon in horizons))
 
     @cached_property
-    def _whole(self) -> Trial:
-        return Trial(self._series, self._settings, 2 * USED_ROWS)
+    def _whole(self) -> Forecasts:
+        return Forecasts(self._series, self._options, 2 * USED_ROWS)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,24 +8,30 @@ import numpy as np
 from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.data.outliers import clipped_variance
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.drift.predictor import DISTINCT, Predictor, memories, shifted, shifts
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient
 from eigensweep.discovery.known import Known
-from eigensweep.discovery.proposers.terms.finder import Settings
+from eigensweep.discovery.options import Options
+from eigensweep.discovery.proposers.drift.predictor import (
+    DISTINCT,
+    Predictor,
+    memories,
+    shifted,
+    shifts,
+)
 from eigensweep.streams import stream
 
 SURROGATE_ROWS = 16_000
 MIN_INDEPENDENCE = 0.02
 
 
-class Trial:
+class Forecasts:
     """A series with surrogates that keep the course of each variable."""
 
-    def __init__(self, series: Series, settings: Settings, rows: int = SURROGATE_ROWS) -> None:
+    def __init__(self, series: Series, options: Options, rows: int = SURROGATE_ROWS) -> None:
         self.series = series
         self._copies = int(np.clip(rows // len(series), 1, 40))
-        groups = settings.surrogates.positions(series.names)
-        self._sources = shifts(series, groups, self._copies, stream(settings.seed, "shifts"))
+        groups = options.surrogates.positions(series.names)
+        self._sources = shifts(series, groups, self._copies, stream(options.seed, "shifts"))
 
     @cached_property
     def surrogates(self) -> Floats:

@@ -6,20 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.data.holdout import unbroken
 from eigensweep.discovery.data.outliers import BREAKS_AT, robust_deviation
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.drift.finder import Proposal, is_promising
-from eigensweep.discovery.drift.fitting import fit_errors
-from eigensweep.discovery.drift.predictor import Predictor
-from eigensweep.discovery.drift.trial import Trial
+from eigensweep.discovery.evidence.holdout import unbroken
 from eigensweep.discovery.expressions.formulas import Formula, combine
-from eigensweep.discovery.expressions.library import build_library
-from eigensweep.discovery.expressions.tidying import expanded
-from eigensweep.discovery.proposers.terms.finder import Settings
-from eigensweep.discovery.proposers.terms.fitting import Fit
+from eigensweep.discovery.options import Options
+from eigensweep.discovery.proposers.drift.fitting import fit_errors
+from eigensweep.discovery.proposers.drift.forecasts import Forecasts
+from eigensweep.discovery.proposers.drift.predictor import Predictor
+from eigensweep.discovery.proposers.drift.proposer import Tracked, is_promising
+from eigensweep.discovery.proposers.terms.library import build_library
 from eigensweep.discovery.proposers.terms.moments import FLOOR, Moments
 from eigensweep.discovery.proposers.terms.search import Candidate, candidates
+from eigensweep.discovery.proposers.terms.tidying import expanded
+from eigensweep.discovery.relation import Estimate
 from eigensweep.discovery.verdict import is_concise
 from eigensweep.iras.steps import whitener
 
@@ -29,59 +29,61 @@ CREDIT = 4
 vanishes on the data and soars beside them would win, as in Remark 1."""
 
 
-class TermProposer:
+class DriftingTerms:
     """Proposes combinations of the terms that `discover` offers."""
 
-    def __init__(self, series: Series, settings: Settings) -> None:
-        self._library = build_library(unbroken(series, 20_000), settings.terms)
+    def __init__(self, series: Series, options: Options) -> None:
+        self._library = build_library(unbroken(series, 20_000), options.terms)
 
     def propose(
-        self, trial: Trial, predictor: Predictor, known: Sequence[Formula]
-    ) -> Proposal | None:
+        self, forecasts: Forecasts, predictor: Predictor, known: Sequence[Formula]
+    ) -> Tracked | None:
         """The search runs twice: the first g shows how its set point is best predicted."""
-        first = self._search(trial, predictor, known)
-        return first and (self._search(trial, first.predictor, known) or first)
+        first = self._search(forecasts, predictor, known)
+        return first and (self._search(forecasts, first.predictor, known) or first)
 
     def finish(
-        self, proposal: Proposal, trial: Trial, known: Sequence[Formula]
-    ) -> tuple[Proposal, Fit]:
+        self, proposal: Tracked, forecasts: Forecasts, known: Sequence[Formula]
+    ) -> tuple[Tracked, Estimate]:
         """Coefficients from all rows, by IRAS on the errors of prediction."""
         terms, theta = proposal.terms, proposal.coefficients
-        predictor = proposal.predictor.fitted(trial.series, trial.values(proposal.g))
-        data, drawn = trial.errors(terms, predictor)
+        predictor = proposal.predictor.fitted(forecasts.series, forecasts.values(proposal.g))
+        data, drawn = forecasts.errors(terms, predictor)
         sound = np.abs(theta @ data) <= BREAKS_AT * robust_deviation(theta @ data)
-        rows = trial.series.take(predictor.targets(trial.series)[sound])
+        rows = forecasts.series.take(predictor.targets(forecasts.series)[sound])
         fit = fit_errors(rows, terms, data[:, sound], drawn)
-        if _peaks_in_the_middle(trial.series, trial.values(fit.formula)):
+        if _peaks_in_the_middle(forecasts.series, forecasts.values(fit.formula)):
             fit = replace(
                 fit, coefficients=-fit.coefficients, plain_coefficients=-fit.plain_coefficients
             )
         return replace(proposal, coefficients=fit.coefficients, predictor=predictor), fit
 
     def _search(
-        self, trial: Trial, predictor: Predictor, known: Sequence[Formula]
-    ) -> Proposal | None:
+        self, forecasts: Forecasts, predictor: Predictor, known: Sequence[Formula]
+    ) -> Tracked | None:
         library = self._library
-        offered = candidates(_moments(trial, library.terms, predictor, known), library)
+        offered = candidates(_moments(forecasts, library.terms, predictor, known), library)
         path = {len(c.subset): c.score for c in sorted(offered, key=lambda c: -c.score)}
-        whole = (c for c in offered if not self._holds_a_ripple(c, trial, predictor))
+        whole = (c for c in offered if not self._holds_a_ripple(c, forecasts, predictor))
         for _, candidate in zip(range(TRIED), whole, strict=False):
             chosen = [library.terms[at] for at in candidate.subset]
             terms, theta, _ = expanded(chosen, candidate.coefficients, library.own)
             g = combine(theta, terms)
-            fitted = predictor.fitted(trial.series, trial.values(g))
-            if is_concise(chosen) and is_promising(trial, g, fitted, known):
-                return Proposal(terms, theta, fitted, path)
+            fitted = predictor.fitted(forecasts.series, forecasts.values(g))
+            if is_concise(chosen) and is_promising(forecasts, g, fitted, known):
+                return Tracked(terms, theta, fitted, path)
         return None
 
-    def _holds_a_ripple(self, candidate: Candidate, trial: Trial, predictor: Predictor) -> bool:
+    def _holds_a_ripple(
+        self, candidate: Candidate, forecasts: Forecasts, predictor: Predictor
+    ) -> bool:
         """Whether a term moves g less than g drifts within the horizon.
 
         Friction acts in fits and starts, which a small term such as x·v can smooth. That term
         describes the leak, and is no part of what leaks.
         """
-        series, terms = trial.series, self._library.terms
-        parts = trial.features([terms[at] for at in candidate.subset])
+        series, terms = forecasts.series, self._library.terms
+        parts = forecasts.features([terms[at] for at in candidate.subset])
         parts = series.centred(parts) * candidate.coefficients[:, None]
         step = series.differences(series.trend(parts.sum(axis=0)), 1, predictor.horizon)
         return bool(parts.std(axis=1).min() < np.sqrt(np.mean(step**2)))
@@ -94,18 +96,18 @@ def _peaks_in_the_middle(series: Series, values: Floats) -> bool:
 
 
 def _moments(
-    trial: Trial, terms: Sequence[Formula], predictor: Predictor, known: Sequence[Formula]
+    forecasts: Forecasts, terms: Sequence[Formula], predictor: Predictor, known: Sequence[Formula]
 ) -> Moments:
     """Errors on the data against those on the surrogates that known laws do not explain."""
     explaining = [*known, *(first * second for first in known for second in known)]
-    data, drawn = trial.errors([*terms, *explaining], predictor)
+    data, drawn = forecasts.errors([*terms, *explaining], predictor)
     scale = drawn.std(axis=1)
     scale[scale == 0] = 1
     data, drawn, count = data / scale[:, None], drawn / scale[:, None], len(terms)
     whole = _covariance(drawn)
     shared = whole[:count, count:]
     explained = shared @ np.linalg.pinv(whole[count:, count:]) @ shared.T
-    own = trial.series.centred(trial.features(terms)) / scale[:count, None]
+    own = forecasts.series.centred(forecasts.features(terms)) / scale[:count, None]
     scatter, limit = _covariance(data[:count]), CREDIT * _covariance(own)
     slope = _lesser(whole[:count, :count] - explained, limit)
     return Moments(
