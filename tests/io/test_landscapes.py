@@ -92,7 +92,7 @@ def test_sites_that_never_vary_do_not_mutate(table):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("seq,fitness|AA,1|AC,-2", "line 3: .* negative.*--log-fitness"),
+        ("seq,fitness|AA,1|AC,-2", "line 3: .* negative.*log_fitness"),
         ("seq,fitness|AA,1|AC,2|AA,3", "lines 2 and 4: .*duplicates"),
         ("seq,fitness|AA,1|ACC,2|CA,3", "line 3: .*length 3"),
         ("seq,fitness|0,1|1,2|1.01E+12,3", "line 4: a spreadsheet has rounded"),
@@ -108,11 +108,11 @@ def test_sites_that_never_vary_do_not_mutate(table):
         (",seq,note|0,AA,a|1,AC,b|2,CC,c", "no column .* seems to be the fitness"),
         ("seq,SD|AA,0.1|AC,0.2", "no column .* seems to be the fitness"),
         ("seq,log2_fitness|AA,1|AC,2", "is called a logarithm"),
-        ("seq,fitness,fitness|AA,1,2|AC,2,1", "--fitness"),
+        ("seq,fitness,fitness|AA,1,2|AC,2,1", "one column with fitness"),
         ("seq,fitness|AA,1 ± 0.1|AC,2 ± 0.1", "line 2: .*plain numbers"),
         ("seq,fitness|AA,1|AC,two|CA,2|CC,3", "line 3"),
         ("a,b,w|0,0,1.5|0,1,about 2|1,0,2.5|1,1,3", "line 3"),
-        ("seq,a,b|AA,1.5,2.5|AC,2,1", "--fitness"),
+        ("seq,a,b|AA,1.5,2.5|AC,2,1", "one column with fitness"),
         ("a,b,sum,fitness|0,0,0,1|0,1,1,2|1,0,1,3|1,1,2,4", "sum: may or may not be a locus"),
         (f"seq,fitness|{'A' * 40},1|{'C' * 40},2", "memory limit"),
         ("variant,score|G126A,1|K164N,2", "lists mutations"),

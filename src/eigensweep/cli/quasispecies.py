@@ -10,6 +10,7 @@ import typer
 from eigensweep.cli.options import check_output, option
 from eigensweep.cli.progress import progress_bar
 from eigensweep.errors import InputError
+from eigensweep.spelling import as_flag, spelled
 from eigensweep.startup import loading
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ COLUMNS = {
 }
 
 
+@spelled(as_flag)
 def quasispecies(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV, text or Excel table.")],
     mutation_rate: Annotated[str, option("--mutation-rate", "RATES", RATES)],
@@ -73,7 +75,7 @@ def quasispecies(
     check_output(file, out)
     with loading():
         rates = parse_rates(mutation_rate)
-        from eigensweep.studies.jobs.measured import scan_file
+        from eigensweep.io.landscapes import read_measured
 
     reading = {
         "genotype": genotype,
@@ -87,13 +89,9 @@ def quasispecies(
         "sheet": sheet,
     }
     with progress_bar():
-        result = scan_file(
-            file=file,
-            mutation_rate=rates,
-            convention=cast("Convention", convention.lower()),
-            transitions=transitions,
-            options={"distribution": distribution, "spectral_gap": spectral_gap},
-            reading=reading,
+        chosen = cast("Convention", convention.lower())
+        result = read_measured(file, growth_rates=chosen == "crow-kimura", **reading).solve(
+            rates, chosen, transitions, distribution=distribution, spectral_gap=spectral_gap
         )
     if out:
         from eigensweep.io.netcdf import save_result

@@ -8,8 +8,6 @@ import xarray as xr
 
 from eigensweep.io.landscapes import MeasuredLandscape, read_measured
 from eigensweep.quasispecies.limits import Convention
-from eigensweep.quasispecies.scans import scan
-from eigensweep.quasispecies.transitions import find_transitions
 
 
 def read_file(
@@ -27,12 +25,6 @@ def scan_file(
     options: dict[str, Any],
     reading: dict[str, Any],
 ) -> xr.Dataset:
-    """`scan` of the landscape in a table, with its transitions and the reader's `notes`."""
-    measured = read_file(file, convention, reading)
-    landscape = measured.landscape
-    result = scan(landscape, mutation_rate, convention, **options)
-    if transitions:
-        result = result.merge(find_transitions(landscape, result))
-    if "distribution" in result:
-        result["genotype"] = landscape.genotypes(range(landscape.fitness.size))
-    return result.assign_attrs(notes="\n".join(measured.notes))
+    return read_file(file, convention, reading).solve(
+        mutation_rate, convention, transitions, **options
+    )

@@ -2,14 +2,14 @@
 
 import math
 import re
-import shlex
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from eigensweep.errors import InputError
-from eigensweep.io.genotypes import allele, refuse_mutation_lists
+from eigensweep.io.landscapes.genotypes import allele, refuse_mutation_lists
 from eigensweep.names import find_column, folded
+from eigensweep.spelling import option
 
 MAX_ALLELES = 64
 LISTED_NAMES = 12
@@ -95,12 +95,12 @@ def _fitness_column(frame: pd.DataFrame) -> str:
     if len(choice) > 1:
         raise InputError(
             "several columns could be the fitness: keep one row per genotype, and name one column "
-            f"with --fitness: {_listed(choice)}."
+            f"with {option('fitness')}: {_listed(choice)}."
         )
     if not choice or _is_bookkeeping(frame[choice[0]]):
         raise InputError(
             "no column of plain numbers seems to be the fitness: add one, or name it with "
-            f"--fitness. There are: {_listed(frame)}."
+            f"{option('fitness')}. There are: {_listed(frame)}."
         )
     return choice[0]
 
@@ -152,7 +152,8 @@ def _genotype_columns(frame: pd.DataFrame) -> list[str]:
         refuse_mutation_lists(frame[name])
     raise InputError(
         "no column holds sequences of one length, and no run of columns an allele in every row: "
-        f"add them, or name them with --genotype. There are: {_listed(frame) or 'none'}."
+        f"add them, or name them with {option('genotype')}. "
+        f"There are: {_listed(frame) or 'none'}."
     )
 
 
@@ -193,6 +194,6 @@ def _check_loci(loci: pd.DataFrame) -> None:
         if (foreign and odd_one_out) or (telling and (~loci.duplicated(others)).sum() == distinct):
             without = ",".join(other for other in loci if other != name)
             raise InputError(
-                f"{name}: may or may not be a locus: name the loci with --genotype, as in "
-                f"--genotype {shlex.quote(without)}."
+                f"{name}: may or may not be a locus: name the loci, as in "
+                f"{option('genotype', without)}."
             )

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,23 +13,17 @@ import pandas as pd
 from eigensweep.arrays import Floats, Integers
 from eigensweep.errors import InputError, check_kind
 from eigensweep.intervals import FINITE, Interval
-from eigensweep.io.genotypes import Site, allele, read_sites
-from eigensweep.io.landscape_columns import LOGARITHM, Column, choose_columns, is_called
+from eigensweep.io.landscapes.columns import LOGARITHM, Column, choose_columns, is_called
+from eigensweep.io.landscapes.genotypes import Site, allele, read_sites
+from eigensweep.io.landscapes.measured import MeasuredLandscape
 from eigensweep.io.tables import read_table
 from eigensweep.quasispecies.mutation import transition_bias
 from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
 from eigensweep.quasispecies.sequences.space import SITES, check_space
+from eigensweep.spelling import option
 
 BASES = {"e": math.e, "2": 2.0, "10": 10.0}
-LOG_OPTION = "--log-fitness e, 2 or 10 (log_fitness in Python or a config)"
 MISSING = Interval(0, math.inf, "[)", "give a fitness, and not its logarithm")
-
-
-@dataclass(frozen=True)
-class MeasuredLandscape:
-    landscape: SequenceLandscape
-    notes: list[str]
-    """Which columns were used, and what was left out or filled in."""
 
 
 def read_landscape(path: str | Path, **options: Any) -> SequenceLandscape:
@@ -83,8 +76,8 @@ def read_measured(
         measured = _as_fitness(frame[values], log_fitness, growth_rates)
         if is_called(values, LOGARITHM) and not (fitness or log_fitness or growth_rates):
             raise InputError(
-                f"{values}: is called a logarithm: give its base with {LOG_OPTION}, or take it as "
-                "it stands by naming it with --fitness."
+                f"{values}: is called a logarithm: give its base with {option('log_fitness')}, or "
+                f"take it as it stands by naming it with {option('fitness')}."
             )
         landscape = SequenceLandscape(
             _spread(measured, index, shape, missing or 0.0),
@@ -186,7 +179,7 @@ def _check_duplicates(
         rest = pair.drop(columns=[*loci, *numbers]).select_dtypes(exclude=float)
         remedy = "keep one, or their mean"
         if labels := [key for key in rest if rest[key].nunique() > 1][:3]:
-            remedy += f". They differ in {', '.join(labels)}: add any locus to --genotype"
+            remedy += f". They differ in {', '.join(labels)}: add any locus to {option('genotype')}"
         raise InputError(
             f"lines {pair.index[0]} and {pair.index[1]}: are duplicates of one genotype with "
             f"conflicting values of {name}, {pair[name].iloc[0]:g} and {pair[name].iloc[1]:g}: "
@@ -209,8 +202,8 @@ def _as_fitness(column: pd.Series, base: str | int | None, growth_rates: bool) -
         row = int((values < 0).argmax())
         raise InputError(
             f"line {column.index[row]}: fitness {values[row]:g} is negative: if the values are "
-            f"logarithms, give their base with {LOG_OPTION}. If they are growth rates, use the "
-            "convention crow-kimura, and if it is noise, write 0."
+            f"logarithms, give their base with {option('log_fitness')}. If they are growth "
+            "rates, use the convention crow-kimura, and if it is noise, write 0."
         )
     return values
 
@@ -225,6 +218,7 @@ def _biased(ratio: float, alphabets: list[list[str]]) -> Floats:
     letters = {"".join(site) for site in alphabets if len(site) > 1}
     if len(letters) > 1 or len(min(letters)) != 4:
         raise InputError(
-            "a transition bias needs all four nucleotides at each site: give --alphabet ACGT."
+            "a transition bias needs all four nucleotides at each site: give "
+            f"{option('alphabet', 'ACGT')}."
         )
     return transition_bias(ratio, letters.pop())

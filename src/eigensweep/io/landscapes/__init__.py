@@ -1,0 +1,6 @@
+"""Users' fitness landscapes, from the files in which they come."""
+
+from eigensweep.io.landscapes.measured import MeasuredLandscape
+from eigensweep.io.landscapes.reading import read_landscape, read_measured
+
+__all__ = ["MeasuredLandscape", "read_landscape", "read_measured"]
