@@ -2,6 +2,7 @@ import eigensweep.linalg as _linalg
 
 from . import landscapes as landscapes
 from .classes.landscape import ClassLandscape as ClassLandscape
+from .mutation import Mutation as Mutation
 from .mutation import transition_bias as transition_bias
 from .perturbation import compare_perturbation as compare_perturbation
 from .protocol import Landscape as Landscape

@@ -1,7 +1,7 @@
 """What a kind of landscape has to offer. Each kind is a folder, and knows no other."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
@@ -37,6 +37,17 @@ class Transition(NamedTuple):
     slope: float = math.nan
     before: str = ""
     after: str = ""
+
+
+class Types(NamedTuple):
+    """The types that a population is counted in, at one mutation rate. Arrays are flat."""
+
+    fitness: Floats
+    distance: NDArray[Any]
+    """The Hamming distance from the master."""
+    shape: tuple[int, ...]
+    mutate: Callable[[Floats], Floats]
+    """Frequencies after one copying. What their sum loses is lethal offspring of no listed type."""
 
 
 class MasterColumn(NamedTuple):
@@ -84,6 +95,13 @@ class Landscape(Protocol):
 
     def transitions(self, scanned: xr.Dataset) -> list[Transition]:
         """The transitions within the range of a scan, in any order."""
+
+    def site_matrices(self, rate: float) -> Sequence[Floats] | Floats:
+        """For each site, the chances that state j is copied as state i."""
+
+    def types(self, rate: float) -> Types | None:
+        """The types of a population, unless they are too many to list."""
+        return None
 
     def master_column(self, rate: float, convention: Convention) -> MasterColumn:
         """The terms of `compare_perturbation`."""

@@ -12,7 +12,8 @@ from eigensweep.linalg.dynamics import trajectory
 from eigensweep.quasispecies.classes.model import Classes, class_matrix, log_class_sizes
 from eigensweep.quasispecies.classes.scan import log_genotype_frequency, scan_classes
 from eigensweep.quasispecies.limits import ALPHABET_SIZE, CLASS_LENGTH, Convention, check_numbers
-from eigensweep.quasispecies.protocol import Landscape, MasterColumn, ScanOptions, Transition
+from eigensweep.quasispecies.mutation import Mutation
+from eigensweep.quasispecies.protocol import Landscape, MasterColumn, ScanOptions, Transition, Types
 from eigensweep.quasispecies.search import locate
 from eigensweep.quasispecies.summaries import class_variables, diversity_variables, growth_variable
 
@@ -116,6 +117,14 @@ class ClassLandscape(Classes, Landscape):
         classes = np.argsort(-log.round(6), axis=1, kind="stable")[:, :5]
         shares = np.exp(np.take_along_axis(log, classes, axis=1) - log.max(axis=1, keepdims=True))
         return np.char.add("class ", classes.astype(str)), shares
+
+    def site_matrices(self, rate: float) -> list[Floats]:
+        return [Mutation(self.alphabet_size).copying(rate)] * self.length
+
+    def types(self, rate: float) -> Types:
+        flat = Classes(np.ones_like(self.fitness), self.alphabet_size, np.zeros_like(self.fitness))
+        mutate = class_matrix(flat, rate, "eigen").dot
+        return Types(self.fitness, np.arange(self.fitness.size), self.fitness.shape, mutate)
 
     def master_column(self, rate: float, convention: Convention) -> MasterColumn:
         column = class_matrix(self, rate, convention) @ self._start("master")

@@ -11,11 +11,13 @@ from eigensweep.errors import InputError, check_kind
 from eigensweep.linalg.dynamics import trajectory
 from eigensweep.quasispecies.classes.landscape import ClassLandscape
 from eigensweep.quasispecies.limits import Convention
+from eigensweep.quasispecies.mutation import Mutation
 from eigensweep.quasispecies.protocol import (
     Landscape,
     MasterColumn,
     ScanOptions,
     Transition,
+    Types,
     check_scan,
 )
 from eigensweep.quasispecies.search import locate
@@ -103,6 +105,23 @@ class SequenceLandscape(Genotypes, Landscape):
             lambda found: (found.commonest.values, found.commonest_frequency.values),
             self.fitness.size,
         )
+
+    def site_matrices(self, rate: float) -> list[Floats]:
+        return [
+            Mutation(size, self.substitution if size > 1 else None).copying(rate * factor)
+            for size, factor in zip(self.fitness.shape, self.site_rates, strict=True)
+        ]
+
+    def types(self, rate: float) -> Types:
+        shape = self.fitness.shape
+        distance = distances(shape, [int(at) for at in np.unravel_index(self.master, shape)])
+        flat = Genotypes(
+            np.ones(shape),
+            site_rates=self.site_rates + (self.site_rates == 0),
+            substitution=self.substitution,
+        )
+        mutate = SequenceModel(flat, "eigen").at(rate).non_negative()[0].matvec
+        return Types(self.fitness.ravel(), distance, shape, mutate)
 
     def master_column(self, rate: float, convention: Convention) -> MasterColumn:
         operator, shape = SequenceModel(self, convention).at(rate), self.fitness.shape
