@@ -11,7 +11,7 @@ def test_round_trip_is_compressed_and_versioned(tmp_path):
     with open_result(tmp_path / "new" / "a.nc") as stored:
         xr.testing.assert_identical(stored.drop_attrs(deep=False), DATA)
         assert stored.value.encoding["zlib"]
-        assert stored.format_version == 1
+        assert stored.format_version == 2
 
 
 def test_a_failed_write_keeps_the_earlier_file_and_leaves_nothing(tmp_path):

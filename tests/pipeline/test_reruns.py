@@ -38,7 +38,7 @@ def test_result_holds_the_values_and_their_provenance(original):
     result = xr.load_dataset(original.results / "a.nc")
     assert result.value.values.tolist() == [[7], [17]]
     assert json.loads(result.spec) == {"kind": "toy", "factor": "factor.txt"} | A
-    assert (result.seed, result.format_version) == (0, 1)
+    assert (result.seed, result.format_version) == (0, 2)
     assert "xarray" in json.loads(result.library_versions)
     assert list(json.loads(result.input_sha256)) == ["factor.txt"]
     assert result.code_digest

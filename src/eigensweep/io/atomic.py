@@ -16,7 +16,7 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
         yield partial
-        with partial.open("rb") as written:
+        with partial.open("rb+") as written:  # Windows syncs only what is open for writing
             os.fsync(written.fileno())
         partial.replace(path)
     finally:

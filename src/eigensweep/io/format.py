@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 COMPRESSION: dict[str, Any] = {"zlib": True, "complevel": 1, "shuffle": True}
 _CORE_LIBRARIES = ("eigensweep", "netCDF4", "numba", "numpy", "scipy", "xarray")
 

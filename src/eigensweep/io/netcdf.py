@@ -7,37 +7,85 @@ import xarray as xr
 from eigensweep.errors import InputError
 from eigensweep.io.atomic import replacing
 from eigensweep.io.format import COMPRESSION, FORMAT_VERSION, file_attributes
+from eigensweep.io.upgrades import upgraded
 
 
 def save_result(result: xr.Dataset, path: str | Path) -> None:
-    """Store a dataset compressed and atomically, with the format and library versions."""
-    stamped = result.assign_attrs(file_attributes() | result.attrs)
-    encoding = {
-        name: COMPRESSION | ({"_FillValue": None} if name in result.dims else {})
-        for name, variable in result.variables.items()
-        if variable.ndim and variable.dtype.kind in "fiu"
-    }
+    """Store a dataset as the workflow stores its results.
+
+    The file is compressed, has the format and library versions, and appears whole or not at all.
+
+    Parameters
+    ----------
+    result
+        Any dataset whose attributes are numbers or text.
+    path
+        The netCDF file. Missing folders are made, and an earlier file is replaced.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import xarray as xr
+    >>> from eigensweep import save_result
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_result(xr.Dataset({"share": ("rate", [0.9, 0.1])}), f"{folder}/mine.nc")
+    """
     try:
         with replacing(Path(path)) as partial:
-            stamped.to_netcdf(partial, engine="netcdf4", encoding=encoding)
+            write_plainly(result, partial)
     except (OSError, RuntimeError) as error:  # netCDF4 reports a full disk as a RuntimeError
         raise InputError(
             f"{path}: cannot be written ({error}): check the folder and the free disk space."
         ) from error
 
 
+def write_plainly(part: xr.Dataset, path: Path) -> None:
+    """Write a dataset variable for variable, as suits a part of a result that is yet to gather."""
+    encoding = {
+        name: COMPRESSION | ({"_FillValue": None} if name in part.dims else {})
+        for name, variable in part.variables.items()
+        if variable.ndim and variable.dtype.kind in "fiu"
+    }
+    stamped = part.assign_attrs(file_attributes() | part.attrs)
+    stamped.to_netcdf(path, engine="netcdf4", encoding=encoding)
+
+
 def open_result(path: str | Path) -> xr.Dataset:
-    """Open a stored result lazily. Plain `xarray.open_dataset` works too, without the check."""
+    """Open a result of this release or an earlier one.
+
+    Parameters
+    ----------
+    path
+        A netCDF file that eigensweep wrote.
+
+    Returns
+    -------
+    xarray.Dataset
+        The result in today's layout. Its values are read when they are used.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import xarray as xr
+    >>> from eigensweep import open_result, save_result
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_result(xr.Dataset({"share": ("rate", [0.9, 0.1])}), f"{folder}/mine.nc")
+    ...     with open_result(f"{folder}/mine.nc") as result:
+    ...         print(result.share.values)
+    [0.9 0.1]
+    """
     try:
-        result = xr.open_dataset(Path(path), engine="netcdf4", decode_timedelta=False)
+        stored = xr.open_dataset(Path(path), engine="netcdf4", decode_timedelta=False)
     except OSError as error:
         raise InputError(
             f"{path}: cannot be opened ({error.strerror}): give a file that eigensweep wrote."
         ) from error
-    stored = result.attrs.get("format_version")
-    if stored != FORMAT_VERSION:
-        result.close()
-        if stored is None:
+    version = stored.attrs.get("format_version")
+    if version not in range(1, FORMAT_VERSION + 1):
+        stored.close()
+        if version is None:
             raise InputError(f"{path}: has no format version: give a file that eigensweep wrote.")
-        raise InputError(f"{path}: has format version {stored}: upgrade eigensweep to read it.")
+        raise InputError(f"{path}: has format version {version}: upgrade eigensweep to read it.")
+    result = upgraded(stored.copy())
+    result.set_close(stored.close)
     return result
