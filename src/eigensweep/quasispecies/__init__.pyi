@@ -9,6 +9,7 @@ from .protocol import Landscape as Landscape
 from .relaxation import evolve as evolve
 from .scans import scan as scan
 from .sequences.landscape import SequenceLandscape as SequenceLandscape
+from .sites.landscape import IndependentSites as IndependentSites
 from .thresholds import single_peak_threshold as single_peak_threshold
 from .transitions import find_transitions as find_transitions
 

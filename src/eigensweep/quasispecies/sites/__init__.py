@@ -1,0 +1,1 @@
+"""Long sequences whose fitness is a product over sites."""
