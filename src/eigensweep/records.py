@@ -20,6 +20,8 @@ class Ordering:
     clock: str | None = None
     """The column that the times come from. Without one they count the rows."""
     is_dated: bool = False
+    is_sequence: bool = True
+    """False if the order of the rows means nothing."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Records:
     """Columns of doubles with NaN for gaps, in the rows' own order."""
 
     numbers: dict[str, Floats]
+    errors: dict[str, Floats]
+    """The standard errors of the columns that have any."""
     ordering: Ordering
     row_labels: pd.Index
     set_aside: dict[str, str]

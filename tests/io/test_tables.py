@@ -1,4 +1,6 @@
+import re
 from datetime import timedelta
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,6 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from eigensweep.errors import InputError
-from eigensweep.io import tables
 from eigensweep.io.tables import find_column, read_table
 
 CLEAN = {"t": [0, 1, 2], "x": [1.5, -2.25, 1234.5]}
@@ -140,7 +141,7 @@ def test_clock_times_become_durations(read):
         ("x,y\n" + "1,2\n" * 500 + "1,2,3\n", "line 502: has 3 cells"),
         ("x y z\n1 2 3\n4   6\n7 8 9\n", "line 3: has 2 cells, but the table has 3"),
         ('x,y\n1,a\n2,"b\n3,c\n', "line 3: a quotation mark is never closed"),
-        ("x,y\n1,é\n".encode("latin-1"), "line 2: is not UTF-8"),
+        ("x,y\n1,é\n".encode("latin-1"), "is not UTF-8 .* encoding=.cp1252"),
         ('x,y\n1,"\n2,b\n3,"\n4,c\n', "line 2: a quotation mark takes in the next rows"),
         ("x,y\n1,2\n3,4\0\x005\n", "line 3: holds a NUL byte"),
         ("d,x\n1/2/24 9:00,1\n1/3/24 9:00,2\n", "line 2, column d.*month first"),
@@ -224,6 +225,77 @@ def test_a_sheet_of_details_is_passed_over_and_durations_may_exceed_a_day(tmp_pa
     assert frame.attrs["notes"] == ["Read sheet 'data', of 2."]
 
 
+def saved(tmp_path, rows, change=lambda page: None):
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    change(book.active)
+    book.save(tmp_path / "book.xlsx")
+    return tmp_path / "book.xlsx"
+
+
+@pytest.mark.parametrize("shown", ["h:mm", "h:mm:ss", "[h]:mm", "[mm]:ss", "d hh:mm"])
+def test_elapsed_times_pass_24_hours_in_any_format(tmp_path, shown):
+    hours = [0, 6, 24, 30.5, 1000, 2000]
+
+    def format_times(page):
+        for cell in page["A"]:
+            cell.number_format = shown
+
+    path = saved(tmp_path, [["t", "x"], *([h / 24, 1] for h in hours)], format_times)
+    assert read_table(path)["t"].tolist() == [timedelta(hours=h) for h in hours]
+
+
+def rewritten(path, old, new):
+    with ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with ZipFile(path, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, re.sub(old, new, part))
+
+
+def test_a_formula_counts_only_once_it_is_computed(tmp_path):
+    path = saved(tmp_path, [["x", "y"], [1, 2], [0, "=2*A3"], [3, 6]])
+    for _ in ("no value", "a stand-in of 0"):
+        with pytest.raises(InputError, match="cell B3: its formula was never computed"):
+            read_table(path)
+        rewritten(path, rb"<v ?/>|<v></v>", b"<v>0</v>")
+    rewritten(path, b'fullCalcOnLoad="1"', b"")
+    assert read_table(path)["y"].tolist() == [2, 0, 6]
+
+
+def test_a_hidden_sheet_is_read_only_by_its_name(tmp_path):
+    def hide(page, rows=()):
+        page.sheet_state = "hidden"
+        page.parent.active = shown = page.parent.create_sheet("new")
+        for row in rows:
+            shown.append(row)
+
+    old, new = ([["x", "y"], [1, y], [2, y]] for y in (5, 7))
+    path = saved(tmp_path, old, lambda page: hide(page, new))
+    assert read_table(path)["y"].tolist() == [7, 7]
+    assert read_table(path, sheet="Sheet")["y"].tolist() == [5, 5]
+    with pytest.raises(InputError, match="only the hidden sheet 'Sheet'"):
+        read_table(saved(tmp_path, old, hide))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8", "utf-8-sig"])
+def test_the_encoding_may_be_named(read, encoding):
+    assert list(read("é,µ\n1,2\n3,4\n".encode(encoding), encoding=encoding)) == ["é", "µ"]
+    with pytest.raises(InputError, match="'klingon' is not known"):
+        read("x\n1\n", encoding="klingon")
+
+
+def test_named_codes_are_gaps(read):
+    frame = read("a;b\n-1,0;1\n2,5;OVER\n3,5;-1\n4;4\n", missing_value=[-1, "OVER"])
+    assert frame.fillna(0).to_dict("list") == {"a": [0, 2.5, 3.5, 4], "b": [1, 0, 0, 4]}
+
+
+def test_a_comment_that_is_too_short_is_no_header(read):
+    assert read("%o v\n0 1 2\n3 4 5\n").shape == (2, 3)
+    assert list(read("%RH,T\n50,20\n51,21\n")) == ["%RH", "T"]
+
+
 def test_a_damaged_workbook_is_named(tmp_path):
     Workbook().save(path := tmp_path / "book.xlsx")
     whole = path.read_bytes()
@@ -236,7 +308,7 @@ def test_a_damaged_workbook_is_named(tmp_path):
 def test_missing_and_oversized_files(read, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="cannot be read"):
         read_table(tmp_path / "absent.csv")
-    monkeypatch.setattr(tables, "MAX_BYTES", 10)
+    monkeypatch.setattr("eigensweep.io.text.MAX_BYTES", 10)
     with pytest.raises(InputError, match="is larger than"):
         read("t,x\n" + ROWS)
 

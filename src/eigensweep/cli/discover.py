@@ -15,18 +15,20 @@ from eigensweep.spelling import as_flag, spelled
 if TYPE_CHECKING:
     import pandas as pd
 
-    from eigensweep.discovery.results.result import Discovery
-
-FIGURES = (".png", ".pdf", ".svg")
+FIGURES = (".png", ".pdf", ".svg", ".eps")
 
 
 @spelled(as_flag)
 def discover(
-    file: Annotated[
-        Path,
-        typer.Argument(metavar="FILE", help="A CSV, TSV, text, Excel, netCDF or npy/npz file."),
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...",
+            help="A CSV, TSV, text, Excel, netCDF or npy/npz file. Several files are several runs.",
+        ),
     ],
     time: Annotated[str | None, option("--time", "COL", "The column of times or dates.")] = None,
+    no_time: Annotated[bool, typer.Option("--no-time", help="The rows have no order.")] = False,
     trajectory: Annotated[
         str | None, option("--trajectory", "COL[,COL]", "The columns that tell runs apart.")
     ] = None,
@@ -55,16 +57,34 @@ def discover(
     ] = None,
     significance: Annotated[float, typer.Option(help="The accepted chance of a false law.")] = 0.05,
     seed: Annotated[int, typer.Option(help="For the surrogates and the null.")] = 0,
+    errors: Annotated[
+        str | None, option("--errors", "X=COL,...", "Standard errors, as columns or numbers.")
+    ] = None,
+    long: Annotated[
+        str | None, option("--long", "NAMES,VALUES", "The two columns of a table in long format.")
+    ] = None,
+    max_gap: Annotated[
+        float | None, option("--max-gap", "TIME", "A longer pause starts a new trajectory.")
+    ] = None,
+    missing_value: Annotated[
+        list[str] | None, option("--missing-value", "CODE", "Stands for a gap. Repeatable.")
+    ] = None,
+    encoding: Annotated[
+        str | None, option("--encoding", "NAME", "Of a text file, if it is not UTF-8.")
+    ] = None,
     sheet: Annotated[str | None, option("--sheet", "NAME", "The sheet of a workbook.")] = None,
     out: Annotated[Path | None, option("--out", "X.nc", "Save the result as netCDF.")] = None,
     figure: Annotated[
-        Path | None, option("--figure", "X.png", "Save the diagnostic figure: png, pdf or svg.")
+        Path | None,
+        option("--figure", "X.png", "Save the diagnostic figure: png, pdf, svg or eps."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     as_latex: Annotated[bool, typer.Option("--latex", help="Print the laws as LaTeX.")] = False,
 ) -> None:
     """Find the quantities that a system conserves or regulates, from its time series."""
-    _check_outputs(file, out, figure)
+    _check_outputs(files, out, figure)
+    if time and no_time:
+        raise InputError("--no-time: contradicts --time: choose one.")
     chosen = check_model(model, "--model")
     if score and (out or figure or as_latex or terms or known or drift or model != "terms"):
         raise InputError("--score: only ranks formulas: leave out the options of a search.")
@@ -77,17 +97,22 @@ def discover(
     gc.enable()
 
     shared: dict[str, Any] = {
-        "time": time,
+        "time": False if no_time else time,
         "trajectory": trajectory,
         "groups": groups or (),
+        "errors": errors,
+        "long": long,
+        "max_gap": max_gap,
+        "missing_value": missing_value,
+        "encoding": encoding,
         "sheet": sheet,
     }
     if score:
-        _print_scores(scoring.score_formulas(file, score, seed=seed, **shared), as_json)
+        _print_scores(scoring.score_formulas(files, score, seed=seed, **shared), as_json)
         return
     with progress_bar():
         found = api.discover(
-            file,
+            files,
             columns=columns,
             model=chosen,
             drift=drift,
@@ -101,28 +126,17 @@ def discover(
     if out:
         found.save(out)
     if figure:
-        _save_figure(found, figure)
+        from eigensweep import figures
+
+        figures.save(found.plot(), figure)
     print(found.to_json() if as_json else found.to_latex() if as_latex else found)
 
 
-def _check_outputs(file: Path, out: Path | None, figure: Path | None) -> None:
-    check_output(file, out)
+def _check_outputs(files: list[Path], out: Path | None, figure: Path | None) -> None:
+    for file in files:
+        check_output(file, out)
     if figure and figure.suffix.lower() not in FIGURES:
         raise InputError(f"--figure: {figure} has no known format: end it in {', '.join(FIGURES)}.")
-
-
-def _save_figure(found: "Discovery", path: Path) -> None:
-    from eigensweep.figures.rendering import save_figure
-    from eigensweep.figures.style import house_style
-    from eigensweep.io.atomic import replacing
-
-    try:
-        with house_style(), replacing(path) as partial:
-            save_figure(found.plot(), partial, path.suffix.lower())
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror}): check the folder."
-        ) from None
 
 
 def _print_scores(scores: "pd.DataFrame", as_json: bool) -> None:

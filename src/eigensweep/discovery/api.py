@@ -26,12 +26,13 @@ from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.terms.proposer import TermProposer
 from eigensweep.discovery.proposers.terms.search import MIN_INDEPENDENCE
 from eigensweep.discovery.relation import Relation
-from eigensweep.discovery.request import Formulas, Request
+from eigensweep.discovery.request import Errors, Formulas, MissingValue, Request, Time
 from eigensweep.discovery.residuals import Residuals
 from eigensweep.discovery.results.law import Law, LawNetwork, Trace
 from eigensweep.discovery.results.result import Discovery
 from eigensweep.discovery.verdict import SLIGHT
 from eigensweep.names import Names
+from eigensweep.spelling import option
 from eigensweep.streams import stream
 
 TRACED_ROWS = 3000
@@ -41,7 +42,7 @@ PREVIEWED_COLUMNS = 9
 def discover(
     data: Any,
     *,
-    time: str | None = None,
+    time: Time = None,
     trajectory: Names = None,
     columns: Names = None,
     model: Model = "terms",
@@ -52,24 +53,82 @@ def discover(
     groups: Sequence[Names] = (),
     significance: float = 0.05,
     seed: int = 0,
+    errors: Errors = None,
+    long: Names = None,
+    max_gap: float | None = None,
+    missing_value: MissingValue = None,
+    encoding: str | None = None,
     sheet: str | None = None,
 ) -> Discovery:
     """Find the independent quantities that stay constant along each trajectory.
 
-    `data` is a DataFrame, an array (time, variable), a list of either, an xarray object or a path.
-    `time`, `trajectory` and `columns` name columns; by default all that hold numbers are used.
+    Parameters
+    ----------
+    data
+        A DataFrame, an array (time, variable), an xarray object or a path. A list of tables or
+        of paths holds one trajectory each, as does a pattern such as "runs/*.csv".
+    time
+        The column of times or dates, or `False` if the order of the rows means nothing.
+    trajectory
+        The columns that tell runs apart.
+    columns
+        The variables. By default all other columns of numbers that vary.
+    model
+        "terms", or "neural" to make g a network.
+    drift
+        Whether g may also follow a moving set point.
+    terms
+        Formulas to offer besides the built-in ones, as in "1/sqrt(x**2 + y**2)".
+    known
+        Laws to leave out of the answer, with all functions of them.
+    surrogates
+        "shuffle", "gaussian", a table of rows to draw from, or a function
+        `(trajectory, rng) -> rows`.
+    groups
+        Columns that are shuffled together, so that a relation within a group is no law.
+    significance
+        The accepted chance that unrelated series give a law.
+    seed
+        For the surrogates and the null.
+    errors
+        Standard errors by which rows are weighted, as columns or numbers:
+        `{"x": "x_err", "v": 0.05}`. By default x has those of a column such as x_err.
+    long
+        In long format, the column of the variables' names and that of their values.
+    max_gap
+        A longer pause starts a new trajectory. It is in the unit of time, or in days for dates.
+    missing_value
+        One or more numbers or words that stand for a gap.
+    encoding
+        That of a text file, such as "cp1252". By default UTF-8.
+    sheet
+        The sheet of a workbook.
 
-    With `model="neural"`, g is a network. With `drift`, g may also follow a moving set point.
+    Returns
+    -------
+    Discovery
+        The laws, the leads, and what they were looked for in.
 
-    `terms` are offered besides the built-in ones, as in "1/sqrt(x**2 + y**2)". `known` laws, and
-    all functions of them, are left out of the answer. `surrogates` is "shuffle", "gaussian", a
-    table of rows to draw from, or a function `(trajectory, rng) -> rows`. The columns of each of
-    the `groups` are shuffled together, so a relation within a group is no law. Unrelated series
-    give a law with a chance of at most `significance`.
+    Examples
+    --------
+    >>> from eigensweep.systems import sample_system
+    >>> orbits = sample_system("spring", trajectories=4, samples=100)
+    >>> discover(orbits).laws[0].variables
+    ['v', 'x']
     """
-    SIGNIFICANCE.check(significance, "significance")
+    SIGNIFICANCE.check(significance, option("significance"))
     check_model(model)
-    request = Request(data, time, sheet=sheet)
+    request = Request(
+        data,
+        time,
+        wide=bool(columns),
+        errors=errors,
+        long=long,
+        max_gap=max_gap,
+        missing_value=missing_value,
+        encoding=encoding,
+        sheet=sheet,
+    )
     own, excluded = request.formulas(terms, "terms"), request.formulas(known, "known")
     selection = request.select(trajectory, columns, [*own, *excluded])
     options = Options(own, request.surrogates(surrogates, groups), Budget(significance), seed)

@@ -1,5 +1,7 @@
 """What discovery accepts."""
 
+import math
+
 from eigensweep.intervals import Interval
 
 MAX_VARIABLES = 100
@@ -11,3 +13,4 @@ SPARE_ROWS = 2
 """Rows beyond one per term and one per trajectory, without which any data would fit."""
 
 SIGNIFICANCE = Interval(0.001, 0.5, "[]", "it is the accepted chance of a false law")
+MAX_GAP = Interval(0, math.inf, "(]", "it is the longest pause within a trajectory")

@@ -1,12 +1,14 @@
 """A user's arguments, checked against their table."""
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 import sympy
 
 from eigensweep.arrays import Floats
+from eigensweep.discovery.data.bursts import in_bursts
 from eigensweep.discovery.data.measurements import Measurements, check_size, measurements_in
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import (
@@ -17,13 +19,19 @@ from eigensweep.discovery.expressions.formulas import (
     variables_of,
     written,
 )
-from eigensweep.discovery.limits import MAX_MAGNITUDE, MAX_OWN_TERMS, MAX_VARIABLES
+from eigensweep.discovery.limits import MAX_GAP, MAX_MAGNITUDE, MAX_OWN_TERMS, MAX_VARIABLES
 from eigensweep.discovery.results.law import Law
 from eigensweep.errors import InputError, suggest
+from eigensweep.io.missing import MissingValue
+from eigensweep.io.series.long import widened
+from eigensweep.io.series.ordering import Time
 from eigensweep.io.series.sources import as_table
+from eigensweep.io.series.uncertainties import Errors
 from eigensweep.io.series.variables import records_of
 from eigensweep.names import Names, find_column, find_columns
 from eigensweep.spelling import option
+
+__all__ = ["Errors", "Formulas", "MissingValue", "Reading", "Request", "Time"]
 
 Formulas: TypeAlias = str | Formula | Law | Sequence[str | Formula | Law]
 
@@ -32,11 +40,32 @@ WIDE = 10 * MAX_VARIABLES
 """So many columns of numbers are refused before each is looked at."""
 
 
+class Reading(TypedDict, total=False):
+    """The options of `discover` that say how its data are laid out."""
+
+    errors: Errors
+    long: Names
+    max_gap: float | None
+    missing_value: MissingValue
+    encoding: str | None
+    sheet: str | None
+
+
 class Request:
     """The table, and the meaning of the names and formulas that come with it."""
 
-    def __init__(self, data: Any, time: str | None = None, *, sheet: str | None = None) -> None:
-        self._table, self._time = as_table(data, time=time, sheet=sheet), time
+    def __init__(
+        self, data: Any, time: Time = None, *, wide: bool = True, **reading: Unpack[Reading]
+    ) -> None:
+        """Unless the table may be `wide`, one of far too many columns is refused unread."""
+        self._time, self._errors = time, reading.pop("errors", None)
+        self._max_gap, long = reading.pop("max_gap", None), reading.pop("long", None)
+        if self._max_gap is not None:
+            MAX_GAP.check(self._max_gap, option("max_gap"))
+        check = (lambda _: None) if wide else _check_width
+        self._table = as_table(data, time=time or None, check_width=check, **reading)
+        with self._naming_the_file():
+            self._table = widened(self._table, long) if long else self._table
         self.frame = self._table.frame
 
     def formulas(self, given: Formulas, place: str) -> list[Formula]:
@@ -50,18 +79,21 @@ class Request:
         self, trajectory: Names, columns: Names, formulas: Sequence[Formula]
     ) -> Measurements:
         """The series, which holds the variables of the formulas too."""
-        needed, frame = variables_of(formulas), self.frame
-        try:
-            if not columns and (width := frame.select_dtypes("number").count().gt(0).sum()) > WIDE:
-                check_size(width, len(frame))
+        needed = variables_of(formulas)
+        with self._naming_the_file():
+            if not columns and self.frame.shape[1] > WIDE:
+                _check_width(int(self.frame.select_dtypes("number").count().gt(0).sum()))
             records = records_of(
-                self._table, time=self._time, trajectory=trajectory, columns=columns, needed=needed
+                self._table,
+                time=self._time,
+                trajectory=trajectory,
+                columns=columns,
+                errors=self._errors,
+                needed=needed,
             )
             selection = measurements_in(records, needed)
-        except InputError as error:
-            if self._table.place:
-                raise InputError(f"{self._table.place}: {error}") from None
-            raise
+        if trajectory is None or self._max_gap is not None:
+            selection = in_bursts(selection, self._max_gap)
         for formula in formulas:
             part = selection.series.complete(variables_of([formula]))
             _check_values(written(formula), Features([formula], part.names)(part.values)[0])
@@ -78,6 +110,13 @@ class Request:
         is_table = not isinstance(source, str) and not callable(source)
         return Surrogates(as_table(source).frame if is_table else source, members)
 
+    @contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(": ".join(filter(None, [self._table.place, str(error)]))) from None
+
     def _formula(self, item: Any, place: str) -> Formula:
         if isinstance(item, Law) and item.network and item.expression == item.network.term:
             return item.expression
@@ -87,6 +126,11 @@ class Request:
         names = {s: find_column(self.frame.columns, s.name, place) for s in item.free_symbols}
         renamed = item.xreplace({s: symbol(name) for s, name in names.items()})
         return parse(written(renamed), list(self.frame.columns), place)
+
+
+def _check_width(numbers: int) -> None:
+    if numbers > WIDE:
+        check_size(numbers, rows=1)
 
 
 def _check_values(formula: str, values: Floats) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import Features, Formula, variables_of, written
 from eigensweep.discovery.proposers.terms.library import build_library
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
-from eigensweep.discovery.request import Formulas, Request
+from eigensweep.discovery.request import Formulas, Reading, Request, Time
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.errors import InputError
 from eigensweep.names import Names
@@ -27,18 +27,18 @@ def score_formulas(
     data: Any,
     formulas: Formulas,
     *,
-    time: str | None = None,
+    time: Time = None,
     trajectory: Names = None,
     groups: Sequence[Names] = (),
     seed: int = 0,
-    sheet: str | None = None,
+    **reading: Unpack[Reading],
 ) -> pd.DataFrame:
     """How well each formula is conserved as it stands, best first.
 
     `distance` is from the data to the formula's level sets, in units of the variables' spreads.
     It ranks g ahead of (g − c)², which `tightness` does not. `p_value` is for that formula alone.
     """
-    request = Request(data, time, sheet=sheet)
+    request = Request(data, time, **reading)
     parsed = request.formulas(formulas, "formulas")
     if not parsed:
         raise InputError("formulas: none is given: give one or more, such as x**2 + y**2.")
@@ -97,7 +97,7 @@ def subset_score(
     data: Any,
     terms: Formulas = (),
     *,
-    time: str | None = None,
+    time: Time = None,
     trajectory: Names = None,
     columns: Names = None,
     seed: int = 0,

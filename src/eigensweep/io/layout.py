@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, islice, pairwise, zip_longest
 
 from eigensweep.errors import InputError
-from eigensweep.io.cells import GAPS, SHEET_ERRORS, is_value, tidy
+from eigensweep.io.cells import GAPS, SHEET_ERRORS, is_number, is_value, tidy
 
 SPACES = " "
 SEPARATORS = ("\t", ";", "|", ",", SPACES)  # those that text and numbers rarely hold come first
@@ -91,6 +91,14 @@ def first_lines(text: str) -> list[str]:
             break
         end = line.end()
     return text[:end].split("\n")
+
+
+def numbers_in_last_row(text: str) -> int:
+    """A quick count, by the first separator that gives any."""
+    end = len(text) - len(tail := text[-1000:]) + len(tail.rstrip())
+    row = text[text.rfind("\n", 0, end) + 1 : end]
+    counts = (sum(is_number(cell.strip(' "')) for cell in row.split(each)) for each in SEPARATORS)
+    return next(filter(None, counts), 0)
 
 
 def find_layout(lines: list[str], original: list[str], separator: str | None = None) -> Layout:
@@ -193,6 +201,8 @@ def _is_word(cell: str) -> bool:
 
 
 def _is_title(row: Row, rows: list[Row]) -> bool:
+    if row.cells[0].startswith("%") and len(row.cells) < len(rows[-1].filled):
+        return True  # a comment, unlike the header "%RH,T"
     return row.filled == row.cells[:1] and _is_word(row.cells[0]) and len(rows[-1].filled) > 1
 
 

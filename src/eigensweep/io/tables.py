@@ -1,7 +1,7 @@
 """The one reader of users' tables: CSV, TSV, whitespace and Excel."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -15,20 +15,18 @@ from eigensweep.io.layout import (
     Layout,
     find_layout,
     first_lines,
+    numbers_in_last_row,
     without_comments,
     without_summaries,
 )
+from eigensweep.io.missing import MissingValue, as_gaps, codes_in
 from eigensweep.io.parsing import check_widths, parse_rows
-from eigensweep.io.sheets import sheet_text
+from eigensweep.io.text import table_text
 from eigensweep.names import find_column, folded, unique_names
 
 __all__ = ["Table", "find_column", "load_table", "read_table"]
 
-MAX_BYTES = 1_000_000_000
-MAX_WORKBOOK_BYTES = 100_000_000
 MAX_COLUMNS = 20_000
-WORKBOOKS = (".xlsx", ".xlsm")
-OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 _RUN = re.compile(r"(?:trajectory|traj|run|replicate|trial)[\W_]*(?:id|no|nr|number)?\W*")
 
 
@@ -48,12 +46,18 @@ class Table:
     time: str | None = None
     trajectory: tuple[str, ...] = ()
     """The columns that an index or the dimensions stand for."""
+    file: str | None = None
+    """The column that says which of several files a row is from."""
 
     def column(self, name: str) -> pd.Series:
         """The column, unless it has a faulty cell."""
         if name in self.faults:
             raise InputError(self.faults[name])
         return self.frame[name]
+
+    def with_labels(self) -> pd.DataFrame:
+        """The frame alone, in which the labels of runs keep their spelling."""
+        return self.frame.assign(**{n: s for n, s in self.spellings.items() if names_a_run(n)})
 
 
 def read_table(
@@ -63,6 +67,8 @@ def read_table(
     keep_digits: bool = False,
     needed: Collection[str] | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    missing_value: MissingValue = None,
 ) -> pd.DataFrame:
     """Read a table as it was saved or typed.
 
@@ -80,6 +86,10 @@ def read_table(
         column with such a cell stays text.
     sheet
         The sheet of a workbook. By default the first visible one that holds a table.
+    encoding
+        That of a text file, such as "cp1252". By default UTF-8.
+    missing_value
+        One or more numbers or words that stand for a gap, such as -9999.
 
     Returns
     -------
@@ -97,9 +107,15 @@ def read_table(
     {3: 0.05, 4: 0.11}
     """
     table = load_table(
-        path, text_columns=text_columns, keep_digits=keep_digits, needed=needed, sheet=sheet
+        path,
+        text_columns=text_columns,
+        keep_digits=keep_digits,
+        needed=needed,
+        sheet=sheet,
+        encoding=encoding,
+        missing_value=missing_value,
     )
-    frame = table.frame.assign(**{n: s for n, s in table.spellings.items() if names_a_run(n)})
+    frame = table.with_labels()
     frame.attrs = {"notes": list(table.notes), "faults": table.faults}
     return frame
 
@@ -111,17 +127,25 @@ def load_table(
     keep_digits: bool = False,
     needed: Collection[str] | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
+    missing_value: MissingValue = None,
+    check_width: Callable[[int], None] = lambda numbers: None,
 ) -> Table:
-    """As `read_table`, for the readers that build on it."""
-    place = str(path)
+    """As `read_table`, for the readers that build on it.
+
+    `check_width` may refuse a table by the numbers in one row, before all are parsed.
+    """
+    place, codes = str(path), codes_in(missing_value)
     try:
-        text, separator, chosen = _read_text(Path(path), sheet)
+        text, separator, chosen = table_text(Path(path), sheet, encoding)
         place += f", {chosen}" * bool(chosen)
+        check_width(numbers := numbers_in_last_row(text))
+        _check_columns(numbers)
         body, layout, notes = _locate(text, separator)
         del text
         names = _column_names(layout)
         as_text = set(names) if text_columns is True else _among(names, text_columns)
-        table = _read_columns(body, layout, names, as_text, keep_digits)
+        table = _read_columns(body, layout, names, as_text, keep_digits, codes)
         strict = set(names) if needed is None else _among(names, needed)
         if fault := next((fault for name, fault in table.faults.items() if name in strict), None):
             raise InputError(fault)
@@ -139,35 +163,6 @@ def names_a_run(name: str) -> bool:
 def _among(names: list[str], wanted: Iterable[str]) -> set[str]:
     keys = {folded(name) for name in ([wanted] if isinstance(wanted, str) else wanted)}
     return {name for name in names if folded(name) in keys}
-
-
-def _read_text(path: Path, sheet: str | None) -> tuple[str, str | None, str]:
-    """The file's text, its separator if that is known, and any choice of sheet."""
-    suffix = path.suffix.lower()
-    limit = MAX_WORKBOOK_BYTES if suffix in WORKBOOKS else MAX_BYTES
-    if path.stat().st_size > limit:
-        remedy = "save it as CSV" if suffix in WORKBOOKS else "keep fewer rows or columns"
-        raise InputError(f"is larger than {limit // 10**6:,} MB: {remedy}.")
-    if suffix in OTHER_SPREADSHEETS:
-        raise InputError(f"{suffix} files are not read: save it as .xlsx or CSV.")
-    if suffix in WORKBOOKS:
-        text, chosen = sheet_text(path, sheet)
-        return text, ",", chosen
-    if sheet is not None:
-        raise InputError("is no workbook, so it has no sheets: leave out the sheet.")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = len(error.object[: error.start + 1].splitlines())
-        raise InputError(f"line {line}: is not UTF-8 text: save the file as CSV UTF-8.") from None
-    if "\0" in text:  # pandas would cut the cell short there
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(
-            f"line {line}: holds a NUL byte: remove it, or save the file as CSV UTF-8."
-        )
-    if declared := re.match(r'"?sep=(.)"?\n', text):
-        return text[declared.end() - 1 :], declared[1], ""
-    return text, None, ""
 
 
 def _locate(original: str, separator: str | None) -> tuple[bytes, Layout, list[str]]:
@@ -202,9 +197,13 @@ def _locate(original: str, separator: str | None) -> tuple[bytes, Layout, list[s
 
 def _column_names(layout: Layout) -> list[str]:
     width = max(len(layout.names), *(len(row.cells) for row in layout.rows))
-    if width > MAX_COLUMNS:
-        raise InputError(f"has {width:,} columns: keep at most {MAX_COLUMNS:,}.")
+    _check_columns(width)
     return unique_names(layout.names + [""] * (width - len(layout.names)))
+
+
+def _check_columns(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(f"has {count:,} columns: keep at most {MAX_COLUMNS:,}.")
 
 
 def _read_columns(
@@ -213,6 +212,7 @@ def _read_columns(
     names: list[str],
     as_text: set[str],
     keep_digits: bool,
+    codes: Collection[str],
 ) -> Table:
     sample = {
         name: [row.cells[at] for row in layout.rows if at < len(row.cells)]
@@ -227,11 +227,13 @@ def _read_columns(
     check_widths(frame, layout, body)
     faults = {}
     for name in names:
+        if codes:
+            frame[name] = as_gaps(frame[name], codes)
         column = frame[name]
         if column.dtype.kind in "if" or name in as_text or (keep_digits and _is_code(column)):
             continue
         try:
-            frame[name] = cells.interpret(column, mark, usual_mark)
+            frame[name] = as_gaps(cells.interpret(column, mark, usual_mark), codes)
         except InputError as error:
             faults[name] = str(error)
     named = layout.names + [""] * len(names)

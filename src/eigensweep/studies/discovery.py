@@ -5,14 +5,23 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from eigensweep.discovery.choices import Model, check_model
-from eigensweep.discovery.limits import SIGNIFICANCE
+from eigensweep.discovery.limits import MAX_GAP, SIGNIFICANCE
 from eigensweep.errors import InputError
 from eigensweep.intervals import NON_NEGATIVE
 from eigensweep.studies.base import Cost, Study, Sweep
 from eigensweep.studies.fields import InputFile, within
 from eigensweep.systems.limits import SAMPLES, TRAJECTORIES, locate_system
 
-FILE_KEYS = ("time", "trajectory", "sheet")
+FILE_KEYS = (
+    "time",
+    "trajectory",
+    "errors",
+    "long",
+    "max_gap",
+    "missing_value",
+    "encoding",
+    "sheet",
+)
 SYSTEM_KEYS = ("trajectories", "samples", "noise")
 SEARCH_KEYS = (
     "columns",
@@ -35,10 +44,26 @@ class Discovery(Study):
     file: InputFile | None = Field(
         None, description="The measurements: a table, a netCDF file, or npy or npz."
     )
-    time: str | None = Field(None, description="The file's column of times or dates.")
+    time: str | Literal[False] | None = Field(
+        None,
+        description="The file's column of times or dates, or `false` if its rows have no order.",
+    )
     trajectory: str | tuple[str, ...] | None = Field(
         None, description="The file's columns that tell trajectories apart."
     )
+    errors: dict[str, str | float] | str | None = Field(
+        None, description="Standard errors, as columns or numbers: `{x: x_err, v: 0.05}`."
+    )
+    long: tuple[str, str] | str | None = Field(
+        None, description="In long format, the column of the names and that of the values."
+    )
+    max_gap: Annotated[float, within(MAX_GAP)] | None = Field(
+        None, description="A longer pause starts a new trajectory. In days, if the times are dates."
+    )
+    missing_value: float | str | tuple[float | str, ...] | None = Field(
+        None, description="Numbers or words that stand for a gap."
+    )
+    encoding: str | None = Field(None, description="That of a text file, if it is not UTF-8.")
     sheet: str | None = Field(None, description="The sheet, if the file is a workbook.")
     system: str | None = Field(
         None, description="A system of the catalogue, or your own as `module:name`."

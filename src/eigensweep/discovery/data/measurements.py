@@ -1,7 +1,7 @@
 """The rows and variables of a user's records that a search can use, and why the others are not."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,9 @@ from eigensweep.discovery.limits import MAX_CELLS, MAX_MAGNITUDE, MAX_VARIABLES,
 from eigensweep.errors import InputError
 from eigensweep.records import Records
 from eigensweep.spelling import option
+from eigensweep.streams import stream
+
+UNORDERED = "The order of the rows was not used."
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,11 @@ def measurements_in(records: Records, needed: Collection[str] = ()) -> Measureme
     _check_magnitudes(numbers)
     values = np.array(list(numbers.values())).reshape(len(numbers), length)
     rows, rows_set_aside = _usable_rows(values, ordering.codes, ordering.times)
-    series = Series(
-        tuple(numbers), values[:, rows], ordering.codes[rows], ordering.times[rows], rows
-    )
+    if not ordering.is_sequence:
+        rows = _shuffled(rows, ordering.codes)
+    times = ordering.times[rows] if ordering.is_sequence else np.arange(rows.size, dtype=float)
+    errors = {name: column[rows] for name, column in records.errors.items()}
+    series = Series(tuple(numbers), values[:, rows], ordering.codes[rows], times, rows, errors)
     reasons = records.set_aside | _without_variation(series)
     reasons = {name: reasons[name] for name in records.header if name in reasons.keys() - needed}
     series = _in_canonical_order(series, [name for name in numbers if name not in reasons])
@@ -54,7 +59,7 @@ def measurements_in(records: Records, needed: Collection[str] = ()) -> Measureme
         ordering.labels,
         reasons,
         rows_set_aside,
-        records.notes,
+        records.notes + (UNORDERED,) * (not ordering.is_sequence),
     )
 
 
@@ -78,13 +83,19 @@ def _usable_rows(
     return rows[np.lexsort((times[rows], codes[rows]))], set_aside
 
 
+def _shuffled(rows: Integers, codes: Integers) -> Integers:
+    """At random within each trajectory, so that a sorted table is not taken for a smooth curve."""
+    rows = stream(0, "no time").permutation(rows)
+    return rows[np.argsort(codes[rows], kind="stable")]
+
+
 def _without_variation(series: Series) -> dict[str, str]:
     reasons = {}
     for name, values in zip(series.names, series.values, strict=True):
         present = ~np.isnan(values)
         changes = np.diff(values[present]) != 0
         if not changes.any():
-            reasons[name] = "constant"
+            reasons[name] = "constant" if present.any() else "empty"
         elif not changes[np.diff(series.trajectory[present]) == 0].any():
             reasons[name] = "constant on each trajectory"
     return reasons if len(series) else {}
@@ -96,7 +107,7 @@ def _in_canonical_order(series: Series, names: list[str]) -> Series:
     ranks = dict(zip(series.names, np.argsort(probe, axis=1, kind="stable").tolist(), strict=True))
     names = sorted(names, key=lambda name: (ranks[name], name))
     values = series.values[[series.names.index(name) for name in names]]
-    return Series(tuple(names), values, series.trajectory, series.time, series.row)
+    return replace(series, names=tuple(names), values=values)
 
 
 def _check_magnitudes(numbers: dict[str, Floats]) -> None:

@@ -1,7 +1,7 @@
 """Measurements in the form that the search works on: numbers, in order along each trajectory."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -25,6 +25,8 @@ class Series:
     trajectory: Integers
     time: Floats
     row: Integers
+    errors: Mapping[str, Floats] = field(default_factory=dict)
+    """The standard error of each value, for the variables whose errors are known."""
 
     def __len__(self) -> int:
         return self.row.size
@@ -49,15 +51,29 @@ class Series:
         return np.sqrt(np.mean(self.centred(self.values) ** 2, axis=1))
 
     @cached_property
+    def weights(self) -> Floats:
+        """Each row's inverse variance by the known errors, with a mean of 1."""
+        known = [self.errors[name] ** 2 for name in self.names if name in self.errors]
+        if not known:
+            return np.ones(len(self))
+        weights = 1 / np.mean([variance / np.median(variance) for variance in known], axis=0)
+        return weights / weights.mean()
+
+    @cached_property
     def units(self) -> Floats:
         """What distances are measured in: the spreads, stretched where a variable is noisier.
 
-        Noise can be told from motion only where it is white and the motion is smooth.
+        Unless the errors are known, noise can be told from motion only where it is white and the
+        motion is smooth.
         """
         noise, further = (np.atleast_1d(self.noise(self.values, lag)) for lag in (1, 2))
         with np.errstate(all="ignore"):
             share = noise / self.spread
         is_clear = (share > 0) & (share < 0.5) & (further < 1.3 * noise) & (len(self) >= 100)
+        for at, name in enumerate(self.names):
+            if name in self.errors and self.spread[at]:
+                error = np.sqrt(np.mean(self.weights * self.errors[name] ** 2))
+                share[at], is_clear[at] = error / self.spread[at], True
         stretch = np.ones(share.size)
         if is_clear.any():
             stretch[is_clear] = np.clip(share[is_clear] / np.median(share[is_clear]), 0.1, 10)
@@ -82,6 +98,7 @@ class Series:
             trajectory=self.trajectory[rows],
             time=self.time[rows],
             row=self.row[rows],
+            errors={name: errors[rows] for name, errors in self.errors.items()},
         )
 
     def complete(self, names: Collection[str]) -> Self:

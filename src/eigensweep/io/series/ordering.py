@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,9 @@ from eigensweep.io.tables import Table, names_a_run
 from eigensweep.names import folded
 from eigensweep.records import Ordering
 from eigensweep.spelling import option
+
+Time = str | Literal[False] | None
+"""A column, or False if the rows have no order."""
 
 _UNIT = r"(?:[mµμu]?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?|years?)"
 _TIME = re.compile(
@@ -30,7 +34,7 @@ REPEATED = 0.6
 
 
 def order_rows(
-    table: Table, clock: str | None, ids: list[str], taken: set[str]
+    table: Table, clock: Time, ids: list[str], taken: set[str]
 ) -> tuple[Ordering, dict[str, str]]:
     """The ordering, and the other columns that tell the time, each with its reason.
 
@@ -40,21 +44,25 @@ def order_rows(
     free = [name for name in frame.columns if name not in taken and frame[name].notna().any()]
     is_given = bool(ids)
     ids = ids or list(filter(names_a_run, free))
+    ids = list(dict.fromkeys([*filter(None, [table.file]), *ids]))
     clocks = [name for name in free if name not in ids and _is_clock(table, name)]
     for name in [*ids, *filter(None, [clock])]:
         if len(frame) and frame[name].isna().all():
             raise InputError(f"column {name}: is empty, so it cannot order the rows: fill it in.")
     codes, labels = _trajectories(table, ids)
-    clock = clock or _best_clock(frame, clocks, codes)
-    if clock is None:
-        return Ordering(np.arange(len(frame), dtype=float), codes, labels, tuple(ids)), {}
+    clock = _best_clock(frame, clocks, codes) if clock is None else clock
+    if not clock:
+        rows = np.arange(len(frame), dtype=float)
+        return Ordering(rows, codes, labels, tuple(ids), is_sequence=clock is None), {}
     others = {name: "dates or times" for name in clocks if name != clock and _advances(frame[name])}
     clock, times, hour = _with_time_of_day(table, clock)
     others |= {hour: f"added to {clock}, as the time of day"} if hour else {}
-    if not is_given and _repeats(times, codes):
-        rest = [name for name in free if name not in (clock, hour)]
-        ids = ids + _further_ids(frame, rest, times, codes)
-        codes, labels = _trajectories(table, ids)
+    if not is_given:
+        rest = frame[[name for name in free if name not in (clock, hour)]]
+        further = _further_ids if _repeats(times, codes) else _id_of_blocks
+        if found := further(rest, times, codes):
+            ids = ids + found
+            codes, labels = _trajectories(table, ids)
         _check_restarts(times, codes, clock)
     kind = frame[clock].dtype.kind
     times = _through_midnight(times, codes) if kind == "m" else times
@@ -64,8 +72,9 @@ def order_rows(
 def _check_restarts(times: Floats, codes: Integers, clock: str) -> None:
     if _repeats(times, codes) and (restarts := _restarts(times, codes).size):
         raise InputError(
-            f"trajectory: {clock} starts again {restarts} times, so the table holds several "
-            "trajectories: name or add a column that tells them apart, or add the dates."
+            f"{clock} starts again {restarts} times, so the table holds several trajectories: "
+            f"name a column that tells them apart with {option('trajectory')}, or add the dates. "
+            f"If the rows have no order, give {option('time', False)}."
         )
 
 
@@ -75,7 +84,7 @@ def _is_clock(table: Table, name: str) -> bool:
     if column.dtype.kind in "iuf":
         return bool(_TIME.fullmatch(name) or (_PERHAPS_TIME.fullmatch(name) and _advances(column)))
     if name in table.faults:
-        first = column.dropna().iloc[0]
+        first = str(column.dropna().iloc[0])
         is_time = _TIME.fullmatch(name) or (is_value(first) and not is_number(first))
         return bool(is_time and column.nunique() > 1)
     return column.dtype.kind in "Mm"
@@ -183,8 +192,25 @@ def _restarts(times: Floats, codes: Integers) -> Integers:
     return min(steps.index[steps < 0], steps.index[steps > 0], key=len).to_numpy()
 
 
-def _further_ids(frame: pd.DataFrame, free: list[str], times: Floats, codes: Integers) -> list[str]:
+def _id_of_blocks(frame: pd.DataFrame, times: Floats, codes: Integers) -> list[str]:
+    """The column that changes wherever time starts again, as that of subjects does."""
+    if (
+        not (np.diff(times) < 0).any()
+        or not 0 < 3 * (edges := _restarts(times, codes)).size < times.size
+    ):
+        return []
+    fitting = {}
+    for name, column in frame.items():
+        levels = pd.factorize(_filled_down(column))[0]
+        changes = np.flatnonzero((np.diff(levels) != 0) & (np.diff(codes) == 0)) + 1
+        if np.isin(edges, changes).all() and changes.size < 2 * edges.size:
+            fitting[str(name)] = levels.max()
+    return [max(fitting, key=fitting.__getitem__)] if fitting else []
+
+
+def _further_ids(frame: pd.DataFrame, times: Floats, codes: Integers) -> list[str]:
     """Columns that part the rows with equal times: text, or what changes only as time restarts."""
+    free = list(frame.columns)
     edges = np.union1d(_restarts(times, codes), np.flatnonzero(np.diff(codes)) + 1)
     levels = {name: pd.factorize(_filled_down(frame[name]))[0] + 1 for name in free}
     ids, distinct = [], pd.unique(times + 1j * codes).size

@@ -5,11 +5,14 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from eigensweep.arrays import Integers
+from eigensweep.arrays import Floats, Integers
 from eigensweep.io.cells import is_quantity
+from eigensweep.io.missing import evident_codes
+from eigensweep.io.series.long import check_not_long
 from eigensweep.io.series.numbers import numbers_in
-from eigensweep.io.series.ordering import order_rows
-from eigensweep.io.tables import Table
+from eigensweep.io.series.ordering import Time, order_rows
+from eigensweep.io.series.uncertainties import Errors, error_sources, errors_from
+from eigensweep.io.tables import Table, names_a_run
 from eigensweep.names import Names, find_column, find_columns
 from eigensweep.records import Records
 from eigensweep.spelling import option
@@ -20,9 +23,10 @@ UNNAMED = ("column_1", "Unnamed: 0")
 def records_of(
     table: Table,
     *,
-    time: str | None = None,
+    time: Time = None,
     trajectory: Names = None,
     columns: Names = None,
+    errors: Errors = None,
     needed: Collection[str] = (),
 ) -> Records:
     """The variables, times and runs of a table. Columns that formulas have `needed` are kept."""
@@ -30,23 +34,43 @@ def records_of(
     asked = find_columns(header, columns, option("columns"))
     runs = table.trajectory if trajectory is None else trajectory
     ids = find_columns(header, runs, option("trajectory"))
-    clock = table.time if time is None else find_column(header, time, option("time"))
-    ordering, clocks = order_rows(table, clock, ids, {*asked, *needed})
+    clock = table.time if time is None else time and find_column(header, time, option("time"))
+    sources = error_sources(table.frame, errors)
+    spent = {of: f"the errors of {name}" for name, of in sources.items() if isinstance(of, str)}
+    spent = {name: why for name, why in spent.items() if name not in asked}
+    ordering, clocks = order_rows(table, clock, ids, {*asked, *needed, *spent})
+    spent |= clocks
+    placing = (ordering.clock, *ordering.ids)
     reasons = {
-        name: clocks.get(name) or _why_no_variable(table, name, ordering.codes, bool(asked))
-        for name in asked
-        or [name for name in header if name not in (ordering.clock, *ordering.ids)]
+        name: spent.get(name) or _why_no_variable(table, name, ordering.codes, bool(asked))
+        for name in asked or [name for name in header if name not in placing]
     }
-    numbers = {
-        name: numbers_in(table.column(name))
-        for name in [*(name for name, reason in reasons.items() if not reason), *needed]
-    }
+    kept = [*(name for name, reason in reasons.items() if not reason), *needed]
+    numbers = {name: numbers_in(table.column(name)) for name in kept}
+    notes = (*table.notes, *_take_out_codes(numbers))
     set_aside = {
-        name: reasons.get(name) or "not among the columns asked for"
+        name: reasons.get(name) or spent.get(name) or "not among the columns asked for"
         for name in header
-        if name not in (*numbers, ordering.clock, *ordering.ids)
+        if name not in (*numbers, *placing)
     }
-    return Records(numbers, ordering, table.frame.index, set_aside, header, table.notes)
+    known = {name: errors_from(table, name, of) for name, of in sources.items() if name in numbers}
+    records = Records(numbers, known, ordering, table.frame.index, set_aside, header, notes)
+    if not asked:
+        check_not_long(table, records, [*ids, *filter(names_a_run, header), str(table.file)])
+    return records
+
+
+def _take_out_codes(numbers: dict[str, Floats]) -> list[str]:
+    """Turn evident codes into gaps, and say so."""
+    holders: dict[float, list[str]] = {}
+    for name, values in numbers.items():
+        for code in evident_codes(values):
+            values[values == code] = np.nan
+            holders.setdefault(code, []).append(name)
+    return [
+        f"{code:g} was read as a gap in {names[0] if len(names) == 1 else f'{len(names)} columns'}."
+        for code, names in holders.items()
+    ]
 
 
 def _why_no_variable(table: Table, name: str, codes: Integers, is_asked: bool) -> str:

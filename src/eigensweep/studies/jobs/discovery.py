@@ -7,18 +7,19 @@ from typing import Any
 import xarray as xr
 
 from eigensweep.discovery.api import discover
-from eigensweep.discovery.request import Request
+from eigensweep.discovery.request import Reading, Request
 from eigensweep.systems.catalogue import find_system
 
 
-def check_file(file: Path, sheet: str | None, time: str | None, **options: Any) -> None:
-    request = Request(file, time, sheet=sheet)
+def check_file(file: Path | list[Path], **options: Any) -> None:
+    reading = {key: options[key] for key in Reading.__annotations__}
+    request = Request(file, options["time"], wide=bool(options["columns"]), **reading)
     formulas = [g for key in ("terms", "known") for g in request.formulas(options[key], key)]
     request.select(options["trajectory"], options["columns"], formulas)
     request.surrogates(options["surrogates"], options["groups"])
 
 
-def in_file(file: Path, **options: Any) -> xr.Dataset:
+def in_file(file: Path | list[Path], **options: Any) -> xr.Dataset:
     return discover(file, **options).to_dataset()
 
 
