@@ -42,7 +42,7 @@ def comparisons():
     baseline = best_time(lambda: batched_eigh(*cells), 1, warm_up=False) * 1e6 / BASELINE_CELLS
     one_thread = best_time(lambda: stability_map(*GRID), 7)
     name = f"batched `eigh`, n = 5, scaled from {BASELINE_CELLS:,} random cells"
-    yield Comparison("`stability_map`, 10⁶ cells", one_thread, name, baseline, 300)
+    yield Comparison("`stability_map`, 10⁶ cells", one_thread, name, baseline, 1000)
     if numba.config.NUMBA_NUM_THREADS > 1:
         numba.set_num_threads(2)
         two_threads = best_time(lambda: stability_map(*GRID), 7)

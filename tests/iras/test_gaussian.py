@@ -87,11 +87,25 @@ def test_cycle_angle(variance, angle):
 
 def test_outcomes_for_a_general_spectrum():
     data = np.diag([0.2, 1.0, 2.5])
-    surrogates = np.multiply.outer([0.1, 0.55, 0.6, 0.65], np.eye(3))
+    surrogates = np.multiply.outer([0.1, 0.55, 0.5999, 0.65], np.eye(3))
     outcome, _, _ = iras.gaussian_outcomes(data, surrogates, [1, 0.2, 0.1])
-    assert outcome.tolist() == [0, 0, Outcome.UNDECIDED, Outcome.TWO_CYCLE]
+    assert outcome.tolist() == [0, 0, 0, Outcome.TWO_CYCLE]
     assert iras.gaussian_outcomes(data, surrogates[0], V2)[0] == Outcome.OTHER_FIXED_POINT
     assert not iras.gaussian_outcomes(data, surrogates, [1, 0.2, 0.1], step="power")[0].any()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_analysis_after_one_step_foretells_the_end_of_a_long_dense_iteration(seed):
+    rng = np.random.default_rng(seed)
+    basis = dense.random_basis(4, rng)
+    data = basis * [0.2, 1, 2, 5] @ basis.T
+    surrogate = rng.uniform(0.1, 1.3) * np.eye(4) + seed % 2 * dense.random_covariance(4, rng) / 20
+    path = [rng.standard_normal(4)]
+    outcome, _, angle = iras.gaussian_outcomes(data, surrogate, path[0], max_iterations=1)
+    for _ in range(1500):
+        path.append(dense.step(data, surrogate, path[-1]))
+    assert (outcome == Outcome.TWO_CYCLE) == (dense.angle(*path[-2:]) > 1e-3)
+    assert angle == pytest.approx(max(dense.angle(t, basis[:, 0]) for t in path[-2:]), abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 import xarray as xr
 
 from eigensweep import InputError
-from eigensweep.iras import Outcome, cycle_angle, plane_map, stability_map
+from eigensweep.iras import Outcome, cycle_angle, gaussian_iterates, plane_map, stability_map
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def grid():
 
 
 def test_kernel_codes_are_the_outcomes():
-    assert all(getattr(plane_map, outcome.name) == outcome for outcome in Outcome)
+    assert (plane_map.CONVERGED, plane_map.TWO_CYCLE) == (Outcome.CONVERGED, Outcome.TWO_CYCLE)
 
 
 def test_random_cells_agree_with_a_dense_iteration_in_n_dimensions(grid):
@@ -33,21 +33,39 @@ def test_random_cells_agree_with_a_dense_iteration_in_n_dimensions(grid):
         for _ in range(cell.iterations.item()):
             theta = dense.step(data, surrogate, theta)
             angles.append(dense.angle(theta, v1))
+        if not cell.reached:
+            misses = np.abs(np.array(angles) - cell.angle.item())
+            assert cell.iterations == 500
+            assert 0 < misses[-1] < misses[-101]
+            continue
         assert angles[-1] == pytest.approx(cell.angle.item(), rel=1e-6, abs=1e-13)
         if cell.outcome == Outcome.CONVERGED:
             assert angles[-1] <= 1e-10 < angles[-2]
-        elif cell.outcome == Outcome.TWO_CYCLE:
+        else:
             again = dense.step(data, surrogate, dense.step(data, surrogate, theta))
             assert dense.angle(again, theta) < 1e-9
-        else:
-            assert cell.iterations == 500
 
 
 def test_convergence_ends_at_the_sharp_boundary(grid):
     margin = ((1 + grid.sigma**2) / 2 - grid.sigma_bar**2).broadcast_like(grid.outcome).values
     converged = grid.outcome.values == Outcome.CONVERGED
-    assert not converged[margin < 0].any()
-    assert converged[np.abs(grid.multiplier.values) < 0.93].all()
+    assert (converged == (margin > 0)).all()
+    assert grid.reached.values[np.abs(grid.multiplier.values) < 0.93].all()
+
+
+@pytest.mark.parametrize(("limit", "tolerance"), [(300, 1e-10), (40, 1e-3)])
+def test_counted_steps_are_those_of_iterating_to_the_end(limit, tolerance):
+    rng = np.random.default_rng(2)
+    axes = rng.uniform(0.01, 1, 12), rng.uniform(0.01, 2, 16), 10 ** rng.uniform(-4, 3, 8)
+    cells = stability_map(*axes, limit, tolerance)
+    a, b, t = np.meshgrid(axes[0] ** 2, axes[1] ** 2, axes[2], indexing="ij")
+    data = np.stack([a, np.ones_like(a)], axis=-1)[..., None] * np.eye(2)
+    start = np.stack([np.ones_like(t), t], axis=-1)
+    path = gaussian_iterates(data, b[..., None, None] * np.eye(2), start, iterations=limit)
+    end = np.tan(cycle_angle(a**0.5, b**0.5))
+    far = np.abs(np.abs(path[..., 1] / path[..., 0]) - end) > tolerance * np.where(end, end, 1)
+    steps = np.where(far.all(axis=0), limit, far.argmin(axis=0))
+    assert (np.abs(cells.iterations - steps) <= (end > 0)).all()
 
 
 def test_cycles_and_multipliers_match_the_closed_forms(grid):
@@ -63,8 +81,8 @@ def test_cycles_and_multipliers_match_the_closed_forms(grid):
 
 def test_small_angles_keep_their_digits():
     """Eq. (26) as printed would give noise here."""
-    cell = stability_map(0.5, 0.6, 1e-9, max_iterations=1, tolerance=1e-14)
-    assert cell.angle.item() == pytest.approx(1e-9 * 0.11 / 0.64, rel=1e-12)
+    after = plane_map._paper_step(0.25, 0.36, 1e-9)
+    assert after == pytest.approx(-1e-9 * 0.11 / 0.64, rel=1e-12, abs=0)
 
 
 def test_lopsided_orbits_past_theorem_3_are_transients():
@@ -83,7 +101,8 @@ def test_lopsided_orbits_past_theorem_3_are_transients():
             a, b = mpmath.mpf(a), mpmath.mpf(b)
             for t in map(mpmath.mpf, np.logspace(-7, 7, 15)):
                 assert (step(a, b, step(a, b, t)) - t) * (mirrored - t) > 0
-    assert stability_map(0.5, 1.5, 1e-6).outcome == Outcome.UNDECIDED
+    cell = stability_map(0.5, 1.5, 1e-6)
+    assert (cell.outcome, cell.reached) == (Outcome.TWO_CYCLE, False)
 
 
 @pytest.mark.parametrize(
@@ -105,9 +124,17 @@ def test_a_start_within_tolerance_of_a_repeller_is_not_converged():
     assert stability_map(0.5, 0.9, 1e-13).outcome == Outcome.TWO_CYCLE
 
 
-def test_slow_cells_on_the_boundary_are_undecided():
-    cells = stability_map(0.5, 0.625**0.5, [1e-7, 1e-4, 0.1])
-    assert (cells.outcome == Outcome.UNDECIDED).all()
+def test_slow_cells_at_the_boundary_are_decided_on_either_side():
+    cells = stability_map(0.5, np.sqrt([0.625 - 1e-12, 0.625 + 1e-12]), [1e-7, 1e-4, 0.1])
+    assert cells.outcome.values.tolist() == [[[Outcome.CONVERGED] * 3, [Outcome.TWO_CYCLE] * 3]]
+    assert not cells.reached.any()
+
+
+def test_extreme_cells_are_decided_with_finite_angles():
+    cells = stability_map([1e-20, 0.5, 1 - 1e-16], [1e-20, 0.5, 1, 1e20], [1e-30, 1, 1e16])
+    cycles = (2 * cells.sigma_bar**2 > 1 + cells.sigma**2).broadcast_like(cells.outcome)
+    assert ((cells.outcome == Outcome.TWO_CYCLE) == cycles).all()
+    assert np.isfinite(cells.angle).all()
 
 
 @pytest.mark.parametrize("limit", range(1, 20))
@@ -115,7 +142,7 @@ def test_the_limit_on_iterations_is_exact(limit):
     needed = stability_map(0.5, 0.6, 1).iterations.item()
     cell = stability_map(0.5, 0.6, 1, max_iterations=limit)
     assert cell.iterations == min(limit, needed)
-    assert (cell.outcome == Outcome.CONVERGED) == (limit >= needed)
+    assert (cell.outcome, cell.reached) == (Outcome.CONVERGED, limit >= needed)
 
 
 def test_power_step_converges_everywhere_at_rate_sigma_squared():

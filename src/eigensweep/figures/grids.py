@@ -76,11 +76,13 @@ def outcome_map(axes: Axes, outcome: xr.DataArray, x: str, y: str, *, log: str =
     ]
 
 
-def outcome_shares(outcome: xr.DataArray) -> str:
-    """A sentence for a caption."""
+def outcome_shares(outcome: xr.DataArray, reached: xr.DataArray | None) -> str:
+    """Sentences for a caption. Results of format 1 do not say which outcomes were `reached`."""
     counts = {name: int(has_flag(outcome, name).sum()) for name in outcome.flag_meanings.split()}
     parts = [f"{OUTCOMES[name][1]} {count:,}" for name, count in counts.items() if count]
-    return f"Cells shown: {', '.join(parts)}."
+    slow = 0 if reached is None else int((reached == 0).sum())
+    analysed = f" Analysis decided the {slow:,} that need more steps than were allowed."
+    return f"Cells shown: {', '.join(parts)}." + analysed * (slow > 0)
 
 
 def _edges(centres: Floats, log: bool) -> Floats:

@@ -26,4 +26,5 @@ def draw(result: xr.Dataset) -> Figure:
 
 
 def caption(result: xr.Dataset) -> str:
-    return outcome_shares(thinned(result.map_outcome))
+    reached = thinned(result.map_reached) if "map_reached" in result else None
+    return outcome_shares(thinned(result.map_outcome), reached)

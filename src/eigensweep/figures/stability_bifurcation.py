@@ -1,4 +1,4 @@
-"""The final angles to v¹ in the Gaussian model. The line is the 2-cycle ±φ in closed form."""
+"""The angles to v¹ that the iteration reached in the Gaussian model, and ±φ in closed form."""
 
 import numpy as np
 import xarray as xr
@@ -20,6 +20,8 @@ def draw(result: xr.Dataset) -> Figure:
     for sigma, colour in zip(nearest(result.sigma, 0.25, 0.5, 0.75), COLOURS, strict=False):
         line = result.sel(sigma=sigma, epsilon=epsilon)
         settled = ~has_flag(thinned(line.outcome, 80), "undecided")
+        if "reached" in line:
+            settled &= thinned(line.reached, 80) != 0
         far, near = (
             thinned(line[name], 80)[settled] * 180 / np.pi for name in ("angle", "nearest_angle")
         )

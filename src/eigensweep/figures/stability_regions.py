@@ -4,7 +4,7 @@ import xarray as xr
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from eigensweep.figures.grids import nearest, outcome_map, outcome_shares
+from eigensweep.figures.grids import nearest, outcome_map, outcome_shares, thinned
 from eigensweep.figures.stability_plane import draw_theory, plane, start_label
 from eigensweep.figures.style import legend_below, panels
 
@@ -27,5 +27,6 @@ def draw(result: xr.Dataset) -> Figure:
 
 
 def caption(result: xr.Dataset) -> str:
-    shown = [plane(result, "outcome", epsilon) for epsilon in nearest(result.epsilon, *STARTS)]
-    return outcome_shares(xr.concat(shown, "epsilon"))
+    shown = result.sel(epsilon=nearest(result.epsilon, *STARTS))
+    reached = thinned(shown.reached) if "reached" in shown else None
+    return outcome_shares(thinned(shown.outcome), reached)

@@ -1,6 +1,6 @@
 """The steps to converge with the paper's step and with the power step.
 
-White cells did not converge within the allowed steps.
+White cells do not converge. Counts stop at the allowed number of steps.
 """
 
 import xarray as xr

@@ -1,11 +1,12 @@
-"""IRAS in the model (10) as a map of one number, t = tan(angle to v¹), for many cells at once.
+"""IRAS in the model (10) as a map of one number, t = |tan(angle to v¹)|, for many cells at once.
 
 Any start spans a plane with v¹ that the iteration never leaves, whatever the dimension.
-Throughout, a = σ² and b = σ̄². Cells advance in lanes, which the compiler vectorises, and a lane
-takes the next cell when its own has settled. No cell's arithmetic depends on its lane.
+Throughout, a = σ² and b = σ̄². A cell is a pair (a, b) with a start, and no cell's arithmetic
+depends on the other cells.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,156 +15,150 @@ from eigensweep.arrays import Floats
 from eigensweep.jit import kernel
 
 # The codes of Outcome; see `kernel` for why they are not imported.
-CONVERGED, TWO_CYCLE, OTHER_FIXED_POINT, UNDECIDED = range(4)
+CONVERGED, TWO_CYCLE = range(2)
 
-LANES = 128
-ROUND = 8
 ORTHOGONAL = 1e17  # from here on the angle is π/2 in double precision
-CYCLE_TOLERANCE = 1e-10
 PROBE = 1e-40
+LANES = 2048
 
 
-@kernel(inline="always")
-def _paper_step(a: Floats, b: Floats, now: Floats, after: Floats, scratch: Floats) -> None:
-    """The dominant eigenvector of Σ⁻¹Σ̃, by the formula that does not cancel.
+class Attractors(NamedTuple):
+    """For each pair, the fixed point of t that its orbits end at.
 
-    Eq. (26) as printed is 0/0 at v¹. The matrix is scaled by σ²(1 + t²)². Two short loops run
-    faster than one, whose long chain of dependent operations would stall the processor.
+    Within `radius` of it, a step scales d + cubic × d³ by `rate`, where d is the distance. Starts
+    outside `first` to `last` cannot get there within the allowed steps.
     """
-    half, coupling = scratch[0], scratch[1]
-    for lane in range(now.size):
-        t, noise, surrogate = now[lane], a[lane], b[lane]
-        square, gap = t * t, surrogate - noise
-        coupling[lane] = t * ((1.0 - surrogate) * square - gap)
-        # Half the difference of the diagonal entries, expanded so as to keep its digits at t = 0.
-        middle = (1.0 - noise) * (1.0 + noise + surrogate)
-        half[lane] = 0.5 * (noise * (1.0 - surrogate) + square * (middle + square * gap))
-        after[lane] = math.sqrt(half[lane] ** 2 + noise * coupling[lane] ** 2)
-    for lane in range(now.size):
-        t, wide, near_v1 = now[lane], after[lane] + abs(half[lane]), half[lane] >= 0
-        new = (a[lane] * coupling[lane] if near_v1 else wide) / (
-            wide if near_v1 else coupling[lane]
-        )
-        # NaN is a tie between eigenvalues, in which θ is an eigenvector already.
-        new = new if new == new else t
-        new = new if abs(new) < ORTHOGONAL else ORTHOGONAL
-        after[lane] = new if abs(t) < ORTHOGONAL else (0.0 if b[lane] > a[lane] else ORTHOGONAL)
+
+    point: Floats
+    rate: Floats
+    cubic: Floats
+    radius: Floats
+    first: Floats
+    last: Floats
+
+
+class Ends(NamedTuple):
+    """Arrays over (pair, start)."""
+
+    outcome: NDArray[np.int8]
+    iterations: NDArray[np.int32]
+    reached: NDArray[np.bool_]
+    angle: Floats
+    nearest_angle: Floats
 
 
 @kernel(inline="always")
-def _power_step(a: Floats, now: Floats, after: Floats) -> None:
-    for lane in range(now.size):
-        after[lane] = a[lane] * now[lane] if abs(now[lane]) < ORTHOGONAL else now[lane]
+def _paper_step(a: float, b: float, t: float) -> float:
+    """The dominant eigenvector of Σ⁻¹Σ̃, with its sign, by the formula that does not cancel.
 
-
-@kernel(inline="always")
-def _verdict(t0: float, t1: float, tolerance: float) -> int:
-    """What t0 is, given the next iterate."""
-    size = abs(t0)
-    converged = (size <= tolerance) & (abs(t1) <= size)
-    # The map is odd, so t1 = -t0 closes a cycle. The test is relative to the size cubed, lest
-    # slow convergence with multiplier -1 pass for one. Lopsided orbits repeat almost as well, but
-    # they drift. The only true one runs between the axes.
-    mirrored = (abs(t1 + t0) <= CYCLE_TOLERANCE * size * min(1.0, size * size)) & (size > 1e-5)
-    moving = TWO_CYCLE if mirrored | (t0 == 0) else UNDECIDED
-    return CONVERGED if converged else (OTHER_FIXED_POINT if t1 == t0 else moving)
-
-
-@kernel(inline="always")
-def _angle(t: float) -> float:
-    return abs(t) if abs(t) < 1e-8 else math.atan(abs(t))
+    Eq. (26) as printed is 0/0 at v¹. The matrix is scaled by σ²(1 + t²)².
+    """
+    square, gap = t * t, b - a
+    coupling = t * ((1.0 - b) * square - gap)
+    # Half the difference of the diagonal entries, expanded so as to keep its digits at t = 0.
+    half = 0.5 * (a * (1.0 - b) + square * ((1.0 - a) * (1.0 + a + b) + square * gap))
+    wide = math.sqrt(half * half + a * coupling * coupling) + abs(half)
+    return (a * coupling if half >= 0 else wide) / (wide if half >= 0 else coupling)
 
 
 @kernel()
 def measure_multipliers(noise: Floats, surrogate: Floats) -> Floats:
     """The factor by which one step scales a tiny angle, or NaN where the step leaves v¹."""
     factors = np.empty((noise.size, surrogate.size))
-    a, probe, scratch = (
-        np.empty(surrogate.size),
-        np.empty(surrogate.size),
-        np.empty((2, surrogate.size)),
-    )
-    for i in range(noise.size):
-        after = factors[i]
-        for j in range(surrogate.size):
-            a[j], probe[j] = noise[i], PROBE * noise[i]
-        _paper_step(a, surrogate, probe, after, scratch)
-        for j in range(surrogate.size):
-            after[j] = after[j] / probe[j] if abs(after[j]) < 1e-15 else np.nan
+    for i, a in enumerate(noise):
+        for j, b in enumerate(surrogate):
+            after = _paper_step(a, b, PROBE * a)
+            factors[i, j] = after / (PROBE * a) if abs(after) < 1e-15 else np.nan
     return factors
 
 
 @kernel()
-def settle(
-    noise: Floats,
-    surrogate: Floats,
-    starts: Floats,
-    first: int,
-    power: bool,
-    max_iterations: int,
-    tolerance: float,
-    outcome: NDArray[np.int8],
-    iterations: NDArray[np.int32],
-    angle: Floats,
-    nearest: Floats,
+def approach(
+    noise: Floats, surrogate: Floats, starts: Floats, goals: Attractors, limit: int, ends: Ends
 ) -> None:
-    """Fill the outputs for the cells from `first` on of the flattened grid of the three axes."""
-    a, b = np.full(LANES, 0.5), np.full(LANES, 0.5)
-    # Row k holds iterate `done + k` of each lane. One row more lets the last be judged.
-    path = np.zeros((ROUND + 1, LANES))
-    scratch = np.empty((2, LANES))
-    cell = np.full(LANES, -1)
-    done = np.zeros(LANES, np.int64)
-    ready = np.ones(LANES, np.int64)
-    pair, k = divmod(first, starts.size)
-    i, j = divmod(pair, surrogate.size)
-    taken = busy = 0
-    while True:
-        for lane in range(LANES):
-            if not ready[lane]:
-                continue
-            index = cell[lane]
-            if index >= 0:
-                last = min(ROUND - 1, max_iterations + ROUND - done[lane])
-                for row in range(last + 1):
-                    t0, t1 = path[row, lane], path[row + 1, lane]
-                    verdict = _verdict(t0, t1, tolerance)
-                    if verdict != UNDECIDED:
-                        break
-                outcome[index] = verdict
-                iterations[index] = done[lane] - ROUND + row
-                if verdict == TWO_CYCLE:
-                    angle[index] = _angle(max(abs(t0), abs(t1)))
-                    nearest[index] = _angle(min(abs(t0), abs(t1)))
-                else:
-                    angle[index] = nearest[index] = _angle(t0)
-                busy -= 1
-            cell[lane], done[lane], path[ROUND, lane] = -1, 0, 0.0
-            if taken < outcome.size:
-                cell[lane], a[lane], b[lane] = taken, noise[i], surrogate[j]
-                path[ROUND, lane] = starts[k] if abs(starts[k]) < ORTHOGONAL else ORTHOGONAL
-                taken += 1
-                busy += 1
-                k += 1
-                if k == starts.size:
-                    k, j = 0, j + 1
-                    if j == surrogate.size:
-                        j, i = 0, i + 1
-        if busy == 0:
-            return
-        for lane in range(LANES):
-            path[0, lane] = path[ROUND, lane]
-        for row in range(ROUND):
-            if power:
-                _power_step(a, path[row], path[row + 1])
-            else:
-                _paper_step(a, b, path[row], path[row + 1], scratch)
-        # A cycle may show at one of its two points only, so the last two rows are judged.
-        w, x, y = path[ROUND - 2], path[ROUND - 1], path[ROUND]
-        for lane in range(LANES):
-            done[lane] += ROUND
-            ready[lane] = (
-                (_verdict(w[lane], x[lane], tolerance) != UNDECIDED)
-                | (_verdict(x[lane], y[lane], tolerance) != UNDECIDED)
-                | (done[lane] > max_iterations)
-            )
+    """Step each cell until it is within the radius. `ends` gets the steps, and t as the angle.
+
+    Cells advance in lanes, which the compiler vectorises. Those that have arrived idle until it
+    pays to close the gaps and take new cells.
+    """
+    t, steps = ends.angle.ravel(), ends.iterations.ravel()
+    lanes, cells = np.empty((6, LANES + starts.size)), np.empty(LANES + starts.size, np.uint32)
+    a, b, low, high, now, taken = lanes[0], lanes[1], lanes[2], lanes[3], lanes[4], lanes[5]
+    pair = count = 0
+    while count or pair < noise.size:
+        while count < LANES and pair < noise.size:
+            point, radius = goals.point[pair], goals.radius[pair]
+            first, last = goals.first[pair], goals.last[pair]
+            shared = noise[pair], surrogate[pair], point - radius, point + radius
+            for k in range(starts.size):
+                lane = np.uint64(count + k)
+                a[lane], b[lane], low[lane], high[lane] = shared
+                cells[lane], now[lane] = pair * starts.size + k, starts[k]
+                taken[lane] = 0.0 if (first <= starts[k]) & (starts[k] <= last) else limit
+            pair, count = pair + 1, count + starts.size
+        moved = count
+        while 2 * moved > count:
+            moved = 0
+            for lane in range(count):
+                moves = _moves(now[lane], low[lane], high[lane], taken[lane], limit)
+                after = abs(_paper_step(a[lane], b[lane], now[lane]))
+                now[lane] = after if moves else now[lane]
+                taken[lane] += 1.0 if moves else 0.0
+                moved += moves
+        kept = np.uint64(0)
+        for lane in range(count):
+            cell, at, done = cells[lane], now[lane], taken[lane]
+            t[cell], steps[cell] = at, done
+            a[kept], b[kept], low[kept], high[kept] = a[lane], b[lane], low[lane], high[lane]
+            cells[kept], now[kept], taken[kept] = cell, at, done
+            kept += np.uint64(_moves(at, low[lane], high[lane], done, limit))
+        count = np.int64(kept)
+
+
+@kernel(inline="always")
+def _moves(t: float, low: float, high: float, taken: float, limit: int) -> bool:
+    return ((t < low) | (t > high)) & (t > 0) & (taken < limit)
+
+
+@kernel()
+def finish(goals: Attractors, tolerances: Floats, limit: int, ends: Ends) -> None:
+    """Count the steps from where `approach` stopped to the tolerance, and fill in `ends`.
+
+    The map is linear there, so strides of 2ᵏ steps find the count as a binary search would.
+    """
+    size = ends.angle.shape[1]
+    distance, steps, powers = np.empty(size), np.empty(size), np.empty(32)
+    for pair, tolerance in enumerate(tolerances):
+        point, radius, cubic = goals.point[pair], goals.radius[pair], goals.cubic[pair]
+        t, taken = ends.angle[pair], ends.iterations[pair]
+        for k in range(size):
+            close = (point - radius <= t[k]) & (t[k] <= point + radius) | (t[k] == 0)
+            distance[k] = _straightened(abs(t[k] - point), cubic) if close & (t[k] > 0) else 0.0
+            steps[k] = taken[k] if close else limit + 1
+        goal, farthest = _straightened(tolerance, cubic), _straightened(radius, cubic)
+        powers[0], strides = goals.rate[pair], 0
+        while farthest * powers[strides] > goal and 2**strides <= limit:
+            powers[strides + 1] = powers[strides] ** 2
+            strides += 1
+        for stride in range(strides - 1, -1, -1):
+            power, length = powers[stride], float(1 << stride)
+            for k in range(size):
+                short = distance[k] * power > goal
+                distance[k] *= power if short else 1.0
+                steps[k] += length if short else 0.0
+        cycle, rate = math.atan(point), powers[0]
+        for k in range(size):
+            short = distance[k] > goal
+            left = _straightened(distance[k] * (rate if short else 1.0), -cubic)
+            reached = steps[k] + short <= limit
+            # Where the data's variance along θ is σ̄², a step lands on v¹ even if that repels.
+            cycles = (point > 0) & (t[k] > 0)
+            ends.outcome[pair, k] = TWO_CYCLE if cycles else CONVERGED
+            ends.reached[pair, k], taken[k] = reached, min(steps[k] + short, limit)
+            t[k] = ends.nearest_angle[pair, k] = cycle if cycles else left * reached
+
+
+@kernel(inline="always")
+def _straightened(distance: float, cubic: float) -> float:
+    """The coordinate in which the map is linear (the Koenigs function), to third order."""
+    return distance * (1 + cubic * distance**2)

@@ -11,13 +11,14 @@ from eigensweep.errors import InputError
 from eigensweep.intervals import Interval
 from eigensweep.iras.limits import ITERATIONS, SIGMA, SIGMA_BAR, SIGMA_RESOLVED, TOLERANCE, Step
 from eigensweep.iras.outcome import Outcome
-from eigensweep.iras.plane_map import measure_multipliers, settle
+from eigensweep.iras.plane_map import Ends, measure_multipliers
+from eigensweep.iras.plane_orbits import settle
 from eigensweep.iras.steps import check_step
 from eigensweep.iras.theory import local_multipliers, model_spectrum
 from eigensweep.jit import map_threads
 
 MAX_CELLS = 2 * 10**8
-CELLS_PER_TASK = 2**15
+CELLS_PER_TASK = 2**16
 DIMS = "sigma sigma_bar epsilon"
 ANY_START = Interval(-math.inf, math.inf, "[]", "give a number")
 
@@ -51,15 +52,18 @@ def stability_map(
         )
 
     noise, surrogate = spread**2, surrogate_spread**2
-    outputs = [np.empty(cells, dtype) for dtype in (np.int8, np.int32, float, float)]
+    a, b = np.repeat(noise, surrogate.size), np.tile(surrogate, noise.size)
+    kinds = (np.int8, np.int32, bool, float, float)
+    ends = Ends(*(np.empty((a.size, starts.size), kind) for kind in kinds))
+    per_task = math.ceil(CELLS_PER_TASK / starts.size)
 
     def fill(first: int) -> None:
-        parts = [output[first : first + CELLS_PER_TASK] for output in outputs]
-        settings = (step == "power", max_iterations, math.tan(tolerance))
-        settle(noise, surrogate, starts, first, *settings, *parts)
+        pairs = slice(first, first + per_task)
+        part = Ends(*(array[pairs] for array in ends))
+        settle(a[pairs], b[pairs], starts, step == "power", max_iterations, tolerance, part)
 
-    map_threads(fill, range(0, cells, CELLS_PER_TASK), f"{step} step")
-    outcome, iterations, angle, nearest = (output.reshape(shape) for output in outputs)
+    map_threads(fill, range(0, a.size, per_task), f"{step} step")
+    outcome, iterations, reached, angle, nearest = (array.reshape(shape) for array in ends)
 
     if step == "power":
         measured = predicted = noise[:, None, None]
@@ -69,7 +73,8 @@ def stability_map(
     return xr.Dataset(
         {
             "outcome": flags(DIMS, outcome, "where the iteration ends", Outcome),
-            "iterations": labelled(DIMS, iterations, "steps until the outcome was reached"),
+            "iterations": labelled(DIMS, iterations, "steps to the outcome, up to the limit"),
+            "reached": labelled(DIMS, reached, "whether the outcome came within the limit"),
             "angle": labelled(DIMS, angle, "final angle to v1; of a 2-cycle, the larger", "rad"),
             "nearest_angle": labelled(
                 DIMS, nearest, "final angle to v1; of a 2-cycle, the smaller", "rad"
@@ -102,7 +107,7 @@ def compare_steps(
     result = stability_map(sigma, sigma_bar, epsilon, max_iterations, tolerance)
     # The power step does not depend on σ̄, so one value serves for all.
     power = stability_map(sigma, 1.0, epsilon, max_iterations, tolerance, step="power")
-    for name in ("outcome", "iterations"):
+    for name in ("outcome", "iterations", "reached"):
         values = power[name].squeeze("sigma_bar", drop=True)
         long_name = f"{values.long_name}, with the power step"
         result[f"power_{name}"] = values.assign_attrs(long_name=long_name)

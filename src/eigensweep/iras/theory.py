@@ -78,12 +78,15 @@ def plane_eigenvalues(sigma: ArrayLike, sigma_bar: ArrayLike, epsilon: ArrayLike
 def cycle_angle(sigma: ArrayLike, sigma_bar: ArrayLike) -> Floats:
     """The angle φ of the 2-cycle ±φ about v¹ in the model (10), and 0 where v¹ attracts.
 
-    c = cos 2φ is the positive root of (1 - σ⁴)c² + (1 + σ²)(2σ̄² - 1 - σ²)c - 2σ̄²(1 - σ²).
+    u = tan²φ is the positive root of eu² + (1 - σ²)(1 + σ² + 2σ̄²)u = σ²e, with e = 2σ̄² - 1 - σ².
     """
-    a, b = np.square(sigma), np.square(sigma_bar)
-    linear, constant = (1 + a) * (2 * b - 1 - a), 2 * b * (1 - a)
-    cosine = 2 * constant / (np.abs(linear) + np.sqrt(linear**2 + 4 * (1 - a**2) * constant))
-    return np.where(linear > 0, np.arccos(np.minimum(cosine, 1)) / 2, 0.0)
+    return np.arctan(cycle_tangent(np.square(sigma), np.square(sigma_bar)))
+
+
+def cycle_tangent(a: Floats, b: Floats) -> Floats:
+    """tan φ, given a = σ² and b = σ̄²."""
+    excess, linear = np.maximum(2 * b - (1 + a), 0), (1 - a) * (1 + a + 2 * b)
+    return np.sqrt(2 * a * excess / (linear + np.sqrt(linear**2 + 4 * a * excess**2)))
 
 
 def _sorted(spectrum: ArrayLike) -> Floats:

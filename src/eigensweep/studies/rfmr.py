@@ -58,7 +58,7 @@ class Rfmr(Study):
         span(1e-6, 1e-3, 73, "log"), description="σ̄² in the convergence map."
     )
     map_max_iterations: Annotated[int, within(ITERATIONS)] = Field(
-        500, description="Steps after which a cell of the map is undecided."
+        500, description="Steps after which analysis decides a cell of the map."
     )
 
     @property
@@ -100,7 +100,7 @@ class Rfmr(Study):
         run["theta0"] = self.first_theta
         given = self.model_dump(include=set(PARAMETERS))
         as_published = (given, self.first_theta) == (PARAMETERS, PRINTED_START)
-        # About a third of the map's cells never settle, and use every step.
+        # About a third of the map's cells drift so slowly that they use every step.
         map_steps = min(self.map_max_iterations, 100) + self.map_max_iterations / 3
         return [
             Sweep(
@@ -131,7 +131,7 @@ class Rfmr(Study):
                 uses_dataset=True,
                 cost=Cost(
                     seconds=(4e-6 + 1.2e-7 * sites**2) * map_steps,
-                    stored_bytes=13,
+                    stored_bytes=14,
                     working_bytes=64 * sites**2 * len(self.map_surrogate_variance),
                 ),
             ),

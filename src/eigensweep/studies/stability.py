@@ -24,7 +24,7 @@ class IrasStability(Study):
         span(1e-3, 100, 21, "log"), description="ε: the start is v¹ + εv², normalised."
     )
     max_iterations: Annotated[int, within(ITERATIONS)] = Field(
-        500, description="Steps after which a cell is undecided."
+        500, description="Steps after which analysis decides a cell."
     )
     tolerance: Annotated[float, within(TOLERANCE)] = Field(
         1e-10, description="The angle to v¹, in radians, that counts as converged."
@@ -36,15 +36,14 @@ class IrasStability(Study):
                 function="eigensweep.iras.stability:compare_steps",
                 axes=self.model_dump(include={"sigma", "sigma_bar", "epsilon"}),
                 arguments=self.model_dump(include={"max_iterations", "tolerance"}),
-                cost=Cost(seconds=self._cell_seconds(), stored_bytes=37, compressed_share=0.3),
+                cost=Cost(seconds=self._cell_seconds(), stored_bytes=38, compressed_share=0.3),
             )
         ]
 
     def _cell_seconds(self) -> float:
-        # Cells past σ̄ = 1 settle slowly, and about a third of them use every step.
+        # Past σ̄ = 1, orbits drift for long before the multiplier can count their steps.
         slow = sum(spread > 1 for spread in self.sigma_bar) / len(self.sigma_bar)
-        steps = min(self.max_iterations, 50) + slow * self.max_iterations / 3
-        return 4e-8 + 3e-9 * steps
+        return 3e-8 + 2e-7 / len(self.epsilon) + 2e-10 * slow * self.max_iterations
 
     def figures(self) -> dict[str, str]:
         names = ("regions", "rate", "bifurcation", "epsilon", "steps")

@@ -121,7 +121,10 @@ def convergence_map(
     return xr.Dataset(
         {
             "map_outcome": flags(dims, outcome, "where the iteration ends", Outcome),
-            "map_iterations": labelled(dims, iterations, "steps until the outcome was reached"),
+            "map_iterations": labelled(dims, iterations, "steps to the outcome, up to the limit"),
+            "map_reached": labelled(
+                dims, iterations < max_iterations, "whether the outcome came before the limit"
+            ),
             "map_angle": labelled(dims, angle, "final angle to v1", "rad"),
             "map_boundary": labelled(noise, boundary, "surrogate variance at which v1 repels"),
         },

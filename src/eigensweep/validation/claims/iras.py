@@ -139,7 +139,8 @@ def proposition_4(rng: Generator) -> Evidence:
 def proposition_5(rng: Generator) -> Evidence:
     sigma, sigma_bar = rng.uniform(0.05, 0.95, (60, 1)), rng.uniform(0.05, 1, 60)
     grid = stability_map(sigma[:, 0], sigma_bar, [1e-3, 0.1, 1, 30], max_iterations=20_000)
-    converged = grid.outcome.to_numpy() == Outcome.CONVERGED
+    # Only orbits that got there count, as the map decides the others by this very claim.
+    converged = ((grid.outcome == Outcome.CONVERGED) & grid.reached).to_numpy()
     spectrum = theory.model_spectrum(sigma)
     # Cells this close to the boundary need more steps than they are given.
     quick = np.abs(np.abs(grid.multiplier[..., 0].to_numpy()) - 1) > 0.01
