@@ -2,10 +2,10 @@
 
 import numba
 import numpy as np
+from scipy.linalg import eigh
 
 from benchmarks.harness import Comparison, best_time
-from eigensweep.iras import SampledIras, gaussian_surrogates, stability_map
-from eigensweep.systems import rfmr_dataset
+from eigensweep.iras import SampledIras, gaussian_surrogates, sample_model, stability_map
 
 GRID = np.linspace(0.05, 0.95, 100), np.linspace(0.05, 1.2, 100), np.logspace(-3, 1, 100)
 BASELINE_CELLS = 20_000
@@ -36,6 +36,16 @@ def batched_eigh(sigma, sigma_bar, epsilon, size=5, max_iterations=500, toleranc
             break
 
 
+def numpy_step(data, surrogates, theta, rng):
+    """A step in the authors' manner: resample the surrogates by a ratio of two histograms."""
+    g, drawn = data @ theta, surrogates @ theta
+    edges = np.linspace(min(g.min(), drawn.min()), max(g.max(), drawn.max()), 100)
+    ratio = np.histogram(g, edges)[0] / np.maximum(np.histogram(drawn, edges)[0], 1)
+    weights = ratio[np.digitize(drawn, edges[1:-1])]
+    chosen = surrogates[rng.choice(len(drawn), len(drawn), p=weights / weights.sum())]
+    return eigh(np.cov(data, rowvar=False), np.cov(chosen, rowvar=False))[1][:, 0]
+
+
 def comparisons():
     rng = np.random.default_rng(0)
     cells = [rng.choice(axis, BASELINE_CELLS) for axis in GRID]
@@ -49,15 +59,19 @@ def comparisons():
         numba.set_num_threads(1)
         yield Comparison("The same on two threads", two_threads, "one thread", one_thread, 1.7)
 
-    start = [0.71, 0.9, 0.28, 0.8, 0.76]
-    data = rfmr_dataset([2, 5, 5, 0, 1], start, time_step=1e-3, samples=2000, noise_variance=1e-5)
-    surrogates = gaussian_surrogates(data.measured, 10**6, covariance=2e-5, rng=rng)
-    iras = SampledIras(data.measured, surrogates)
-    theta = np.array([0.4209, 0.4418, 0.3993, 0.5272, 0.4362])
-    yield Comparison(
-        "Sampled RFMR iteration, 10⁶ surrogates",
-        best_time(lambda: iras.advance(theta), 15),
-        "`rng.standard_normal((10**6, 5))`",
-        best_time(lambda: rng.standard_normal((10**6, 5)), 7),
-        1 / 0.35,
+    for count, repeats, goal in ((2000, 200, 10), (10**6, 1, 60)):
+        yield sampled_step(count, repeats, goal, rng)
+
+
+def sampled_step(count, repeats, goal, rng):
+    data = sample_model(0.5, [1, 0, 0, 0, 0], 2000, rng=rng)
+    surrogates = np.ascontiguousarray(gaussian_surrogates(data, count, covariance=0.36, rng=rng))
+    iras, theta = SampledIras(data, surrogates), np.array([0.99, 0.1, 0.1, 0, 0])
+    calls = range(repeats)
+    return Comparison(
+        f"A sampled step, n = 5, N = 2,000, {count:,} surrogates",
+        best_time(lambda: [iras.advance(theta) for _ in calls], 15) / repeats,
+        "NumPy: two histograms, `rng.choice`, `np.cov`, `eigh`",
+        best_time(lambda: [numpy_step(data, surrogates, theta, rng) for _ in calls], 5) / repeats,
+        goal,
     )

@@ -1,11 +1,12 @@
 """What IRAS accepts."""
 
 import math
-from typing import Literal
+from typing import Literal, get_args
 
 from eigensweep.intervals import Interval
 
 Step = Literal["paper", "power"]
+STEPS: tuple[Step, ...] = get_args(Step)
 
 SIGMA = Interval(0, 1, "()", "the noise must be weaker than the signal")
 SIGMA_RESOLVED = Interval(1e-20, 1, "[)", "weaker noise is lost in rounding")

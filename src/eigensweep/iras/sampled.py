@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from eigensweep.arrays import Floats, as_vector
 from eigensweep.errors import InputError
 from eigensweep.iras.limits import ITERATIONS, TOLERANCE, Step
+from eigensweep.iras.moments import effective_size, weighted_image, weighted_scatter
 from eigensweep.iras.steps import (
     angle_between,
     check_step,
@@ -20,9 +21,6 @@ from eigensweep.iras.steps import (
 )
 from eigensweep.iras.surrogates import as_rows
 from eigensweep.iras.weights import overwrite_with_ratio
-from eigensweep.jit import kernel
-
-BLOCK = 512
 
 
 @dataclass(frozen=True)
@@ -72,15 +70,12 @@ class SampledIras:
         """Steps 1 and 2: the next θ, or None if too few surrogates lie among the data."""
         check_step(step)
         weights = self.weights(theta)
-        total = weights.sum()
-        if total**2 <= len(theta) * (weights @ weights):  # the effective sample size
+        if effective_size(weights) <= len(theta):
             return None
         if step == "paper":
-            sums, products = _weighted_products(self._surrogates, weights)
-            after = paper_step(self._white, products - np.outer(sums, sums) / total)
+            after = paper_step(self._white, weighted_scatter(self._surrogates, weights))
         else:
-            sums, products = _weighted_image(self._surrogates, weights, theta)
-            after = power_step(self._white, products - sums * (sums @ theta) / total)
+            after = power_step(self._white, weighted_image(self._surrogates, weights, theta))
         return unit(after, like=theta)
 
     def fit(
@@ -107,53 +102,5 @@ class SampledIras:
 
     def _is_exact(self, theta: Floats) -> bool:
         """Whether g is constant on the data to rounding, which leaves nothing to minimise."""
-        return bool(np.std(theta @ self._data) <= 1e-10 * np.linalg.norm(theta * self._spread))
-
-
-@kernel(fastmath={"reassoc", "contract"}, inline="always")
-def _dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for index in range(first.size):
-        total += first[index] * second[index]
-    return total
-
-
-@kernel(fastmath={"reassoc", "contract"})
-def _weighted_products(features: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Σwφ and Σwφφ′ in one pass over memory, by blocks that stay in the cache."""
-    width, count = features.shape
-    sums, products = np.zeros(width), np.zeros((width, width))
-    weighted = np.empty(BLOCK)
-    for low in range(0, count, BLOCK):
-        block = weights[low : low + BLOCK]
-        for i in range(width):
-            row = features[i, low : low + BLOCK]
-            total = 0.0
-            for index in range(row.size):
-                weighted[index] = row[index] * block[index]
-                total += weighted[index]
-            sums[i] += total
-            for j in range(i + 1):
-                products[i, j] += _dot(features[j, low : low + BLOCK], weighted)
-                products[j, i] = products[i, j]
-    return sums, products
-
-
-@kernel(fastmath={"reassoc", "contract"})
-def _weighted_image(features: Floats, weights: Floats, theta: Floats) -> tuple[Floats, Floats]:
-    """Σwφ and Σwφ(φ′θ), likewise."""
-    width, count = features.shape
-    sums, products = np.zeros(width), np.zeros(width)
-    weighted = np.empty(BLOCK)
-    for low in range(0, count, BLOCK):
-        block = weights[low : low + BLOCK]
-        weighted[:] = 0.0
-        for i in range(width):
-            row = features[i, low : low + BLOCK]
-            for index in range(row.size):
-                weighted[index] += theta[i] * row[index] * block[index]
-        for i in range(width):
-            row = features[i, low : low + BLOCK]
-            sums[i] += _dot(row, block)
-            products[i] += _dot(row, weighted)
-    return sums, products
+        g, standardised = theta @ self._data, theta * self._spread
+        return bool(g @ g <= 1e-20 * g.size * (standardised @ standardised))

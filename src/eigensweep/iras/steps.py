@@ -3,19 +3,18 @@
 All functions work on stacks, with vectors and matrices in the last axes.
 """
 
-from typing import get_args
-
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dsyevr
 
 from eigensweep.arrays import Floats, as_floats
 from eigensweep.errors import InputError, suggest
-from eigensweep.iras.limits import Step
+from eigensweep.iras.limits import STEPS
 
 
 def check_step(step: str) -> None:
-    if step not in get_args(Step):
-        raise InputError(f"step: {step!r} is not known: {suggest(step, get_args(Step))}")
+    if step not in STEPS:
+        raise InputError(f"step: {step!r} is not known: {suggest(step, STEPS)}")
 
 
 def whitener(covariance: Floats) -> Floats:
@@ -33,8 +32,13 @@ def whitener(covariance: Floats) -> Floats:
 
 def paper_step(white: Floats, reweighted: Floats) -> Floats:
     """Eqs. (14)-(15): the dominant eigenvector of Σ⁻¹Σ̃, given Σ's whitener and Σ̃."""
-    _, vectors = np.linalg.eigh(white.mT @ reweighted @ white)
-    return times(white, vectors[..., -1])
+    whitened = white.mT @ reweighted @ white
+    if whitened.ndim == 2:  # one eigenvector alone costs less than half as much as all
+        size = len(whitened)
+        _, vectors, found, _, failed = dsyevr(whitened, range="I", il=size, iu=size)
+        if found and not failed:
+            return white @ vectors[:, 0]
+    return times(white, np.linalg.eigh(whitened)[1][..., -1])
 
 
 def power_step(white: Floats, pushed: Floats) -> Floats:
@@ -52,10 +56,10 @@ def times(matrix: Floats, vector: Floats) -> Floats:
 
 def unit(vector: Floats, like: Floats | None = None) -> Floats:
     """The vector at length 1, with the sign that is closer to `like`."""
-    length = np.linalg.norm(vector, axis=-1, keepdims=True)
-    if like is None:
-        return vector / length
-    return vector / np.where(np.vecdot(vector, like)[..., None] < 0, -length, length)
+    length = np.sqrt(np.vecdot(vector, vector))
+    if like is not None:
+        length = np.copysign(length, np.vecdot(vector, like))
+    return vector / length[..., None]
 
 
 def angle_between(first: ArrayLike, second: ArrayLike) -> Floats:
@@ -63,7 +67,8 @@ def angle_between(first: ArrayLike, second: ArrayLike) -> Floats:
     a = unit(np.asarray(first, dtype=float))
     b = unit(np.asarray(second, dtype=float))
     cosine = np.vecdot(a, b)
-    return np.arctan2(np.linalg.norm(a - cosine[..., None] * b, axis=-1), np.abs(cosine))
+    across = a - cosine[..., None] * b
+    return np.arctan2(np.sqrt(np.vecdot(across, across)), np.abs(cosine))
 
 
 def start_vector(start: ArrayLike, size: int) -> Floats:

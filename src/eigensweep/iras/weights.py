@@ -1,7 +1,9 @@
 """Step 1 of IRAS on samples: the weight ζ of eq. (8), a ratio of two projected densities."""
 
+from functools import lru_cache
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, ndtri
 
 from eigensweep.arrays import Floats, as_vector
@@ -9,6 +11,8 @@ from eigensweep.jit import kernel
 
 MAX_KNOTS = 64
 LOOKUP_CELLS = 4096
+BLOCK = 512
+COPIES = 4  # of the sums, so that neighbouring values in one interval do not wait for each other
 
 
 def density_ratio(data: ArrayLike, surrogates: ArrayLike) -> Floats:
@@ -23,67 +27,94 @@ def density_ratio(data: ArrayLike, surrogates: ArrayLike) -> Floats:
 
 
 def overwrite_with_ratio(data: Floats, surrogates: Floats) -> Floats:
-    """`density_ratio` without checks, into the surrogates' own array."""
-    covered = data[(data >= surrogates.min()) & (data <= surrogates.max())]
+    """`density_ratio` without checks, into the surrogates' own array. The data get sorted."""
+    data.sort()
+    low, high = np.minimum.reduce(surrogates), np.maximum.reduce(surrogates)
+    covered = data[data.searchsorted(low) : data.searchsorted(high, "right")]
     scale = surrogates.size / data.size
     if covered.size == 0:
         return np.zeros_like(surrogates)
-    if covered.min() == covered.max():
+    if covered[0] == covered[-1]:
         matches = surrogates == covered[0]
         return matches * (scale * covered.size / max(matches.sum(), 1))
-    knots = _knots(covered, min(covered.size, surrogates.size))
-    data_mass, surrogate_mass = _bin_in_place(covered, knots), _bin_in_place(surrogates, knots)
-    ratio = np.divide(data_mass, surrogate_mass, np.zeros(knots.size), where=surrogate_mass > 0)
-    heights = scale * ratio
-    _interpolate_in_place(surrogates, heights, np.diff(heights, append=heights[-1]))
+    _weigh_in_place(covered, surrogates, _ranks(covered.size, surrogates.size), scale)
     return surrogates
 
 
-def _knots(values: Floats, samples: int) -> Floats:
-    """Quantiles that are evenly spaced for a Gaussian, and one knot beyond each end."""
-    count = int(np.clip(2 * samples ** (1 / 3), 2, MAX_KNOTS))
-    reach = -ndtri(0.5 / values.size)
+@lru_cache(maxsize=4096)
+def _ranks(values: int, surrogates: int) -> Floats:
+    """Where the knots lie among the sorted values: evenly spaced, if those are Gaussian."""
+    count = min(int(2 * min(values, surrogates) ** (1 / 3)), MAX_KNOTS)
+    reach = -ndtri(0.5 / values)
     levels = ndtr(np.linspace(-reach, reach, count))
     levels[0], levels[-1] = 0, 1
-    inner = np.unique(np.quantile(values, levels))
+    return levels * (values - 1)
+
+
+# The kernels use loops, as arithmetic on arrays takes seconds to compile.
+@kernel()
+def _weigh_in_place(data: Floats, surrogates: Floats, ranks: Floats, scale: float) -> None:
+    knots = _knots(data, ranks)
+    intervals = np.empty(max(data.size, surrogates.size), np.uint8)
+    heights, slopes = _bin(data, knots, intervals), np.empty(knots.size)
+    for knot, mass in enumerate(_bin(surrogates, knots, intervals)):
+        heights[knot] = scale * heights[knot] / mass if mass > 0 else 0.0
+    for knot in range(knots.size - 1):
+        slopes[knot] = (heights[knot + 1] - heights[knot]) / (knots[knot + 1] - knots[knot])
+    for index in range(surrogates.size):
+        knot, value = intervals[index], surrogates[index]
+        weight = heights[knot] + slopes[knot] * (value - knots[knot])
+        surrogates[index] = max(weight, 0.0) if value < knots[-1] else 0.0
+
+
+@kernel(inline="always")
+def _knots(values: Floats, ranks: Floats) -> Floats:
+    """The distinct quantiles of sorted values, and one knot beyond each end."""
+    knots, last, narrowest = np.empty(ranks.size + 2), 1, np.inf
+    knots[1] = values[0]
+    for rank in ranks:
+        below, above = values[int(rank)], values[min(int(rank) + 1, values.size - 1)]
+        quantile = below + (above - below) * (rank - int(rank))
+        if quantile > knots[last]:
+            narrowest = min(narrowest, quantile - knots[last])
+            last += 1
+            knots[last] = quantile
     # ζ falls to zero over a short margin. A step there would make the iteration jitter.
-    margin = np.diff(inner).min() / 4
-    below, above = np.nextafter([inner[0] - margin, inner[-1] + margin], [-np.inf, np.inf])
-    return np.concatenate([[below], inner, [above]])
+    knots[0] = np.nextafter(knots[1] - narrowest / 4, -np.inf)
+    knots[last + 1] = np.nextafter(knots[last] + narrowest / 4, np.inf)
+    return knots[: last + 2]
 
 
 @kernel()
-def _bin_in_place(values: Floats, knots: Floats) -> Floats:
-    """The mass at each knot. Each value becomes its position, counted in knots."""
+def _bin(values: Floats, knots: Floats, intervals: NDArray[np.uint8]) -> Floats:
+    """The mass at each inner knot. Values are clipped to the knots, and their intervals noted."""
     last = knots.size - 1
     low, high = knots[0], knots[last]
     per_cell = (LOOKUP_CELLS - 1) / (high - low)
     # The interval in which each of many even cells begins, which spares a search per value.
     first_interval = np.zeros(LOOKUP_CELLS + 1, np.uint8)
     for knot in range(1, last):
-        first_interval[int((knots[knot] - low) * per_cell) + 1 :] = knot
-    # Loops, as arithmetic on slices takes seconds to compile.
-    per_interval, counts, moments = np.zeros(last + 1), np.zeros(last + 1), np.zeros(last + 1)
-    for knot in range(last):
-        per_interval[knot] = 1 / (knots[knot + 1] - knots[knot])
-    one = np.uint64(1)
-    for index in range(values.size):
-        value = min(max(values[index], low), high)
-        interval = np.uint64(first_interval[np.uint64((value - low) * per_cell)])
-        while value > knots[interval + one]:
-            interval += one
-        share = (value - knots[interval]) * per_interval[interval]
-        counts[interval] += 1.0
-        moments[interval] += share
-        values[index] = np.int64(interval) + share
+        begin, end = int((knots[knot] - low) * per_cell), int((knots[knot + 1] - low) * per_cell)
+        first_interval[begin + 1 : end + 1] = knot
+    sums, cells = np.zeros((COPIES, last, 2)), np.empty(BLOCK, np.uint32)
+    for first in range(0, values.size, BLOCK):
+        block, noted = values[first : first + BLOCK], intervals[first : first + BLOCK]
+        for index in range(block.size):
+            block[index] = min(max(block[index], low), high)
+            cells[index] = np.uint32((block[index] - low) * per_cell)
+        for index in range(block.size):
+            value, interval = block[index], np.uint64(first_interval[cells[index]])
+            while value > knots[interval + np.uint64(1)]:
+                interval += np.uint64(1)
+            copy = np.uint64(index & (COPIES - 1))
+            sums[copy, interval, 0] += 1.0
+            sums[copy, interval, 1] += value - knots[interval]
+            noted[index] = interval
     mass = np.zeros(knots.size)
-    for knot in range(1, last):
-        mass[knot] = counts[knot] - moments[knot] + moments[knot - 1]
+    for own in sums:
+        for knot in range(last):
+            upper = own[knot, 1] / (knots[knot + 1] - knots[knot])
+            mass[knot] += own[knot, 0] - upper
+            mass[knot + 1] += upper
+    mass[0] = mass[last] = 0.0
     return mass
-
-
-@kernel()
-def _interpolate_in_place(positions: Floats, heights: Floats, slopes: Floats) -> None:
-    for index in range(positions.size):
-        knot = np.uint32(positions[index])
-        positions[index] = max(heights[knot] + slopes[knot] * (positions[index] - knot), 0.0)

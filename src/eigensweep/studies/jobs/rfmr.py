@@ -5,7 +5,6 @@ A dataset has `state` (time, site) without noise, and the `noise_variance` of it
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import get_args
 
 import numpy as np
 import xarray as xr
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, Labelled, flags, labelled
 from eigensweep.iras.gaussian import gaussian_iterates, gaussian_outcomes
-from eigensweep.iras.limits import Step
+from eigensweep.iras.limits import STEPS
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.sampled import SampledIras
 from eigensweep.iras.steps import angle_between
@@ -23,7 +22,6 @@ from eigensweep.progress import track
 from eigensweep.streams import stream
 from eigensweep.systems.sampling import add_noise
 
-STEPS: tuple[Step, ...] = get_args(Step)
 # The matrix entries in a stack of the map's cells. A small stack spends its time in Python.
 MAP_BATCH = 2**16
 
