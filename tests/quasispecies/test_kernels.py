@@ -30,7 +30,9 @@ def test_the_product_is_the_kronecker_product(shape, dtype, error):
     ]
     x = reduce(np.kron, parts).astype(dtype)
     out = np.empty_like(x)
-    copying(SequenceLandscape(np.ones(shape), site_rates=rates), 1.0)(out, np.full_like(x, 2), x)
+    copying(SequenceLandscape(np.ones(shape), site_rates=rates).sites, 1.0)(
+        out, np.full_like(x, 2), x
+    )
     assert_allclose(out, 2 * reduce(np.kron, mutated), rtol=error)
 
 
@@ -48,7 +50,9 @@ def test_single_changes_flip_each_site(length, dtype, error):
     rng = np.random.default_rng(0)
     rates, x = rng.random(length), rng.random((2,) * length).astype(dtype)
     out = np.empty(x.size, dtype)
-    single_changes(SequenceLandscape(np.ones(x.shape), site_rates=rates), 1.0)(out, out, x.ravel())
+    single_changes(SequenceLandscape(np.ones(x.shape), site_rates=rates).sites, 1.0)(
+        out, np.ones_like(out), x.ravel()
+    )
     expected = sum(rate * np.flip(x, site) for site, rate in enumerate(rates))
     assert_allclose(out, expected.ravel(), rtol=error)
 

@@ -19,7 +19,8 @@ from eigensweep.quasispecies import (
     scan,
     transition_bias,
 )
-from eigensweep.quasispecies.sequences import lanczos
+from eigensweep.quasispecies.protocol import ScanOptions
+from eigensweep.quasispecies.sequences import krylov
 from eigensweep.quasispecies.sequences import solver as sequence_solver
 from eigensweep.quasispecies.sequences.genotypes import distances
 from eigensweep.quasispecies.sequences.model import SequenceModel
@@ -65,7 +66,7 @@ def test_any_small_model_matches_the_dense_matrix(shape, convention, rate, death
     mortality = rng.uniform(0, 0.2, shape) if deaths else 0.3
     landscape = SequenceLandscape(fitness, mortality, site_rates=rng.uniform(0.3, 1, len(shape)))
     first, second, expected = dense_equilibrium(landscape, rate, convention)
-    with patch.object(lanczos, "ROUGH_SIZE", 0 if rounds else 2**15):
+    with patch.object(krylov, "ROUGH_SIZE", 0 if rounds else 2**15):
         found = scan(landscape, rate, convention, distribution=True, spectral_gap=True)
     found = found.isel(mutation_rate=0)
     assert (found.status, found.rare_resolved) == (Status.CONVERGED, 1)
@@ -163,11 +164,12 @@ def test_trap_the_greatest_modulus_may_be_a_negative_eigenvalue():
 
 def test_ties_are_reported():
     fitness = np.random.default_rng(0).uniform(1, 2, (2,) * 12)
-    fitness.flat[[0, -1]] = 5
-    found = scan(SequenceLandscape(fitness), [0, 1e-7, 0.05])
-    assert found.status.values.tolist() == [Status.NOT_UNIQUE, Status.NOT_UNIQUE, Status.CONVERGED]
+    fitness.flat[0] = 5
+    mirrored = np.maximum(fitness, np.flip(fitness))
+    found = scan(SequenceLandscape(mirrored), [0, 1e-7, 1e-3, 0.2])
+    assert found.status.values.tolist() == [Status.NOT_UNIQUE] * 3 + [Status.CONVERGED]
     assert_allclose(found.mean_fitness[:2], 5, rtol=1e-5)
-    assert found.master_frequency[:2].isnull().all()
+    assert found.master_frequency[:3].isnull().all()
 
 
 def test_sterile_genotypes_that_outlive_the_rest_win():
@@ -212,7 +214,7 @@ def test_large_spaces_need_few_steps_in_double_precision(convention, monkeypatch
 def test_numbers_past_single_precision_are_solved_in_double(unit, rate, convention, monkeypatch):
     landscape = SequenceLandscape(unit * landscapes.house_of_cards(15).fitness)
     found = scan(landscape, rate, convention)
-    monkeypatch.setattr(lanczos, "ROUGH_SIZE", 2**16)
+    monkeypatch.setattr(krylov, "ROUGH_SIZE", 2**16)
     assert found.status.item() == Status.CONVERGED
     assert found.identical(scan(landscape, rate, convention))
 
@@ -234,7 +236,7 @@ def test_trap_the_branch_is_right_just_beside_a_crossing():
 def test_little_memory_changes_nothing(length, error, monkeypatch):
     landscape = landscapes.nk(length, 3)
     roomy = scan(landscape, 0.01)
-    monkeypatch.setattr(lanczos, "SPARE_BYTES", 0)
+    monkeypatch.setattr(krylov, "SPARE_BYTES", 0)
     assert_allclose(
         scan(landscape, 0.01).class_frequency,
         roomy.class_frequency,
@@ -246,13 +248,15 @@ def test_little_memory_changes_nothing(length, error, monkeypatch):
 def test_threads_are_used_as_far_as_memory_allows(memory, threaded, monkeypatch):
     monkeypatch.setattr(numba, "get_num_threads", lambda: 4)
     monkeypatch.setattr(sequence_solver, "machine_bytes", lambda: memory)
-    solver = sequence_solver.SequenceSolver(SequenceModel(landscapes.nk(15, 1), "eigen"))
+    solver = sequence_solver.SequenceSolver(
+        SequenceModel(landscapes.nk(15, 1), "eigen"), ScanOptions()
+    )
     threads = solver.map(lambda _: threading.current_thread(), range(4))
     assert (threading.current_thread() not in threads) == threaded
 
 
 def test_running_out_of_steps_is_reported(monkeypatch):
-    monkeypatch.setattr(lanczos, "MAX_STEPS", 5)
+    monkeypatch.setattr(krylov, "MAX_STEPS", 5)
     found = scan(landscapes.nk(8, 3), 0.01)
     assert found.status.item() == Status.NOT_CONVERGED
     assert found.mean_fitness.isnull().all()

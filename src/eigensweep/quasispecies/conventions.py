@@ -20,6 +20,12 @@ from eigensweep.quasispecies.limits import (
     check_convention,
 )
 
+FITNESS_SCALES: dict[Convention, str] = {
+    "eigen": "Fitness is a number of copies, on a linear scale, and zero is lethal.",
+    "kozyrev": "Fitness multiplies the exact copies alone, on a linear scale.",
+    "crow-kimura": "Fitness is a Malthusian growth rate, and mutation runs in parallel.",
+}
+
 
 def check_model(fitness: Floats, mutation_rate: ArrayLike, convention: Convention) -> Floats:
     """The mutation rates as a vector, if they and the fitness make sense in the convention."""

@@ -90,12 +90,16 @@ class Mutation:
 
     def describe(self) -> str:
         """What the mutation rate means, in a sentence."""
-        unit = "per nucleotide of a codon, under the standard genetic code" if self.codons else ""
-        if self.substitution is not None:
-            sharing = f"the mean over the {len(self.alphabet)} letters of the given spectrum"
-        else:
-            sharing = f"shared evenly among the changes between {len(self.alphabet)} letters"
-        return f"The mutation rate is {unit or 'per site'}, and is {sharing}."
+        unit = "nucleotide, under the standard genetic code" if self.codons else "site"
+        if self.substitution is None:
+            return even_sharing(len(self.alphabet), unit)
+        return f"The mutation rate is per {unit}: the mean over the letters of the given spectrum."
+
+
+def even_sharing(letters: int, unit: str = "site") -> str:
+    return (
+        f"The mutation rate is per {unit}, and all changes among {letters} letters are as likely."
+    )
 
 
 def transition_bias(ratio: float, letters: str = NUCLEOTIDES) -> Floats:

@@ -96,9 +96,6 @@ class Landscape(Protocol):
     def transitions(self, scanned: xr.Dataset) -> list[Transition]:
         """The transitions within the range of a scan, in any order."""
 
-    def site_matrices(self, rate: float) -> Sequence[Floats] | Floats:
-        """For each site, the chances that state j is copied as state i."""
-
     def types(self, rate: float) -> Types | None:
         """The types of a population, unless they are too many to list."""
         return None

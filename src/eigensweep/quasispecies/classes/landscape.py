@@ -10,9 +10,8 @@ from eigensweep.arrays import Floats, as_floats, as_vector
 from eigensweep.errors import InputError
 from eigensweep.linalg.dynamics import trajectory
 from eigensweep.quasispecies.classes.model import Classes, class_matrix, log_class_sizes
-from eigensweep.quasispecies.classes.scan import log_genotype_frequency, scan_classes
+from eigensweep.quasispecies.classes.scan import assumptions, log_genotype_frequency, scan_classes
 from eigensweep.quasispecies.limits import ALPHABET_SIZE, CLASS_LENGTH, Convention, check_numbers
-from eigensweep.quasispecies.mutation import Mutation
 from eigensweep.quasispecies.protocol import Landscape, MasterColumn, ScanOptions, Transition, Types
 from eigensweep.quasispecies.search import locate
 from eigensweep.quasispecies.summaries import class_variables, diversity_variables, growth_variable
@@ -98,7 +97,8 @@ class ClassLandscape(Classes, Landscape):
         matrix = class_matrix(self, mutation_rate, convention)
         states = trajectory(matrix, self._start(start), times, discrete=discrete)
         rows, growth = zip(*states, strict=True)
-        return xr.Dataset(class_variables("time", np.array(rows)) | growth_variable("time", growth))
+        variables = class_variables("time", np.array(rows)) | growth_variable("time", growth)
+        return xr.Dataset(variables, attrs={"assumptions": assumptions(self, convention)})
 
     def _start(self, start: str | ArrayLike) -> ArrayLike:
         if not isinstance(start, str):
@@ -117,9 +117,6 @@ class ClassLandscape(Classes, Landscape):
         classes = np.argsort(-log.round(6), axis=1, kind="stable")[:, :5]
         shares = np.exp(np.take_along_axis(log, classes, axis=1) - log.max(axis=1, keepdims=True))
         return np.char.add("class ", classes.astype(str)), shares
-
-    def site_matrices(self, rate: float) -> list[Floats]:
-        return [Mutation(self.alphabet_size).copying(rate)] * self.length
 
     def types(self, rate: float) -> Types:
         flat = Classes(np.ones_like(self.fitness), self.alphabet_size, np.zeros_like(self.fitness))

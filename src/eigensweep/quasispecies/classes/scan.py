@@ -12,8 +12,9 @@ from eigensweep.jit import map_threads
 from eigensweep.linalg.status import Status
 from eigensweep.quasispecies.classes.model import Classes, log_class_sizes
 from eigensweep.quasispecies.classes.solver import solve_classes
-from eigensweep.quasispecies.conventions import check_model
+from eigensweep.quasispecies.conventions import FITNESS_SCALES, check_model
 from eigensweep.quasispecies.limits import Convention, check_class_rates
+from eigensweep.quasispecies.mutation import even_sharing
 from eigensweep.quasispecies.summaries import class_variables, growth_variable
 
 MAX_FREQUENCIES = 2 * 10**8
@@ -52,8 +53,16 @@ def scan_classes(
             "status": flags(rate, status, "how far the equilibrium can be trusted", Status),
         },
         {rate: labelled(rate, rates, "mutation rate per site")},
-        {"convention": convention, "alphabet_size": landscape.alphabet_size},
+        {
+            "convention": convention,
+            "alphabet_size": landscape.alphabet_size,
+            "assumptions": assumptions(landscape, convention),
+        },
     )
+
+
+def assumptions(landscape: Classes, convention: Convention) -> str:
+    return f"{FITNESS_SCALES[convention]} {even_sharing(landscape.alphabet_size)}"
 
 
 def log_genotype_frequency(landscape: Classes, scanned: xr.Dataset) -> Floats:

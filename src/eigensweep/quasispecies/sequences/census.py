@@ -7,45 +7,55 @@ import numpy as np
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.jit import kernel
-from eigensweep.quasispecies.sequences.genotypes import Genotypes, distances
+from eigensweep.quasispecies.sequences.genotypes import Genotypes, distances, middle
 
-ROW = 256  # the least number of genotypes that are summed side by side
 TIE = 1 + 1e-7  # frequencies closer than this rank by their index, so rounding cannot reorder them
 
 
 @dataclass(frozen=True)
 class Count:
-    total: float
     class_frequency: Floats
     entropy: float
     participation_ratio: float
     commonest: Integers
     commonest_frequency: Floats
+    unmeasured: float = math.nan
+    distribution: Floats | None = None
 
 
 class Census:
     """Counts populations of one landscape, by their distance from its master."""
 
-    def __init__(self, landscape: Genotypes, commonest: int) -> None:
-        shape = landscape.fitness.shape
-        master = [int(letter) for letter in np.unravel_index(landscape.master, shape)]
-        split = max((s for s in range(len(shape)) if math.prod(shape[s:]) >= ROW), default=0)
+    def __init__(self, landscape: Genotypes, commonest: int, distribution: bool = False) -> None:
+        self.landscape, self.keeps_distribution = landscape, distribution
+        shape, master = landscape.fitness.shape, landscape.master_letters
+        split = middle(shape)
         self.row_distance = distances(shape[:split], master[:split]).astype(np.int64)
         self.column_distance = distances(shape[split:], master[split:])
         self.split, self.classes = split, len(shape) + 1
         self.commonest = min(commonest, landscape.fitness.size)
 
-    def __call__(self, population: Floats) -> Count:
-        """`population` is non-negative, and need not sum to 1."""
+    def __call__(self, states: Floats, unmeasured: Floats) -> Count:
+        """Amounts need not sum to 1. `unmeasured` holds those outside the array, by distance."""
+        population = self.landscape.by_genotype(states)
         sums = np.zeros((self.split + 1, self.column_distance.size))
         index, amount = np.zeros(self.commonest, np.int64), np.full(self.commonest, -1.0)
         rows = population.reshape(self.row_distance.size, -1)
         squares, surprise = _count(rows, self.row_distance, sums, index, amount)
         distance = np.arange(self.split + 1)[:, None] + self.column_distance
-        classes = np.bincount(distance.ravel(), sums.ravel(), self.classes)
+        classes = np.bincount(distance.ravel(), sums.ravel(), self.classes).astype(float)
+        kept = classes.sum()
+        classes[: unmeasured.size] += unmeasured
         total = classes.sum()
-        entropy = max(0.0, math.log(total) - surprise / total)
-        return Count(total, classes / total, entropy, total**2 / squares, index, amount / total)
+        return Count(
+            classes / total,
+            max(0.0, math.log(kept) - surprise / kept),
+            kept**2 / squares,
+            index,
+            amount / total,
+            unmeasured.sum() / total,
+            population / total if self.keeps_distribution else None,
+        )
 
 
 @kernel(inline="always", fastmath={"contract"})

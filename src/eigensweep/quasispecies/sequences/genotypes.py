@@ -1,5 +1,6 @@
 """The genotypes of the full space: their fitness, their names and their distances."""
 
+import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,10 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from eigensweep.arrays import Floats, as_floats, as_vector
+from eigensweep.arrays import Floats, as_floats
 from eigensweep.errors import InputError
-from eigensweep.intervals import NON_NEGATIVE, POSITIVE
+from eigensweep.quasispecies.mutation import Mutation, as_site_rates
+from eigensweep.quasispecies.sequences.site import Site
 from eigensweep.quasispecies.sequences.space import LETTERS, SITES, check_space
+
+ROW = 256
 
 
 @dataclass(init=False, eq=False)
@@ -22,9 +26,8 @@ class Genotypes:
 
     fitness: Floats
     mortality: Floats
-    site_rates: Floats
-    substitution: Floats | None
     alphabets: tuple[tuple[str, ...], ...]
+    sites: tuple[Site, ...]
     missing: NDArray[np.bool_] | None
 
     def __init__(
@@ -35,6 +38,8 @@ class Genotypes:
         site_rates: ArrayLike = 1.0,
         substitution: ArrayLike | None = None,
         alphabets: Sequence[Sequence[str]] | None = None,
+        full_alphabet: int | Sequence[str] | None = None,
+        codons: bool = False,
         missing: NDArray[np.bool_] | None = None,
     ) -> None:
         check_space(getattr(fitness, "shape", ()), "fitness")
@@ -52,13 +57,27 @@ class Genotypes:
             raise InputError(
                 f"mortality: has shape {self.mortality.shape}: give one number, or shape {shape}."
             )
-        rates = as_vector(site_rates, "site_rates", POSITIVE)
-        if rates.size not in (1, len(shape)):
-            raise InputError(f"site_rates: has {rates.size} values: give one, or {len(shape)}.")
-        self.site_rates = np.where(np.array(shape) > 1, rates, 0.0)
-        self.substitution = None if substitution is None else _chances(substitution, shape)
         letters = [range(size) for size in shape] if alphabets is None else alphabets
         self.alphabets = _spelt(letters, shape)
+        # A site with one letter never mutates.
+        self.site_rates = as_site_rates(site_rates, len(shape)) * (np.array(shape) > 1)
+        self.sites = tuple(
+            Site(
+                Mutation(
+                    own if full_alphabet is None else full_alphabet, substitution, codons=codons
+                ),
+                own,
+                rate,
+            )
+            if rate
+            else Site(Mutation(own), own, 0.0)
+            for own, rate in zip(self.alphabets, self.site_rates.tolist(), strict=True)
+        )
+        self.varying = [site for site in self.sites if site.rate]
+        self.codons, self.substitution = bool(codons), self.varying[0].mutation.substitution
+        self.fastest = max(site.rate * site.mutation.fastest for site in self.varying)
+        self.state_shape = tuple(site.states.size for site in self.sites)
+        check_space(self.state_shape, "codons")
         if missing is not None and np.shape(missing) != shape:
             raise InputError(f"missing: marks genotypes: give true or false in shape {shape}.")
         self.missing = None if missing is None else np.asarray(missing, dtype=bool)
@@ -73,6 +92,30 @@ class Genotypes:
         return int(
             (self.fitness - self.mortality if self.mortality.ndim else self.fitness).argmax()
         )
+
+    @property
+    def master_letters(self) -> list[int]:
+        return [int(letter) for letter in np.unravel_index(self.master, self.fitness.shape)]
+
+    def distances(self) -> NDArray[np.uint8]:
+        """The Hamming distance of every genotype from the master, as a flat array."""
+        return distances(self.fitness.shape, self.master_letters)
+
+    def by_state(self, values: NDArray[Any]) -> NDArray[Any]:
+        """A flat array that gives each state the value of the genotype that it spells."""
+        if not self.codons or values.size == 1:
+            return values.ravel()
+        letters = np.ix_(*(site.spelling[site.states] for site in self.sites))
+        return values.reshape(self.fitness.shape)[letters].ravel()
+
+    def by_genotype(self, amounts: Floats) -> Floats:
+        """A flat array of the sums over each genotype's states."""
+        before = 1
+        for site in self.sites if self.codons else ():
+            spells = np.arange(len(site.letters))[:, None] == site.spelling[site.states]
+            amounts = spells.astype(float) @ amounts.reshape(before, site.states.size, -1)
+            before *= len(site.letters)
+        return amounts.ravel()
 
     def genotype(self, index: int) -> str:
         """The name of the genotype with this flat index."""
@@ -110,6 +153,11 @@ def space_of(length: int, alphabet_size: int) -> tuple[int, ...]:
     return shape
 
 
+def middle(shape: Sequence[int]) -> int:
+    """The site at which a space is cut into rows, which are long enough for vector loops."""
+    return max((site for site in range(len(shape)) if math.prod(shape[site:]) >= ROW), default=0)
+
+
 def distances(shape: Sequence[int], origin: Sequence[int]) -> NDArray[np.uint8]:
     """The Hamming distance of every genotype from `origin`, as a flat array."""
     total = np.zeros(1, np.uint8)
@@ -124,18 +172,3 @@ def _spelt(alphabets: Any, shape: tuple[int, ...]) -> tuple[tuple[str, ...], ...
         if tuple(map(len, spelt)) == tuple(len(set(site)) for site in spelt) == shape:
             return spelt
     raise InputError(f"alphabets: give one for each site, with {shape} different letters.")
-
-
-def _chances(substitution: ArrayLike, shape: tuple[int, ...]) -> Floats:
-    """The matrix without its diagonal, with columns that sum to 1."""
-    matrix = np.array(as_floats(substitution, "substitution"))
-    if any(matrix.shape != (size, size) for size in shape if size > 1):
-        raise InputError(
-            f"substitution: has shape {matrix.shape}, and the sites have {shape} letters: "
-            "give a square matrix, for an alphabet that all sites share."
-        )
-    np.fill_diagonal(matrix, 0)
-    as_floats(matrix, "substitution", NON_NEGATIVE)
-    if not matrix.any(axis=0).all():
-        raise InputError("substitution: has an empty column: let every letter become another.")
-    return matrix / matrix.sum(axis=0)

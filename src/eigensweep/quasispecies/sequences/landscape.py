@@ -6,12 +6,10 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from eigensweep.arrays import Floats, as_floats, labelled
-from eigensweep.errors import InputError, check_kind
-from eigensweep.linalg.dynamics import trajectory
+from eigensweep.arrays import Floats
+from eigensweep.errors import check_kind
 from eigensweep.quasispecies.classes.landscape import ClassLandscape
 from eigensweep.quasispecies.limits import Convention
-from eigensweep.quasispecies.mutation import Mutation
 from eigensweep.quasispecies.protocol import (
     Landscape,
     MasterColumn,
@@ -21,26 +19,45 @@ from eigensweep.quasispecies.protocol import (
     check_scan,
 )
 from eigensweep.quasispecies.search import locate
-from eigensweep.quasispecies.sequences.census import Census
+from eigensweep.quasispecies.sequences.dynamics import course, master_column
 from eigensweep.quasispecies.sequences.genotypes import Genotypes, distances, space_of
 from eigensweep.quasispecies.sequences.model import SequenceModel
-from eigensweep.quasispecies.sequences.scan import (
-    DISTRIBUTION,
-    check_room,
-    landscape_attributes,
-    population_variables,
-    scan_sequences,
-)
-from eigensweep.quasispecies.summaries import growth_variable
+from eigensweep.quasispecies.sequences.operator import copying
+from eigensweep.quasispecies.sequences.scan import scan_sequences
 
 
 class SequenceLandscape(Genotypes, Landscape):
-    """`fitness` has one axis per site, as long as that site's alphabet. Zero is lethal.
+    """A landscape with a fitness for every sequence.
 
-    `mortality` is one number, or an array like `fitness`. Site s mutates at `site_rates[s]` times
-    the mutation rate. A miscopied letter j becomes letter i in proportion to
-    `substitution[i, j]`, by default evenly. `alphabets` names the letters of each site, and
-    `missing` marks genotypes that were not measured. A site with one letter never mutates.
+    Parameters
+    ----------
+    fitness
+        An array with one axis per site, as long as that site's number of letters. Zero is lethal.
+    mortality
+        One death rate, or an array like `fitness`.
+    site_rates
+        A factor on the mutation rate, for all sites or for each. A site with one letter never
+        mutates.
+    substitution
+        The spectrum: entry (i, j) is the rate at which letter j of the whole alphabet becomes i.
+        It is scaled as a whole, as in `Mutation`. By default all changes are as likely.
+    alphabets
+        The letters of each site. By default 0, 1, ...
+    full_alphabet
+        The letters that every site can mutate to, or their number. Those that a site's axis lacks
+        are lethal. By default a site has its own letters only.
+    codons
+        The letters are amino acids, and their codons mutate. `substitution` is then over ACGT.
+    missing
+        True for the genotypes that were not measured.
+
+    Examples
+    --------
+    >>> from eigensweep.quasispecies import SequenceLandscape, scan
+    >>> fitness = [[1.0, 0.5], [0.5, 0.9]]
+    >>> two = SequenceLandscape(fitness, alphabets=["AG", "CT"], full_alphabet="ACGT")
+    >>> scan(two, 0.01).most_frequent.item()
+    'AC'
     """
 
     @classmethod
@@ -62,7 +79,7 @@ class SequenceLandscape(Genotypes, Landscape):
     def equilibria(
         self, mutation_rate: ArrayLike, convention: Convention, options: ScanOptions
     ) -> xr.Dataset:
-        return scan_sequences(self, mutation_rate, convention, options)
+        return scan_sequences(SequenceModel(self, convention), mutation_rate, options)
 
     def course(
         self,
@@ -74,28 +91,8 @@ class SequenceLandscape(Genotypes, Landscape):
         discrete: bool,
         distribution: bool,
     ) -> xr.Dataset:
-        model, census = SequenceModel(self, convention), Census(self, 5)
-        check_room(model.size, times.size * distribution)
-        matrix, shift = model.at(model.check_rates(mutation_rate).item()).non_negative()
-        states = trajectory(matrix, self._start(start), times, discrete=discrete, shift=shift)
-        seen = [(census(x), x if distribution else None, value) for x, value in states]
-        counts, rows, growth = zip(*seen, strict=True)
-        variables = population_variables("time", counts, self, census.commonest)
-        if distribution:
-            variables["distribution"] = labelled("time genotype", rows, DISTRIBUTION)
-        variables |= growth_variable("time", growth)
-        return xr.Dataset(variables, attrs=landscape_attributes(self))
-
-    def _start(self, start: str | ArrayLike) -> Floats:
-        shape, size = self.fitness.shape, self.fitness.size
-        if not isinstance(start, str):
-            given = as_floats(start, "start")
-            if given.shape not in (shape, (size,)):
-                raise InputError(f"start: has shape {given.shape}: give the fitness's, {shape}.")
-            return given.ravel()
-        if start == "uniform":
-            return np.ones(size)
-        return np.eye(1, size, self.master if start == "master" else self.index(start))[0]
+        model = SequenceModel(self, convention)
+        return course(model, mutation_rate, times, start, discrete, distribution)
 
     def transitions(self, scanned: xr.Dataset) -> list[Transition]:
         check_scan(str(np.asarray(getattr(scanned, "master", ""))) == self.genotype(self.master))
@@ -106,27 +103,16 @@ class SequenceLandscape(Genotypes, Landscape):
             self.fitness.size,
         )
 
-    def site_matrices(self, rate: float) -> list[Floats]:
-        return [
-            Mutation(size, self.substitution if size > 1 else None).copying(rate * factor)
-            for size, factor in zip(self.fitness.shape, self.site_rates, strict=True)
-        ]
-
     def types(self, rate: float) -> Types:
-        shape = self.fitness.shape
-        distance = distances(shape, [int(at) for at in np.unravel_index(self.master, shape)])
-        flat = Genotypes(
-            np.ones(shape),
-            site_rates=self.site_rates + (self.site_rates == 0),
-            substitution=self.substitution,
-        )
-        mutate = SequenceModel(flat, "eigen").at(rate).non_negative()[0].matvec
-        return Types(self.fitness.ravel(), distance, shape, mutate)
+        fitness = self.by_state(self.fitness)
+        product, ones = copying(self.varying, rate), np.ones(fitness.size)
+
+        def mutate(frequencies: Floats) -> Floats:
+            out = np.empty(fitness.size)
+            product(out, ones, np.ascontiguousarray(frequencies, dtype=float))
+            return out
+
+        return Types(fitness, self.by_state(self.distances()), self.state_shape, mutate)
 
     def master_column(self, rate: float, convention: Convention) -> MasterColumn:
-        operator, shape = SequenceModel(self, convention).at(rate), self.fitness.shape
-        distance = distances(shape, [int(at) for at in np.unravel_index(self.master, shape)])
-        matrix, shift = operator.non_negative()
-        column = matrix @ self._start("master") - shift * (distance == 0)
-        own = operator.unit * operator.own_growth()
-        return MasterColumn(column, own[self.master] - own, distance)
+        return master_column(SequenceModel(self, convention), rate)

@@ -1,52 +1,66 @@
 """The matrix of Eigen's model on the full sequence space."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
-from scipy.sparse.linalg import LinearOperator
 
 from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
-from eigensweep.quasispecies.conventions import check_model, split_matrix
-from eigensweep.quasispecies.limits import MUTATION_PROBABILITY, Convention
+from eigensweep.quasispecies.conventions import check_model
+from eigensweep.quasispecies.limits import Convention
+from eigensweep.quasispecies.mutation import check_rates
 from eigensweep.quasispecies.sequences.genotypes import Genotypes
-from eigensweep.quasispecies.sequences.operator import Product, copying, single_changes
+from eigensweep.quasispecies.sequences.operator import Product, copying, miscopying, single_changes
+from eigensweep.spelling import option
+
+Value = TypeVar("Value", float, Floats)
+
+LEAST_BALANCE = 1e-8  # a steeper scaling would magnify rounding too much
 
 
 @dataclass(frozen=True)
 class Operator:
-    """W = unit·(M diag(root²) + diag(diagonal)) + offset, at one mutation rate.
+    """A = root·M·root + diagonal, at one mutation rate. No diagonal stands for zeros.
 
-    No diagonal stands for zeros. If M is symmetric, the solvers work with the symmetric matrix
-    A = root·M·root + diagonal, whose Perron vector is y = root·x.
+    The model's matrix W is similar to unit·A + offset. A reversible M is scaled to be `symmetric`.
     """
 
+    rate: float
     mutate: Product
     root: Floats
     diagonal: Floats | None
     unit: float
     offset: float
-    exact_copy: float
+    symmetric: bool
+    exact_copy: Callable[[], float | Floats]
     """The diagonal of M."""
-    rough_root: Floats
+    rough_root: Floats | None
+    """The root in single precision, if that will do."""
+    weights: Floats | None
+    """How much each entry of the Perron vector y counts towards the frequencies."""
+    yields: Floats | None
+    """The frequencies are yields·M·root·y/(λ - diagonal)."""
 
     @cached_property
     def rough(self) -> "Operator":
         """The same in single precision."""
+        assert self.rough_root is not None
         if self.diagonal is None:
             return replace(self, root=self.rough_root)
         with np.errstate(over="ignore"):  # the solver notices, and goes back to double precision
             diagonal = self.diagonal.astype(self.rough_root.dtype)
         return replace(self, root=self.rough_root, diagonal=diagonal)
 
-    def value(self, eigenvalue: float) -> float:
+    def value(self, eigenvalue: Value) -> Value:
         """The eigenvalue of W, for one of A."""
         return self.unit * eigenvalue + self.offset
 
-    def symmetric_product(self, y: Floats) -> Floats:
+    def product(self, y: Floats) -> Floats:
         out = np.empty_like(y)
         self.mutate(out, self.root, y)
         out *= self.root
@@ -54,21 +68,7 @@ class Operator:
 
     def own_growth(self) -> Floats:
         """The diagonal of A."""
-        return self.exact_copy * self.root**2 + (0 if self.diagonal is None else self.diagonal)
-
-    def non_negative(self) -> tuple[LinearOperator, float]:
-        """(W + sI, s), with the least s ≥ 0 that leaves no negative entry."""
-        shift = max(0.0, -self.value(self.own_growth().min()))
-        weight = self.unit * self.root**2
-        rest = self.offset + shift + (0 if self.diagonal is None else self.unit * self.diagonal)
-
-        def product(x: Floats) -> Floats:
-            x, out = np.ascontiguousarray(x.ravel(), dtype=float), np.empty(weight.size)
-            self.mutate(out, weight, x)
-            out += rest * x
-            return np.maximum(out, 0, out=out) if shift and x.min() >= 0 else out
-
-        return LinearOperator((weight.size, weight.size), product, dtype=np.float64), shift
+        return self.exact_copy() * self.root**2 + (0 if self.diagonal is None else self.diagonal)
 
 
 class SequenceModel:
@@ -78,26 +78,30 @@ class SequenceModel:
         if landscape.missing is not None and convention == "crow-kimura":
             raise InputError(
                 f"convention: in {convention!r} a fitness of zero is not lethal, and genotypes "
-                "are missing: give their growth rate with --missing, or use 'eigen'."
+                f"are missing: give their growth rate with {option('missing')}, or use 'eigen'."
             )
-        self.landscape, self.convention = landscape, convention
-        self.fitness = landscape.fitness.ravel()
-        self.mortality = landscape.mortality.ravel()
+        self.landscape, self.convention, self.sites = landscape, convention, landscape.varying
+        self.fitness = landscape.by_state(landscape.fitness)
+        self.mortality = landscape.by_state(landscape.mortality)
         self.size = self.fitness.size
-        given = landscape.substitution
-        self.symmetric = given is None or np.allclose(given, given.T, rtol=1e-14, atol=0)
+        loses = convention == "eigen" and any(site.loses for site in self.sites)
+        self.unmeasured_classes = landscape.length + 1 if loses else 0
+        balances = [site.balance for site in self.sites if site.balance is not None]
+        least = math.prod(balance.min() for balance in balances)
+        self.symmetric = len(balances) == len(self.sites) and least >= LEAST_BALANCE
+        skewed = self.symmetric and least < 1 - 1e-12
+        self.balance = _over_sites(np.multiply, balances) if skewed else None
+        self._outflows = [-site.generator().diagonal() for site in self.sites]
+        self.is_even = all(np.ptp(each) <= 1e-15 * each.max() for each in self._outflows)
+        """Whether all states are as likely to mutate."""
 
     def check_rates(self, mutation_rate: ArrayLike) -> Floats:
-        rates = check_model(self.fitness, mutation_rate, self.convention)
-        if self.convention != "crow-kimura":
-            fastest = rates.max() * self.landscape.site_rates.max()
-            MUTATION_PROBABILITY.check(fastest, "mutation_rate: at the fastest site")
-        return rates
+        check_model(self.fitness, mutation_rate, self.convention)
+        return check_rates(mutation_rate, self.landscape.fastest, self.convention)
 
     @cached_property
     def growth(self) -> Floats:
-        """Fitness, net of any differences in mortality."""
-        return self.fitness - self.mortality if self.mortality.size > 1 else self.fitness
+        return self.fitness - self.mortality
 
     @cached_property
     def unit(self) -> float:
@@ -114,26 +118,68 @@ class SequenceModel:
         rough = aligned(1, self.size, np.float32)[0]
         return np.multiply(self.root, self.root > 1e-9, out=rough)
 
-    def exact_copy(self, rate: float) -> float:
+    def miscopied(self, rate: float) -> Floats:
+        """The chance of any mutation in a copy, or Crow and Kimura's rate. One, or one a state."""
         if self.convention == "crow-kimura":
-            return 0.0
-        return math.prod((1 - rate * self.landscape.site_rates).tolist())
+            states = slice(1 if self.is_even else None)
+            return rate * _over_sites(np.add, (each[states] for each in self._outflows))
+        return -np.expm1(self._log_exact_copy(rate))
 
-    def diagonal(self, exact_copy: float) -> Floats:
-        """What the convention adds to the diagonal: one number, or one for each genotype."""
-        return split_matrix(self.fitness, self.mortality, exact_copy, self.convention)[1]
+    def exact_copy(self, rate: float) -> Floats:
+        return (
+            np.zeros(1) if self.convention == "crow-kimura" else np.exp(self._log_exact_copy(rate))
+        )
 
-    def at(self, rate: float) -> Operator:
-        exact_copy = self.exact_copy(rate)
-        added = self.diagonal(exact_copy)
+    def _log_exact_copy(self, rate: float) -> Floats:
+        logs = [s.mutation.log_exact_copy(rate * s.rate)[s.states] for s in self.sites]
+        return (
+            np.array([sum(log[0] for log in logs)]) if self.is_even else _over_sites(np.add, logs)
+        )
+
+    def loss(self, rate: float) -> Floats:
+        """What mutation takes from each state's own growth."""
+        copies = np.ones(self.size) if self.convention == "crow-kimura" else self.fitness
+        return copies * self.miscopied(rate)
+
+    def pressure(self, rate: float) -> float:
+        """About the most mutants that a state can give rise to, in a unit of time."""
+        return self.unit * rate * sum(each.max() for each in self._outflows)
+
+    def changes(self, rate: float) -> Product:
+        """M without its diagonal."""
+        build = single_changes if self.convention == "crow-kimura" else miscopying
+        return build(self.sites, rate, balanced=self.symmetric)
+
+    def diagonal(self, rate: float) -> Floats:
+        """What the convention adds to the diagonal: one number, or one for each state."""
+        if self.convention == "crow-kimura":
+            return self.growth - self.miscopied(rate)
+        if self.convention == "kozyrev":
+            return (self.fitness - 1) * self.exact_copy(rate) - self.mortality
+        return -self.mortality
+
+    def at(self, rate: float, *, balanced: bool = True) -> Operator:
+        added, symmetric = self.diagonal(rate), self.symmetric and balanced
         offset = float(added.max())
-        diagonal = None if added.min() == offset else (added - offset) / self.unit
-        if self.convention == "crow-kimura":
-            mutate = single_changes(self.landscape, rate)
-            offset -= rate * self.landscape.site_rates.sum()
-        else:
-            mutate = copying(self.landscape, rate)
-        return Operator(mutate, self.root, diagonal, self.unit, offset, exact_copy, self.rough_root)
+        build = single_changes if self.convention == "crow-kimura" else copying
+        return Operator(
+            rate=rate,
+            mutate=build(self.sites, rate, balanced=symmetric),
+            root=self.root,
+            diagonal=None if added.min() == offset else (added - offset) / self.unit,
+            unit=self.unit,
+            offset=offset,
+            symmetric=symmetric,
+            exact_copy=lambda: self.exact_copy(rate),
+            rough_root=self.rough_root,
+            weights=self.balance,
+            yields=self.balance,
+        )
+
+
+def _over_sites(join: np.ufunc, sites: Iterable[Floats]) -> Floats:
+    """A flat array over all states, from one value for each state of each site."""
+    return reduce(lambda rest, site: join.outer(site, rest).ravel(), list(sites)[::-1])
 
 
 def aligned(rows: int, size: int, dtype: DTypeLike = np.float64) -> Floats:

@@ -1,13 +1,14 @@
 """Mutation on the full sequence space, as a product that never forms the matrix."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from eigensweep.arrays import Floats, Integers
+from eigensweep.quasispecies.mutation import kronecker_sum
 from eigensweep.quasispecies.sequences import butterflies
-from eigensweep.quasispecies.sequences.genotypes import Genotypes
+from eigensweep.quasispecies.sequences.site import Site
 
 BLOCK = 20  # neighbouring sites are merged into dense blocks of up to this size
 CLOSE = 32  # letters that lie closer together would not fill the kernels' vectors
@@ -16,42 +17,47 @@ Product = Callable[[Floats, Floats, Floats], None]
 """`product(out, weight, x)` sets out = M(weight·x)."""
 
 
-def site_changes(landscape: Genotypes) -> list[Floats]:
-    """For each site that varies, the chances of its changes per unit of mutation rate."""
-    given = landscape.substitution
-    return [
-        rate * ((1 - np.eye(size)) / (size - 1) if given is None else given)
-        for size, rate in zip(landscape.fitness.shape, landscape.site_rates, strict=True)
-        if size > 1
-    ]
-
-
-def copying(landscape: Genotypes, rate: float) -> Product:
+def copying(sites: Sequence[Site], rate: float, *, balanced: bool = False) -> Product:
     """M, in which all sites are miscopied independently."""
-    letters, error = _from_the_last_site(landscape, rate)
+    if not sites[0].mutation.is_even:
+        return kronecker_product(site.copying(rate, balanced=balanced) for site in sites)
+    letters, error, spread = _evenly(sites, rate)
     if _fits_butterflies(letters):
-        odds, exact = error / (1 - error), float(np.prod(1 - error))
+        odds, exact = spread / (1 - error), float(np.prod(1 - error))
         return lambda out, weight, x: butterflies.mutate_binary(out, weight, x, odds, exact)
-    if landscape.substitution is None:
-        return _copying_evenly(letters, error)
-    sites = [rate * each + np.diag(1 - rate * each.sum(axis=0)) for each in site_changes(landscape)]
-    return kronecker_product(sites)
+    return _copying_evenly(letters, 1 - error - spread, spread)
 
 
-def _from_the_last_site(landscape: Genotypes, rate: float) -> tuple[Integers, Floats]:
-    """The number of letters and the mutation rate of each site that varies."""
-    varies = np.flatnonzero(landscape.site_rates)[::-1]
-    return np.array(landscape.fitness.shape)[varies], rate * landscape.site_rates[varies]
+def miscopying(sites: Sequence[Site], rate: float, *, balanced: bool) -> Product:
+    """M without its diagonal. Nothing is subtracted, so it keeps its digits at any rate."""
+    blocks = _merged((site.copying(rate, balanced=balanced) for site in sites), np.kron)
+
+    def product(out: Floats, weight: Floats, x: Floats) -> None:
+        before, intact, spare = 1, weight * x, np.empty_like(x)
+        out.fill(0)
+        for block in blocks:
+            _along(block, out, before, spare)
+            _along(block - np.diag(block.diagonal()), intact, before, out)
+            out += spare
+            intact.reshape(before, len(block), -1)[...] *= block.diagonal()[:, None]
+            before *= len(block)
+
+    return product
+
+
+def _evenly(sites: Sequence[Site], rate: float) -> tuple[Integers, Floats, Floats]:
+    """From the last site on: its number of letters, its rate, and that towards each letter."""
+    letters, alphabet = np.array([(s.states.size, s.spelling.size) for s in sites[::-1]]).T
+    error = rate * np.array([site.rate for site in sites[::-1]])
+    return letters.copy(), error, error / (alphabet - 1)
 
 
 def _fits_butterflies(letters: Integers) -> bool:
     return letters.size >= butterflies.FIRST_SITES and bool((letters == 2).all())
 
 
-def _copying_evenly(letters: Integers, error: Floats) -> Product:
-    """M if all wrong letters are as likely, with the sites given from the last one on."""
-    spread = error / (letters - 1)
-    keep = 1 - error - spread
+def _copying_evenly(letters: Integers, keep: Floats, spread: Floats) -> Product:
+    """x ← keep·x + spread·Σx along each site, with the sites given from the last one on."""
     close = np.count_nonzero(np.cumprod(letters) <= CLOSE)
     block = np.ones((1, 1))
     for site in range(close):
@@ -64,16 +70,19 @@ def _copying_evenly(letters: Integers, error: Floats) -> Product:
     return product
 
 
-def single_changes(landscape: Genotypes, rate: float) -> Product:
-    """The inflow of Crow and Kimura's model: one site changes at a time. Its weights are 1."""
-    letters, rates = _from_the_last_site(landscape, rate)
-    if _fits_butterflies(letters):
-        return lambda out, _weight, x: butterflies.flip_binary(out, x, rates.astype(x.dtype))
-    blocks = _merged([rate * each for each in site_changes(landscape)], _kronecker_sum)
+def single_changes(sites: Sequence[Site], rate: float, *, balanced: bool = False) -> Product:
+    """The inflow of Crow and Kimura's model: one site changes at a time."""
+    letters, _, rates = _evenly(sites, rate)
+    if sites[0].mutation.is_even and _fits_butterflies(letters):
+        return lambda out, weight, x: butterflies.flip_binary(
+            out, weight * x, rates.astype(x.dtype)
+        )
+    generators = (rate * site.generator(balanced=balanced) for site in sites)
+    blocks = _merged((each - np.diag(each.diagonal()) for each in generators), kronecker_sum)
 
-    def product(out: Floats, _weight: Floats, x: Floats) -> None:
+    def product(out: Floats, weight: Floats, x: Floats) -> None:
         out.fill(0)
-        before, spare = 1, np.empty_like(x)
+        before, spare, x = 1, np.empty_like(x), weight * x
         for block in blocks:
             out += _along(block, x, before, spare)
             before *= len(block)
@@ -103,10 +112,6 @@ def _merged(sites: Iterable[Floats], merge: Callable[..., Any]) -> list[Floats]:
         fits = blocks and len(site) * len(blocks[-1]) <= BLOCK
         blocks.append(merge(site, blocks.pop()) if fits else site)
     return blocks[::-1]
-
-
-def _kronecker_sum(left: Floats, right: Floats) -> Floats:
-    return np.kron(left, np.eye(len(right))) + np.kron(np.eye(len(left)), right)
 
 
 def _along(block: Floats, x: Floats, before: int, out: Floats) -> Floats:

@@ -6,10 +6,10 @@ genotypes are settled layer by layer, and relative errors add but never grow.
 """
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
+from scipy.sparse.linalg import LinearOperator, bicgstab, cg
 
 from eigensweep.arrays import Floats
-from eigensweep.quasispecies.sequences.lanczos import MAX_STEPS, Ritz
+from eigensweep.quasispecies.sequences.krylov import MAX_STEPS, Ritz
 from eigensweep.quasispecies.sequences.model import Operator
 
 TIGHT = 1e-14  # the tolerance of the eigenvector, and of each layer
@@ -21,7 +21,7 @@ UNDERFLOW = 1e-300
 def resolve_rare(operator: Operator, ritz: Ritz) -> bool:
     """Correct the vector in place, and tell whether every component is now right to 1e-6."""
     y = ritz.vector
-    residual = np.linalg.norm(operator.symmetric_product(y) - ritz.value * y)
+    residual = np.linalg.norm(operator.product(y) - ritz.value * y)
     error = max(10 * TIGHT, float(residual + 1e-15 * ritz.scale) / ritz.gap)
     # A component is settled if it holds this share of its layer's norm.
     share = error / LAYER_ERROR
@@ -30,7 +30,7 @@ def resolve_rare(operator: Operator, ritz: Ritz) -> bool:
         return False
     loss = np.maximum(ritz.value - operator.own_growth(), 1e-3 * ritz.gap)
     for _ in range(MAX_LAYERS):
-        inflow = operator.symmetric_product(np.where(unsettled, 0, y)) * unsettled
+        inflow = operator.product(np.where(unsettled, 0, y)) * unsettled
         size = inflow.max()
         if size < UNDERFLOW:
             y[unsettled] = 0
@@ -49,10 +49,11 @@ def _solve_layer(
     operator: Operator, value: float, unsettled: np.ndarray, loss: Floats, inflow: Floats
 ) -> Floats | None:
     def product(y: Floats) -> Floats:
-        return (value * y - operator.symmetric_product(y)) * unsettled
+        return (value * y - operator.product(y)) * unsettled
 
     shape = (inflow.size, inflow.size)
     system = LinearOperator(shape, product, dtype=np.float64)
     scaling = LinearOperator(shape, lambda y: y / loss, dtype=np.float64)
-    layer, failed = cg(system, inflow, rtol=TIGHT, maxiter=MAX_STEPS, M=scaling)
+    solve = cg if operator.symmetric else bicgstab
+    layer, failed = solve(system, inflow, rtol=TIGHT, maxiter=MAX_STEPS, M=scaling)
     return None if failed else layer

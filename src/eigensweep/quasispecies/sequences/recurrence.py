@@ -1,4 +1,4 @@
-"""Lanczos's recurrence for the symmetric form, in double or single precision."""
+"""Lanczos's recurrence, or Arnoldi's without symmetry, in double or single precision."""
 
 import math
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from eigensweep.jit import kernel
 from eigensweep.quasispecies.sequences.model import Operator
 
 PART = 4096  # a million terms round less when they are summed in parts
+ARNOLDI_STEPS = 100
 RECYCLED = 3  # the last rows take turns for the vectors that are not kept
 
 
@@ -29,32 +30,52 @@ class Size(NamedTuple):
 class Recurrence:
     """The vectors, unnormalised, and the tridiagonal matrix. The first row holds the start.
 
-    Vectors that do not fit in the rows are computed twice.
+    All are kept orthogonal to the unit vector `avoid`.
+    Vectors that do not fit in the rows are computed twice. Without symmetry all have to fit, and
+    what is left of each in the later ones is taken out, and makes the matrix upper Hessenberg.
     """
 
     def __init__(
-        self, operator: Operator, rows: Floats | list[Floats], start: Size | None = None
+        self,
+        operator: Operator,
+        rows: Floats,
+        avoid: Floats | None = None,
+        start: Size | None = None,
     ) -> None:
         self.operator, self.rows = operator, rows
+        self.avoid = None if avoid is None else avoid.astype(rows.dtype, copy=False)
         self.kept = max(2, len(rows) - RECYCLED)
         self.diagonal: list[float] = []
         self.couplings: list[float] = []
+        self.overlaps: list[Floats] = []
         self.sizes = [start or Size.of(*_sums(rows[0]))]
 
     @property
     def is_rough(self) -> bool:
         return self.rows[0].itemsize == 4
 
+    @property
+    def is_full(self) -> bool:
+        return not self.operator.symmetric and len(self.sizes) >= min(self.kept, ARNOLDI_STEPS)
+
+    def hessenberg(self) -> Floats:
+        couplings = self.couplings[:-1]
+        matrix = np.diag(self.diagonal) + np.diag(couplings, 1) + np.diag(couplings, -1)
+        for column, overlaps in enumerate(self.overlaps):
+            matrix[: column + 1, column] += overlaps
+        return matrix
+
     def row(self, step: int) -> Floats:
         return self.rows[step if step < self.kept else self.kept + step % RECYCLED]
 
-    def advance(self, avoid: Floats | None = None) -> None:
-        """One more step, kept orthogonal to the unit vector `avoid`."""
-        sums = self._step(len(self.diagonal))
-        if avoid is not None:
-            new = self.row(len(self.diagonal))
-            add_multiple(new, -float(avoid @ new), avoid)
-            sums = _sums(new)
+    def advance(self) -> None:
+        step = len(self.diagonal)
+        sums, new = self._step(step), self.row(step + 1)
+        if not self.operator.symmetric:
+            known = self.rows[: step + 1]
+            lengths = np.array([size.length for size in self.sizes], new.dtype)
+            self.overlaps.append(known @ new / lengths)
+            sums = _subtract(new, new.dtype.type(1), self.overlaps[-1] / lengths @ known)
         self.sizes.append(Size.of(*sums))
         self.couplings.append(self.sizes[-1].length)
 
@@ -63,8 +84,9 @@ class Recurrence:
         sizes = [size._replace(length=1.0) for size in self.sizes]
         for step, size in enumerate(self.sizes):
             _scale(rows[step], 1 / size.length, self.row(step))
-        rough = Recurrence(self.operator.rough, rows, sizes[0])
+        rough = Recurrence(self.operator.rough, rows, self.avoid, sizes[0])
         rough.diagonal, rough.couplings, rough.sizes = [*self.diagonal], [*self.couplings], sizes
+        rough.overlaps = [*self.overlaps]
         return rough
 
     def combine(self, weights: Floats, out: Floats, first: int = 0) -> None:
@@ -85,7 +107,8 @@ class Recurrence:
             self.diagonal.append(_quadratic_form(new, now, op.root, op.diagonal) / length**2)
         back = self.couplings[step - 1] / self.sizes[step - 1].length if step else 0.0
         factors = np.array([1 / length, self.diagonal[step] / length, back], new.dtype)
-        return _recur(new, now, old, op.root, op.diagonal, factors)
+        sums = _recur(new, now, old, op.root, op.diagonal, factors)
+        return sums if self.avoid is None else _subtract(new, np.dot(self.avoid, new), self.avoid)
 
 
 @kernel(fastmath={"reassoc", "contract"})
@@ -118,6 +141,24 @@ def _recur(
                 image += diagonal[i] * now[i]
             value = of_image * image - of_now * now[i] - of_old * old[i]
             new[i] = value
+            squares += value * value
+            summed += abs(value)
+            total += value
+        all_squares += squares
+        all_summed += summed
+        all_total += total
+    return all_squares, all_summed, all_total
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _subtract(y: Floats, factor: float, term: Floats) -> tuple[float, float, float]:
+    """y -= factor·term, and its sums."""
+    all_squares = all_summed = all_total = 0.0
+    for first in range(0, y.size, PART):
+        squares = summed = total = y.dtype.type(0)
+        for i in range(np.uint64(first), np.uint64(min(first + PART, y.size))):
+            value = y[i] - factor * term[i]
+            y[i] = value
             squares += value * value
             summed += abs(value)
             total += value

@@ -10,7 +10,7 @@ chord that their second eigenvalues give. A rate where that does not suffice bec
 
 import bisect
 import math
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
@@ -21,9 +21,9 @@ from eigensweep.arrays import Floats
 from eigensweep.linalg.status import Status
 from eigensweep.progress import shown_by
 from eigensweep.quasispecies.sequences.butterflies import combine
-from eigensweep.quasispecies.sequences.lanczos import Ritz
+from eigensweep.quasispecies.sequences.krylov import Ritz
 from eigensweep.quasispecies.sequences.model import Operator, SequenceModel, aligned
-from eigensweep.quasispecies.sequences.operator import kronecker_product, site_changes
+from eigensweep.quasispecies.sequences.operator import kronecker_product
 from eigensweep.quasispecies.sequences.solver import TOLERANCE, Equilibrium, SequenceSolver
 from eigensweep.quasispecies.sequences.space import SPARE_BYTES
 
@@ -38,26 +38,38 @@ SAFE_GAP = 1e-4
 class Modes:
     """The eigenvectors of mutation, sorted into groups that share an eigenvalue at every rate."""
 
+    @staticmethod
+    def exist(model: SequenceModel) -> bool:
+        """Whether the model's matrix is symmetric, and a site's part is linear in the rate."""
+        uneven = model.convention == "kozyrev" and not model.is_even
+        return model.symmetric and not (model.landscape.codons or uneven)
+
     def __init__(self, model: SequenceModel) -> None:
-        pairs = [np.linalg.eigh(np.diag(c.sum(axis=0)) - c) for c in site_changes(model.landscape)]
+        pairs = [np.linalg.eigh(-site.generator(balanced=True)) for site in model.sites]
         self.transform = kronecker_product(vectors.T for _, vectors in pairs)
         # A site's modes decay at a few speeds. A group is a count of sites at each speed.
-        self._speeds = [np.concatenate([[0], values[1:]]) for values, _ in pairs]
-        self._kinds = [[f"{speed:.13g}" for speed in site] for site in self._speeds]
-        self._sites = Counter(kind for site in self._kinds for kind in set(site[1:]))
-        self.count = math.prod(sites + 1 for sites in self._sites.values())
+        self._speeds = [values * (values > 1e-14 * values[-1]) for values, _ in pairs]
         self.fastest = max(speeds[-1] for speeds in self._speeds)
+        groups: dict[tuple[str, ...], int] = {(): 0}
+        self._next_group = []
+        for speeds in reversed(self._speeds):
+            before, groups = groups, {}
+            keys = [[tuple(sorted([*key, f"{s:.13g}"])) for key in before] for s in speeds]
+            self._next_group.append(
+                [[groups.setdefault(k, len(groups)) for k in row] for row in keys]
+            )
+            if len(groups) > MAX_GROUPS:
+                break
+        self.count = len(groups)
 
     def sorted(self) -> tuple[np.ndarray, list[slice], Floats]:
         """Each mode's place once they are sorted, each group's, and its speed at every site."""
-        steps = np.cumprod([1, *(sites + 1 for sites in self._sites.values())])
-        step = dict(zip(self._sites, steps[:-1], strict=True))
         group = np.zeros(1, np.int16)
-        for site in reversed(self._kinds):
-            group = np.add.outer(np.array([step.get(k, 0) for k in site], np.int16), group).ravel()
+        for table in self._next_group:
+            group = np.array(table, np.int16)[:, group].ravel()
         order = np.argsort(group, kind="stable")
         edges = np.unique(np.cumsum([0, *np.bincount(group)]))
-        letters = np.unravel_index(order[edges[:-1]], [len(site) for site in self._kinds])
+        letters = np.unravel_index(order[edges[:-1]], [len(site) for site in self._speeds])
         speeds = np.array([site[at] for site, at in zip(self._speeds, letters, strict=True)])
         places = np.empty_like(order)
         places[order] = np.arange(order.size)
@@ -74,8 +86,9 @@ class Basis:
         self.vectors, self.spectra = aligned(room, model.size), aligned(room, model.size)
         self.unsorted = np.empty(model.size)
         self.sums: list[float] = []
-        fixed = model.diagonal(0)
-        self.diagonals = fixed, model.diagonal(1) - fixed
+        # The diagonal is the first of these, plus the second times the chance of an exact copy.
+        fixed = model.growth if model.convention == "crow-kimura" else -model.mortality
+        self.diagonals = fixed, model.fitness - 1 if model.convention == "kozyrev" else np.zeros(1)
         self.grams = np.zeros((len(self.groups) + 2, room, room))
 
     def add(self, y: Floats) -> Floats:
@@ -123,7 +136,7 @@ class Basis:
             mutation = -rate * self.speeds.sum(axis=0)
         else:
             mutation = self.model.unit * np.prod(1 - rate * self.speeds, axis=0)
-        weights = np.append(mutation, [1, self.model.exact_copy(rate)])
+        weights = np.append(mutation, [1, _lift(self.model, rate)])
         projected = np.tensordot(weights, self.grams[:, : self.size, : self.size], 1)
         values, vectors = np.linalg.eigh(projected, "L")
         return values[-1], vectors[:, -1] * math.copysign(1, vectors[:, -1] @ self.sums)
@@ -161,7 +174,7 @@ class DenseScan:
         self.basis = Basis(self.model, modes)
         self.anchors: list[Anchor] = []
         # The solver's rows are idle while guesses are checked, but for its start.
-        self.expanded = solver.lanczos.rows[1 : BATCH + 1]
+        self.expanded = solver.krylov.rows[1 : BATCH + 1]
 
     def solve(self, rates: list[float]) -> Iterator[tuple[float, Equilibrium]]:
         """The rising rates in an order of its own, coarse to fine."""
@@ -200,17 +213,15 @@ class DenseScan:
             return None
         left, right = self.anchors[place - 1 : place + 1]
         value, coordinates = self.basis.top(rate)
-        ends = [each.rival(coordinates) + self._lift(each.rate) for each in (left, right)]
-        gap = value + self._lift(rate) - float(np.interp(rate, [left.rate, right.rate], ends))
+        ends = [each.rival(coordinates) + _lift(self.model, each.rate) for each in (left, right)]
+        gap = (
+            value + _lift(self.model, rate) - float(np.interp(rate, [left.rate, right.rate], ends))
+        )
         scale = min(left.scale, right.scale)
         # A chord that takes most of the gap would make the tolerance needlessly tight.
         room = min(left.value - left.second, right.value - right.second) / 8
         enough = gap > max(SAFE_GAP * scale, room)
         return Guess(rate, value, coordinates, gap, scale) if enough else None
-
-    def _lift(self, rate: float) -> float:
-        """What makes the matrix convex in the rate: Kozyrev's has a term -Q on its diagonal."""
-        return self.model.exact_copy(rate) if self.model.convention == "kozyrev" else 0.0
 
     def _check(self, guesses: list[Guess]) -> list[tuple[Equilibrium, float]]:
         """Expand the guesses into the rows of `expanded`, and measure them."""
@@ -225,24 +236,31 @@ class DenseScan:
             return self.solver.map(measure, range(len(guesses)))
 
     def _improve(self, guess: Guess, vector: Floats) -> Equilibrium:
-        operator, lanczos = self.model.at(guess.rate), self.solver.lanczos
-        np.copyto(lanczos.start, vector)
-        ritz = lanczos.solve(operator, MEMBER_TOLERANCE, gap=guess.gap / operator.unit)
-        self.basis.add(np.subtract(ritz.vector, lanczos.start, out=lanczos.start))
-        return self.solver.finish(operator, ritz)
+        operator, krylov = self.model.at(guess.rate), self.solver.krylov
+        np.copyto(krylov.start, vector)
+        ritz = krylov.solve(operator, MEMBER_TOLERANCE, gap=guess.gap / operator.unit)
+        self.basis.add(np.subtract(ritz.vector, krylov.start, out=krylov.start))
+        return self.solver.finish(operator, ritz, alone=True)
 
     def _anchor(self, rate: float) -> Equilibrium:
         operator = self.model.at(rate)
         ritz = self.solver.from_scratch(operator, MEMBER_TOLERANCE)
+        coordinates = self.basis.add(ritz.vector) if ritz.converged else None
         found = self.solver.finish(operator, ritz)
-        if ritz.converged:
+        if coordinates is not None:
             second = np.fmax(operator.value(ritz.second), found.value - found.gap)
-            if found.status != Status.CONVERGED or found.value != operator.value(ritz.value):
+            if found.status != Status.CONVERGED or not math.isclose(
+                found.value, operator.value(ritz.value)
+            ):
                 second = found.value  # after a tie, or a win for the sterile, nothing is ruled out
-            scale, coordinates = operator.unit * ritz.scale, self.basis.add(ritz.vector)
-            anchor = Anchor(rate, found.value, second, scale, coordinates)
+            anchor = Anchor(rate, found.value, second, operator.unit * ritz.scale, coordinates)
             bisect.insort(self.anchors, anchor, key=lambda each: each.rate)
         return found
+
+
+def _lift(model: SequenceModel, rate: float) -> float:
+    """What makes the matrix convex in the rate: Kozyrev's has a term -Q on its diagonal."""
+    return model.exact_copy(rate).item() if model.convention == "kozyrev" else 0.0
 
 
 def _as_ritz(guess: Guess, vector: Floats, operator: Operator) -> Ritz:

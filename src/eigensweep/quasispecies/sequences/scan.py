@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import replace
 
 import numpy as np
 import xarray as xr
@@ -14,10 +14,9 @@ from eigensweep.intervals import Interval
 from eigensweep.linalg.status import Status
 from eigensweep.machine import machine_bytes
 from eigensweep.progress import track
-from eigensweep.quasispecies.limits import Convention
+from eigensweep.quasispecies.conventions import FITNESS_SCALES
 from eigensweep.quasispecies.protocol import ScanOptions
 from eigensweep.quasispecies.sequences.census import Count
-from eigensweep.quasispecies.sequences.genotypes import Genotypes
 from eigensweep.quasispecies.sequences.model import SequenceModel
 from eigensweep.quasispecies.sequences.reduced_basis import MAX_GROUPS, DenseScan, Modes
 from eigensweep.quasispecies.sequences.solver import Equilibrium, SequenceSolver
@@ -30,46 +29,33 @@ DISTRIBUTION = "frequency of the genotype, in the order of the flattened fitness
 
 
 def scan_sequences(
-    landscape: Genotypes,
-    mutation_rate: ArrayLike,
-    convention: Convention,
-    options: ScanOptions,
+    model: SequenceModel, mutation_rate: ArrayLike, options: ScanOptions
 ) -> xr.Dataset:
-    commonest, distribution, spectral_gap, resolve_rare = astuple(options)
-    model = SequenceModel(landscape, convention)
-    rates = model.check_rates(mutation_rate)
-    commonest = COMMONEST.whole(commonest, "commonest")
-    check_kind(distribution, int | np.bool_ | None, "distribution", "True or False")
-    check_room(model.size, rates.size if distribution else 0)
-    if spectral_gap and not model.symmetric:
-        raise InputError("spectral_gap: needs a symmetric substitution matrix: leave it out.")
-    if resolve_rare is None:
-        resolve_rare = distribution or model.size < SHARED_SIZES.start
-    solver = SequenceSolver(
-        model, commonest=commonest, rare=resolve_rare, gap=spectral_gap, distribution=distribution
-    )
+    rates, rare = model.check_rates(mutation_rate), options.resolve_rare
+    check_kind(options.distribution, int | np.bool_ | None, "distribution", "True or False")
+    check_room(model.size, rates.size if options.distribution else 0)
+    if rare is None:
+        rare = options.distribution or model.size < SHARED_SIZES.start
+    commonest = COMMONEST.whole(options.commonest, "commonest")
+    solver = SequenceSolver(model, replace(options, commonest=commonest, resolve_rare=rare))
     solved = _solve_all(solver, np.unique(rates).tolist())
     found = [solved[rate] for rate in rates.tolist()]
     rate = "mutation_rate"
     variables = {
         **growth_variable(rate, [e.value for e in found]),
-        **population_variables(rate, [e.count for e in found], landscape, solver.census.commonest),
+        **population_variables(rate, [e.count for e in found], model, solver.census.commonest),
         **_accuracy_variables(found),
     }
-    if spectral_gap:
+    if options.spectral_gap:
         variables["spectral_gap"] = labelled(
             rate, [e.gap for e in found], "Perron value less the next eigenvalue"
         )
-    result = xr.Dataset(
-        variables,
-        {rate: labelled(rate, rates, "mutation rate per site")},
-        {"convention": convention} | landscape_attributes(landscape),
-    )
-    if distribution:
-        unknown = np.broadcast_to(np.nan, model.size)
-        rows = [unknown if e.distribution is None else e.distribution for e in found]
-        result["distribution"] = labelled(f"{rate} genotype", rows, DISTRIBUTION)
-    return result
+    if options.distribution:
+        unknown = np.broadcast_to(np.nan, model.landscape.fitness.size)
+        rows = np.array([e.count.distribution if e.count else unknown for e in found])
+        variables["distribution"] = labelled(f"{rate} genotype", rows, DISTRIBUTION)
+    coordinates = {rate: labelled(rate, rates, "mutation rate per site")}
+    return xr.Dataset(variables, coordinates, model_attributes(model))
 
 
 def check_room(genotypes: int, distributions: int) -> None:
@@ -82,23 +68,23 @@ def check_room(genotypes: int, distributions: int) -> None:
 
 def _solve_all(solver: SequenceSolver, rates: list[float]) -> dict[float, Equilibrium]:
     model, solved = solver.model, dict[float, Equilibrium]()
-    plain = model.symmetric and not (solver.rare or solver.wants_gap)
-    if plain and len(rates) >= DENSE_SCAN and model.size in SHARED_SIZES:
+    plain = not (solver.options.resolve_rare or solver.options.spectral_gap)
+    if plain and Modes.exist(model) and len(rates) >= DENSE_SCAN and model.size in SHARED_SIZES:
         modes = Modes(model)
         highest = math.inf if model.convention == "crow-kimura" else 1 / modes.fastest
-        shared = [rate for rate in rates if 0 < rate <= highest]
+        shared = [rate for rate in rates if rate <= highest and not solver.is_weak(rate)]
         if modes.count <= MAX_GROUPS and len(shared) >= DENSE_SCAN:
             solved.update(track(DenseScan(solver, modes).solve(shared), "rates", len(shared)))
-    rest = [rate for rate in rates if rate not in solved]
+    rest = [r for r in rates if r not in solved or solved[r].status != Status.CONVERGED]
     return solved | dict(zip(rest, solver.map(solver, rest), strict=True))
 
 
 def population_variables(
-    dim: str, counts: Sequence[Count | None], landscape: Genotypes, listed: int
+    dim: str, counts: Sequence[Count | None], model: SequenceModel, listed: int
 ) -> dict[str, Labelled]:
     """Summaries along `dim`. Where there is no count they are NaN, or empty names."""
+    landscape = model.landscape
     unknown = Count(
-        math.nan,
         np.full(landscape.length + 1, np.nan),
         math.nan,
         math.nan,
@@ -108,7 +94,7 @@ def population_variables(
     rows = [count or unknown for count in counts]
     shares = np.array([row.commonest_frequency for row in rows])
     names = np.where(np.isnan(shares), "", landscape.genotypes([row.commonest for row in rows]))
-    return {
+    variables = {
         **class_variables(dim, np.array([row.class_frequency for row in rows])),
         **diversity_variables(
             dim,
@@ -119,10 +105,24 @@ def population_variables(
         "commonest": labelled(f"{dim} rank", names, "the commonest genotypes"),
         "commonest_frequency": labelled(f"{dim} rank", shares, "their frequencies"),
     }
+    if model.unmeasured_classes:
+        meaning = "frequency of the genotypes with an unmeasured letter"
+        variables["unmeasured_frequency"] = labelled(dim, [r.unmeasured for r in rows], meaning)
+    return variables
 
 
-def landscape_attributes(landscape: Genotypes) -> dict[str, str | int]:
+def model_attributes(model: SequenceModel) -> dict[str, str | int]:
+    landscape, sentences = model.landscape, {site.mutation.describe() for site in model.sites}
+    if len(sentences) > 1:
+        sentences = {"The mutation rate is per site, and is shared among that site's letters."}
+    losses = []
+    if any(site.loses for site in model.sites):
+        fate = "is lethal" if model.unmeasured_classes else "is removed at birth"
+        stops = " or a stop codon" if landscape.codons else ""
+        losses.append(f"A mutant with an unmeasured letter{stops} {fate}.")
     return {
+        "convention": model.convention,
+        "assumptions": " ".join([FITNESS_SCALES[model.convention], *sentences, *losses]),
         "master": landscape.genotype(landscape.master),
         "genotypes": landscape.fitness.size,
         "missing_genotypes": 0 if landscape.missing is None else int(landscape.missing.sum()),

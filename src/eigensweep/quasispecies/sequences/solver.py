@@ -10,26 +10,28 @@ import numpy as np
 
 from eigensweep.arrays import Floats
 from eigensweep.jit import Answer, Task, kernel, map_threads
-from eigensweep.linalg.perron import perron_pair
 from eigensweep.linalg.status import SMALLEST_GAP, Status
 from eigensweep.machine import machine_bytes
 from eigensweep.progress import track
+from eigensweep.quasispecies.protocol import ScanOptions
 from eigensweep.quasispecies.sequences.census import Census, Count
-from eigensweep.quasispecies.sequences.lanczos import (
-    GAP_SLACK,
-    ROUNDING,
-    SUMMED_SLACK,
-    Lanczos,
-    Ritz,
-)
+from eigensweep.quasispecies.sequences.gaps import has_no_rival, second_value
+from eigensweep.quasispecies.sequences.krylov import GAP_SLACK, ROUNDING, SUMMED_SLACK, Krylov, Ritz
 from eigensweep.quasispecies.sequences.model import Operator, SequenceModel
 from eigensweep.quasispecies.sequences.rare import TIGHT, resolve_rare
 from eigensweep.quasispecies.sequences.space import solver_bytes
-from eigensweep.streams import stream
+from eigensweep.quasispecies.sequences.unmeasured import UnmeasuredBirths
+from eigensweep.quasispecies.sequences.weak_mutation import WeakMutation
 
 THREADED_SIZES = range(2**15, 2**23 + 1)  # Python holds up smaller ones, and memory larger ones
 TOLERANCE = 1e-10
 SLOW_TURNOVER = 1e-8
+CLEAR_GAP = 1e-5  # the steps of one solve do not reliably measure a smaller one
+MAX_ERROR = 1e-5  # frequencies that are less sure than this count as a tie
+MAX_REFINEMENTS = 5
+# As shares of the range of growth: the gap below which Krylov's methods are slow, and the
+# pressure of mutation below which there is another way.
+SLOW_GAP, WEAK_PRESSURE = 1e-4, 0.1
 
 
 @dataclass(frozen=True)
@@ -41,33 +43,24 @@ class Equilibrium:
     count: Count | None = None
     residual: float = math.nan
     error: float = math.nan
-    """An estimate of the frequencies' absolute errors, summed."""
+    """An estimate from above of the frequencies' absolute errors, summed."""
     rare_resolved: bool = False
     gap: float = math.nan
-    distribution: Floats | None = None
 
 
 class SequenceSolver:
     """Solves one model at any rate, from any thread. Each answer depends on its rate alone."""
 
-    def __init__(
-        self,
-        model: SequenceModel,
-        *,
-        commonest: int = 1,
-        rare: bool = False,
-        gap: bool = False,
-        distribution: bool = False,
-    ) -> None:
-        self.model, self.census = model, Census(model.landscape, commonest)
-        self.rare, self.wants_gap, self.wants_distribution = rare, gap, distribution
+    def __init__(self, model: SequenceModel, options: ScanOptions) -> None:
+        self.model, self.options = model, options
+        self.census = Census(model.landscape, options.commonest, options.distribution)
         self._local = threading.local()
 
     @property
-    def lanczos(self) -> Lanczos:
-        if not hasattr(self._local, "lanczos"):
-            self._local.lanczos = Lanczos(self.model.size)
-        return self._local.lanczos
+    def krylov(self) -> Krylov:
+        if not hasattr(self._local, "krylov"):
+            self._local.krylov = Krylov(self.model.size, self.model.symmetric)
+        return self._local.krylov
 
     def map(self, work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
         """`work` on each task, on several threads where that pays."""
@@ -81,121 +74,146 @@ class SequenceSolver:
         operator = self.model.at(rate)
         if rate == 0:
             return self._fittest_wins(operator, operator.own_growth())
-        if not self.model.symmetric:
-            return self._without_symmetry(operator)
-        return self.finish(operator, self.from_scratch(operator, TOLERANCE))
+        pressure, slow = self.model.pressure(rate) / self._range, self.is_weak(rate)
+        if slow and (found := self._with_weak_mutation(rate)):
+            return found
+        found = self.finish(operator, self.from_scratch(operator, TOLERANCE))
+        if found.status != Status.CONVERGED and pressure < WEAK_PRESSURE and not slow:
+            again = self._with_weak_mutation(rate)
+            return again if again and again.status < found.status else found
+        return found
 
-    def from_scratch(self, operator: Operator, tolerance: float) -> Ritz:
-        """Lanczos from a positive start. A neighbouring solution could sit on another branch."""
-        start = self.lanczos.start
-        even, peaks, boost, mean = self._starts
-        if operator.diagonal is None:
-            np.multiply(operator.root, even, out=start)
-        else:  # a genotype that hardly reproduces can still win, by outliving the others
-            np.multiply(operator.root > 0, start.size**-0.5, out=start)
-        # Where the fittest can hold their own, it saves steps to begin mostly with them.
-        if operator.exact_copy > 1.1 * mean:
-            start[peaks] += boost
-        return self.lanczos.solve(operator, TIGHT if self.rare else tolerance)
+    def is_weak(self, rate: float) -> bool:
+        """Whether mutation is too weak to part the fittest genotypes, for Krylov's methods."""
+        room = SLOW_GAP * self._range - self.model.pressure(rate)
+        return rate == 0 or (room > 0 and self._lead < room)
 
     @cached_property
-    def _starts(self) -> tuple[float, np.ndarray, Floats, float]:
-        """What scales the roots to 1, the fittest and their boost, and the mean weight."""
-        weight = self.model.root**2
-        mean = weight.mean()
-        peaks = np.flatnonzero(weight > (mean + 1) / 2)
-        return weight.sum() ** -0.5, peaks, 30 * ((weight[peaks] - mean) / (1 - mean)) ** 20, mean
+    def _range(self) -> float:
+        copies = 1e-300 if self.model.convention == "crow-kimura" else self.model.unit
+        return max(float(np.ptp(self.model.growth)), copies)
 
-    def finish(self, operator: Operator, ritz: Ritz) -> Equilibrium:
-        """Look for ties, settle the rare genotypes if that is wanted, and count."""
+    @cached_property
+    def _lead(self) -> float:
+        return float(np.ptp(np.partition(self.model.growth, -2)[-2:]))
+
+    def from_scratch(self, operator: Operator, tolerance: float) -> Ritz:
+        """From an even start. A neighbouring solution could sit on another branch."""
+        np.greater(operator.root, 0, out=self.krylov.start)
+        return self.krylov.solve(operator, TIGHT if self.options.resolve_rare else tolerance)
+
+    def _with_weak_mutation(self, rate: float) -> Equilibrium | None:
+        weak = WeakMutation(self.model, rate)
+        if not weak.applies:
+            return None
+        excess = weak.excess(lambda operator: self.from_scratch(operator, TOLERANCE / 100).value)
+        if math.isnan(excess):
+            return None
+        operator = weak.at(excess)
+        ritz = self.from_scratch(operator, TOLERANCE / 100)
+        sensitivity = weak.sensitivity(excess, ritz.vector) * (1 + abs(ritz.value - 1) / ROUNDING)
+        y = ritz.vector / np.sqrt(excess + weak.deficit)
+        found = self.finish(operator, ritz, rounding=ROUNDING * sensitivity)
+        if self.options.spectral_gap and found.status != Status.NOT_CONVERGED:
+            plain, scale = weak.plain, self._range / weak.plain.unit
+            value = (found.value - plain.offset) / plain.unit
+            top = Ritz(value, y / np.linalg.norm(y), value, 0.0, scale, converged=True)
+            gap = value - second_value(self.krylov, plain, top)
+            return replace(found, gap=max(gap, 0.0) * plain.unit)
+        return found
+
+    def finish(
+        self, operator: Operator, ritz: Ritz, *, alone: bool = False, rounding: float = ROUNDING
+    ) -> Equilibrium:
+        """Look for ties, unless the eigenvalue is known to be `alone`. Then refine, and count."""
         if not ritz.converged:
             return Equilibrium(math.nan, Status.NOT_CONVERGED)
-        sterile = self._sterile_growth(operator)
-        if sterile is not None and ritz.value - sterile.max() <= SMALLEST_GAP * ritz.scale:
-            # Genotypes that never reproduce outlive all others.
-            found = self._fittest_wins(operator, sterile)
-            tied = ritz.value - sterile.max() >= -SMALLEST_GAP * ritz.scale
-            return Equilibrium(found.value, Status.NOT_UNIQUE) if tied else found
-        gap = math.nan
-        if self.wants_gap or ritz.gap < 1e-7 * ritz.scale or self._has_twin(ritz.vector):
-            gap = ritz.value - self._second_value(operator, ritz, sterile)
-            ritz = replace(ritz, gap=ritz.gap if math.isnan(gap) else min(gap, 2 * ritz.scale))
-        if ritz.gap <= SMALLEST_GAP * ritz.scale:
-            value = operator.value(ritz.value)
-            return Equilibrium(value, Status.NOT_UNIQUE, gap=max(gap, 0) * operator.unit)
-        resolved = self.rare and resolve_rare(operator, ritz)
-        found, excess = self.measure(operator, ritz)
-        if not found.residual < 10 * TOLERANCE:
-            return Equilibrium(math.nan, Status.NOT_CONVERGED)
-        if excess > 100:  # the value is sure, but the gap is too small to pin the vector down
-            return Equilibrium(found.value, Status.NOT_UNIQUE, gap=gap * operator.unit)
-        return replace(found, rare_resolved=resolved, gap=gap * operator.unit)
-
-    def measure(self, operator: Operator, ritz: Ritz) -> tuple[Equilibrium, float]:
-        """The population, by one true product, and its residual as a multiple of the tolerance."""
-        y, population = ritz.vector, self.lanczos.start
-        operator.mutate(population, operator.root, y)
-        from_births = self.model.convention == "eigen"
-        squared, summed = _residuals_and_population(
-            population, y, operator.root, operator.diagonal, ritz.value, ritz.scale, from_births
+        if sterile := self._win_for_the_sterile(operator, ritz):
+            return sterile
+        shape, gap = self.model.landscape.state_shape, math.nan
+        measures_gap = (self.options.spectral_gap and operator.unit > 0) or not (
+            ritz.gap > CLEAR_GAP * ritz.scale
+            and (alone or has_no_rival(self.krylov, operator, ritz, shape))
         )
-        goal = max(TOLERANCE * min(ritz.scale, GAP_SLACK * ritz.gap), ROUNDING * ritz.scale)
-        found = self._counted(operator.value(ritz.value), population, squared / ritz.scale)
-        error = max(summed, ROUNDING * ritz.scale) / ritz.gap
-        return replace(found, error=error), max(squared, summed / SUMMED_SLACK) / goal
+        for refinement in range(MAX_REFINEMENTS + 1):
+            if measures_gap and not gap > CLEAR_GAP * ritz.scale:
+                ritz = replace(ritz, vector=ritz.vector.copy())
+                gap = ritz.value - second_value(self.krylov, operator, ritz)
+                if math.isnan(gap):
+                    return Equilibrium(math.nan, Status.NOT_CONVERGED)
+                ritz = replace(ritz, gap=min(abs(gap), 2 * ritz.scale))
+            tie = Equilibrium(
+                operator.value(ritz.value), Status.NOT_UNIQUE, gap=abs(gap) * operator.unit
+            )
+            if ritz.gap <= SMALLEST_GAP * ritz.scale:
+                return tie
+            found, excess = self.measure(operator, ritz, rounding)
+            if excess <= 2 or refinement == MAX_REFINEMENTS:
+                break
+            np.copyto(self.krylov.start, ritz.vector)
+            ritz = self.krylov.solve(
+                operator, TOLERANCE / min(excess, 1e3) ** (1 + refinement), gap=ritz.gap
+            )
+        if not found.residual < 10 * TOLERANCE or gap < -1e3 * SMALLEST_GAP * ritz.scale:
+            return Equilibrium(math.nan, Status.NOT_CONVERGED)
+        if gap < 0 or not found.error <= MAX_ERROR:
+            return tie
+        if self.options.resolve_rare and resolve_rare(operator, ritz):
+            found = replace(self.measure(operator, ritz, rounding)[0], rare_resolved=True)
+        return replace(found, gap=gap * operator.unit)
 
-    def _counted(self, value: float, population: Floats, residual: float) -> Equilibrium:
-        count = self.census(population)
-        distribution = population / count.total if self.wants_distribution else None
-        return Equilibrium(value, Status.CONVERGED, count, residual, distribution=distribution)
+    def measure(
+        self, operator: Operator, ritz: Ritz, rounding: float = ROUNDING
+    ) -> tuple[Equilibrium, float]:
+        """The population, by one true product, and its residual as a multiple of the tolerance."""
+        y, population = ritz.vector, self.krylov.start
+        operator.mutate(population, operator.root, y)
+        from_births = self.model.convention == "eigen" or operator.unit == 0
+        squared, summed = _residuals_and_population(
+            population,
+            y,
+            operator.root,
+            operator.diagonal,
+            operator.weights,
+            ritz.value,
+            ritz.scale,
+            from_births,
+        )
+        if operator.yields is not None:
+            population *= operator.yields
+        goal = max(TOLERANCE * min(ritz.scale, GAP_SLACK * ritz.gap), ROUNDING * ritz.scale)
+        value = operator.value(ritz.value)
+        error = 2 * (summed + rounding * ritz.scale) / ritz.gap
+        count = self._count(operator, value, population)
+        found = Equilibrium(value, Status.CONVERGED, count, squared / ritz.scale, error)
+        return found, max(squared, summed / SUMMED_SLACK) / goal
+
+    def _count(self, operator: Operator, value: float, population: Floats) -> Count:
+        model, unmeasured = self.model, np.zeros(0)
+        if model.unmeasured_classes:
+            births = UnmeasuredBirths(model.landscape, operator.rate)(model.fitness * population)
+            unmeasured = births / max(value + model.mortality.max(), 1e-300)
+        return self.census(population, unmeasured)
+
+    def _win_for_the_sterile(self, operator: Operator, ritz: Ritz) -> Equilibrium | None:
+        """The answer if genotypes that never reproduce outlive all others."""
+        if operator.diagonal is None or operator.root.all():
+            return None
+        sterile = np.where(operator.root == 0, operator.diagonal, -np.inf)
+        lead = (sterile.max() - ritz.value) / (SMALLEST_GAP * ritz.scale)
+        if lead < -1:
+            return None
+        found = self._fittest_wins(operator, sterile)
+        return found if lead > 1 else Equilibrium(found.value, Status.NOT_UNIQUE)
 
     def _fittest_wins(self, operator: Operator, growth: Floats) -> Equilibrium:
         second, best = np.partition(growth, -2)[-2:]
         gap = operator.unit * (best - second) if np.isfinite(second) else math.nan
-        if best == second:
-            return Equilibrium(operator.value(best), Status.NOT_UNIQUE, gap=gap)
-        found = self._counted(operator.value(best), (growth == best).astype(float), 0.0)
-        return replace(found, error=0.0, rare_resolved=True, gap=gap)
-
-    def _without_symmetry(self, operator: Operator) -> Equilibrium:
-        matrix, shift = operator.non_negative()
-        pair = perron_pair(matrix)
-        if pair.status != Status.CONVERGED:
-            return Equilibrium(pair.value - shift, pair.status)
-        residual = np.linalg.norm(matrix @ pair.vector / pair.value - pair.vector)
-        found = self._counted(
-            pair.value - shift, pair.vector, float(residual / np.linalg.norm(pair.vector))
-        )
-        return replace(found, error=(pair.upper - pair.lower) / pair.value, rare_resolved=True)
-
-    def _sterile_growth(self, operator: Operator) -> Floats | None:
-        """The growth of lethal genotypes, with -inf for the others, if it can matter."""
-        if operator.diagonal is None or operator.root.all():
-            return None
-        return np.where(operator.root == 0, operator.diagonal, -np.inf)
-
-    def _has_twin(self, y: Floats) -> bool:
-        """Whether the heaviest genotype shares the population with another just as fit.
-
-        Lanczos cannot tell two such peaks apart if mutation hardly joins them.
-        """
-        heaviest = y.argmax()
-        fitness = self.model.growth
-        own, slack = fitness[heaviest], 1e-9 * abs(fitness[heaviest])
-        alike = np.flatnonzero((fitness >= own - slack) & (fitness <= own + slack))
-        return bool(np.count_nonzero(y[alike] > 1e-6 * y[heaviest]) > 1)
-
-    def _second_value(self, operator: Operator, ritz: Ritz, sterile: Floats | None) -> float:
-        viable = operator.root > 0
-        floor = sterile.max() if sterile is not None else -math.inf if viable.all() else 0.0
-        if np.count_nonzero(viable) == 1:
-            return floor
-        start = self.lanczos.start
-        stream(0, "second eigenvalue").standard_normal(out=start)
-        start *= viable
-        start -= (start @ ritz.vector) * ritz.vector
-        found = self.lanczos.solve(operator, TOLERANCE, gap=ritz.scale, avoid=ritz.vector)
-        return max(found.value, floor) if found.converged else math.nan
+        value, fittest = operator.value(best), (growth == best).astype(float)
+        if np.count_nonzero(self.model.landscape.by_genotype(fittest)) > 1:
+            return Equilibrium(value, Status.NOT_UNIQUE, gap=gap)
+        count = self._count(operator, value, fittest)
+        return Equilibrium(value, Status.CONVERGED, count, 0.0, 0.0, True, gap)
 
 
 @kernel(fastmath={"reassoc", "contract"})
@@ -204,12 +222,14 @@ def _residuals_and_population(
     y: Floats,
     root: Floats,
     diagonal: Floats | None,
+    weights: Floats | None,
     value: float,
     scale: float,
     from_births: bool,
 ) -> tuple[float, float]:
-    """‖Ay - λy‖/‖y‖ in the 2-norm and the 1-norm. `mutated` turns from M(root·y) into x.
+    """‖Ay - λy‖/‖y‖ in the 2-norm and a weighted 1-norm.
 
+    `mutated` turns from M(root·y) into x.
     Frequencies come `from_births` where the roots differ, as y/root fails for lethal genotypes.
     Births fail in turn for a winner that is almost never replaced.
     """
@@ -220,9 +240,10 @@ def _residuals_and_population(
             turnover -= diagonal[i]
         residual = root[i] * born - turnover * y[i]
         squares += residual * residual
-        summed += abs(residual)
+        weight = 1.0 if weights is None else weights[i]
+        summed += weight * abs(residual)
         y_squares += y[i] * y[i]
-        y_summed += abs(y[i])
+        y_summed += weight * abs(y[i])
         x = born * (1 / turnover) if from_births else y[i]
         if diagonal is not None and turnover < SLOW_TURNOVER * scale and root[i] > 0:
             x = y[i] / root[i]

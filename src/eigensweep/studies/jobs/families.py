@@ -94,7 +94,11 @@ def scan_family(
             found = found.reindex(rank=np.arange(listed), fill_value=unlisted).drop_vars("rank")
         if "master" in found.attrs:
             found["master"] = labelled("", found.master, "the fittest genotype")
-        found.attrs = {"convention": convention, "landscape": model["landscape"]}
+        found.attrs = {
+            "convention": convention,
+            "assumptions": found.assumptions,
+            "landscape": model["landscape"],
+        }
         return found
 
     return _over(axes, solve)

@@ -1,4 +1,4 @@
-"""The top eigenpair of the symmetric form, by Lanczos's method.
+"""The top eigenpair by Lanczos's method, or by Arnoldi's where mutation is not reversible.
 
 From a positive start, which overlaps with the Perron vector wherever that lies, the recurrence
 cannot settle on a lower branch: the Ritz vector is p(A)v for a polynomial p that is at least as
@@ -11,6 +11,7 @@ enters the vector times their weights, which are as small as the error that is l
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,11 +23,12 @@ from eigensweep.arrays import Floats
 from eigensweep.quasispecies.sequences.model import Operator, aligned
 from eigensweep.quasispecies.sequences.recurrence import RECYCLED, Recurrence, add_multiple
 from eigensweep.quasispecies.sequences.space import SPARE_BYTES
+from eigensweep.streams import stream
 
 MAX_STEPS = 20_000
 ROUNDING = 2e-15
 # A residual spread thinly over many genotypes adds up in sums such as the mean distance.
-SUMMED_SLACK = 30.0
+SUMMED_SLACK = 10.0
 # The vector's error is the residual over the gap, so a small gap tightens the tolerance.
 GAP_SLACK = 100.0
 
@@ -34,7 +36,7 @@ ROUGH_SIZE = 2**15  # from here on, rounds in single precision pay
 ROUGH_ROUNDING = 5e-7
 ROUGH_GAP = 4e-5  # single precision would take too many rounds for a smaller one
 ROUGH_SCALES = 1e-9, 1e9  # cubes of these are within its range
-MAX_ROUNDS = 8
+MAX_ROUNDS = 12
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Ritz:
     scale: float
     """The size of A, which residuals are relative to."""
     converged: bool
+    steps: int = 0
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class _Stage:
     second: float
     gap: float
     scale: float
+    steps: int
 
     @property
     def promise(self) -> float:
@@ -72,49 +76,61 @@ class _Stage:
         return self.residual + self.noise + ROUNDING * self.scale
 
     def ritz(self, vector: Floats, *, converged: bool = True) -> Ritz:
-        return Ritz(self.value, vector, self.second, self.gap, self.scale, converged)
+        return Ritz(self.value, vector, self.second, self.gap, self.scale, converged, self.steps)
 
 
 @dataclass(frozen=True)
 class _Search:
-    """When to stop. See `Lanczos.solve`."""
+    """When to stop. See `Krylov.solve`."""
 
     tolerance: float
     gap: float
-    avoid: Floats | None
+    avoid: Ritz | None
     before: _Stage | None = None
     """The end of the last round, which knows more of the spectrum than a few new steps."""
 
+    @property
+    def avoided(self) -> Floats | None:
+        return self.avoid.vector if self.avoid else None
+
     def stage(self, steps: Recurrence) -> _Stage:
-        values, vectors = _top_two(steps.diagonal, steps.couplings[:-1])
-        residuals = steps.couplings[-1] * np.abs(vectors[-1])
+        values, vectors, ends = _top_two(steps)
+        residuals, count = steps.couplings[-1] * ends, len(steps.diagonal)
         value, scale = values[-1], max(abs(values[-1]), -min(steps.diagonal), 1e-300)
         gap, second = scale, value
         if values.size > 1:
             gap, second = value - values[0], min(value, values[0] + residuals[0])
+        if self.avoid:
+            scale = max(scale, self.avoid.scale)
         if self.before:
-            scale = max(scale, self.before.scale)
+            scale, count = max(scale, self.before.scale), count + self.before.steps
             if values.size == 1 or self.before.gap < gap:
                 gap, second = self.before.gap, self.before.second
         total = float(vectors[:, -1] @ [size.total for size in steps.sizes[:-1]])
         weights = vectors[:, -1] * math.copysign(1, total)
         thin = residuals[-1] * steps.sizes[-1].summed / (SUMMED_SLACK * max(1, abs(total)))
         noise = ROUGH_ROUNDING * scale * math.hypot(*weights[1:]) if steps.is_rough else 0.0
-        return _Stage(value, weights, residuals[-1], thin, noise, second, self.gap or gap, scale)
+        return _Stage(
+            value, weights, residuals[-1], thin, noise, second, self.gap or gap, scale, count
+        )
 
     def is_done(self, now: _Stage) -> bool:
-        error = max(now.residual, now.thin) if self.avoid is None else now.residual
-        goal = self.tolerance * min(now.scale, GAP_SLACK * now.gap)
+        error, goal = now.residual, self.tolerance * now.scale
+        if not self.avoid:
+            error, goal = max(error, now.thin), min(goal, self.tolerance * GAP_SLACK * now.gap)
         return error + now.noise <= goal or now.residual <= ROUNDING * now.scale + now.noise
 
     def run(self, steps: Recurrence) -> tuple[_Stage | None, bool]:
         """The best stage, and whether it is as good as is wanted or as rounding allows."""
         best, next_test = None, 0
         for step in range(len(steps.diagonal), MAX_STEPS):
-            steps.advance(self.avoid)
+            if steps.is_full:
+                break
+            steps.advance()
             if not math.isfinite(steps.couplings[-1]):
                 break
-            if step < next_test and steps.couplings[-1] > 1e-8 * abs(steps.diagonal[0]):
+            exhausted = steps.is_full or steps.couplings[-1] <= 1e-8 * abs(steps.diagonal[0])
+            if step < next_test and not exhausted:
                 continue
             now = self.stage(steps)
             # Past the limit of rounding, a copy of the eigenvalue would start to grow.
@@ -129,46 +145,78 @@ class _Search:
         return best, False
 
 
-class Lanczos:
+class Krylov:
     """The memory for one solve at a time."""
 
-    def __init__(self, size: int) -> None:
-        kept = int(np.clip(SPARE_BYTES / (8 * size), 2, 250))
-        self.rows = aligned(kept + RECYCLED, size)
-        self.start, self.result = self.rows[0], aligned(1, size)[0]
+    def __init__(self, size: int, symmetric: bool) -> None:
+        kept = int(np.clip(SPARE_BYTES / (8 * size), 2 if symmetric else 8, 250))
+        memory = aligned(1 + kept + RECYCLED, size)
+        self.start, self.rows, self.result = memory[1], memory[1:], memory[0]
         # The same memory again, in rows half as long. The start has to outlast the rounds.
         spare: NDArray[Any] = self.rows[2:].view(np.float32)
         self.rough_rows = as_strided(spare, (2 * len(spare), size), (spare.strides[0] // 2, 4))
+        self._result_and_spare = memory[:3:2]
+
+    @cached_property
+    def noise(self) -> Floats:
+        return stream(0, "second eigenvalue").standard_normal(self.start.size, np.float32)
 
     def solve(
-        self, operator: Operator, tolerance: float, *, gap: float = 0, avoid: Floats | None = None
+        self, operator: Operator, tolerance: float, *, gap: float = 0, avoid: Ritz | None = None
     ) -> Ritz:
-        """Begin at `start`, which is left as it is. The vector is valid until the next solve.
+        """Begin at `start`, which only Arnoldi changes. The vector is valid until the next solve.
 
-        A `gap` that is known replaces the estimate. With `avoid`, a unit vector, the value is the
-        greatest orthogonal to it, and no vector is formed.
+        A `gap` that is known replaces the estimate. With `avoid`, the value is the greatest
+        orthogonal to its vector, and no vector is given.
         """
         search = _Search(tolerance, gap, avoid)
-        large = avoid is None and self.start.size >= ROUGH_SIZE
-        if large and (found := self._in_rounds(operator, search)):
+        if self._may_round(operator) and (found := self._in_rounds(operator, search)):
             return found
-        steps = Recurrence(operator, self.rows)
-        best, converged = search.run(steps)
-        if best is None:
-            return Ritz(math.nan, self.result, math.nan, math.nan, math.nan, converged=False)
-        if avoid is None:
-            steps.combine(best.weights, self.result)
-        return best.ritz(self.result, converged=converged)
+        while True:
+            steps = Recurrence(operator, self.rows, search.avoided)
+            best, converged = search.run(steps)
+            if best is None:
+                return Ritz(math.nan, self.result, math.nan, math.nan, math.nan, converged=False)
+            if not avoid:
+                steps.combine(best.weights, self.result)
+                self.result /= np.linalg.norm(self.result)
+            if converged or not steps.is_full or best.steps >= MAX_STEPS:
+                return best.ritz(self.result, converged=converged)
+            np.copyto(self.start, self.result)
+            search = replace(search, before=best)
+
+    def rules_out(self, operator: Operator, ritz: Ritz, overlap: float) -> bool:
+        """Whether `start` has less than this `overlap` with any eigenvector at the Ritz value.
+
+        The k-th unit vector is pₖ(A) times the first, so that overlap is at most 1/√Σpₖ(λ)²: the
+        Christoffel function. The search may take as many steps as the solve did.
+        """
+        steps = Recurrence(operator, self.rows, None if operator.symmetric else ritz.vector)
+        length, values = steps.sizes[0].length, [1.0]
+        if length > overlap and self._may_round(operator) and ritz.gap > ROUGH_GAP * ritz.scale:
+            steps = steps.rounded(self.rough_rows) if _is_moderate(ritz.scale) else steps
+        while math.hypot(*values) * overlap <= length:
+            if len(values) > max(ritz.steps, 20) or steps.is_full or not values[-1] > 0:
+                return False
+            steps.advance()
+            value = (ritz.value - steps.diagonal[-1]) * values[-1]
+            value -= steps.couplings[-2] * values[-2] if len(values) > 1 else 0.0
+            value -= float(steps.overlaps[-1] @ values) if steps.overlaps else 0.0
+            values.append(value / max(steps.couplings[-1], ROUNDING * ritz.scale))
+        return values[-1] > 0
+
+    def _may_round(self, operator: Operator) -> bool:
+        return self.start.size >= ROUGH_SIZE and operator.rough_root is not None
 
     def _in_rounds(self, operator: Operator, search: _Search) -> Ritz | None:
         """The answer, or nothing if single precision is not up to it."""
-        y, spare = self.result, self.rows[1]
+        y, spare = self._result_and_spare
         correction = spare.view(np.float32)[: y.size]
         np.copyto(y, self.start)
         for _ in range(MAX_ROUNDS):
-            exact = Recurrence(operator, [y, spare])
+            exact = Recurrence(operator, self._result_and_spare, search.avoided)
             exact.advance()
-            if not ROUGH_SCALES[0] < abs(exact.diagonal[0]) + exact.couplings[0] < ROUGH_SCALES[1]:
+            if not _is_moderate(abs(exact.diagonal[0]) + exact.couplings[0]):
                 return None
             first, length = search.stage(exact), exact.sizes[0].length
             if search.before and first.residual > 10 * search.before.promise:
@@ -178,7 +226,9 @@ class Lanczos:
                 return first.ritz(y)
             rough = exact.rounded(self.rough_rows)
             last, converged = search.run(rough)
-            if not (last and converged and last.gap > ROUGH_GAP * last.scale):
+            if not (last and (converged or rough.is_full)):
+                return None
+            if last.gap <= ROUGH_GAP * last.scale and not search.avoid:
                 return None
             rough.combine(last.weights, correction, first=1)
             add_multiple(y, 1.0, correction, last.weights[0] / length)
@@ -186,13 +236,20 @@ class Lanczos:
         return None
 
 
-def _top_two(diagonal: list[float], couplings: list[float]) -> tuple[Floats, Floats]:
-    """The greatest eigenvalues of the tridiagonal matrix, rising, and their vectors."""
-    size = len(diagonal)
-    if size == 1:
-        return np.array(diagonal), np.ones((1, 1))
-    main, off = np.array(diagonal), np.array(couplings)
-    count, values, blocks, splits, _ = dstebz(main, off, 3, 0, 0, size - 1, size, 1e-300, "B")
-    vectors, _ = dstein(main, off, values[:count], blocks, splits)
-    order = np.argsort(values[:count])
-    return values[order], vectors[:, order]
+def _is_moderate(scale: float) -> bool:
+    return ROUGH_SCALES[0] < scale < ROUGH_SCALES[1]
+
+
+def _top_two(steps: Recurrence) -> tuple[Floats, Floats, Floats]:
+    """The greatest Ritz values, rising, their weights, and the moduli of the last weights."""
+    main, off = np.array(steps.diagonal), np.array(steps.couplings[:-1])
+    if steps.overlaps:
+        values, vectors = np.linalg.eig(steps.hessenberg())
+    elif main.size == 1:
+        values, vectors = main, np.ones((1, 1))
+    else:
+        found = dstebz(main, off, 3, 0, 0, main.size - 1, main.size, 1e-300, "B")
+        count, values, blocks, splits, _ = found
+        values, vectors = values[:count], dstein(main, off, values[:count], blocks, splits)[0]
+    order = np.argsort(values.real)[-2:]
+    return values.real[order], vectors.real[:, order], np.abs(vectors[-1, order])
