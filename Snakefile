@@ -1,4 +1,5 @@
 # config -> datasets -> chunks -> results -> figures. See docs/workflow.md.
+# Every output is marked update(), which keeps the earlier file if its job fails.
 
 from snakemake.utils import min_version
 
@@ -11,6 +12,7 @@ min_version("9.20")
 plan = start(workflow, config)
 RESULTS = plan.folder
 LOGS = f"{RESULTS}/logs"
+BENCHMARKS = f"{LOGS}/benchmarks"
 WORKER = "{params.job:q} {threads} 2>&1 | tee {log:q}"
 
 

@@ -6,6 +6,13 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+
+from eigensweep.config import load_config
+from eigensweep.pipeline.status import survey
 
 PLUGIN = """
 from eigensweep.studies.base import Cost, Study, Sweep
@@ -38,7 +45,11 @@ def compute(x, y, factor):
     for value in x:
         if pathlib.Path(f"stall-{value:g}").exists():
             pathlib.Path("stalled").write_text(str(os.getpid()))
-            time.sleep(300)
+        while pathlib.Path(f"stall-{value:g}").exists():
+            time.sleep(0.05)
+    if pathlib.Path("kernel").exists():
+        pathlib.Path("stalled").write_text(str(os.getpid()))
+        sum(range(10**11))  # heeds no signal, and holds the GIL
     grid = xr.Dataset(coords={"x": list(x), "y": list(y)})
     return grid.assign(value=float(factor.read_text()) * grid.x - grid.y)
 """
@@ -58,9 +69,20 @@ class Project:
             "code/toy-1.dist-info/entry_points.txt": "[eigensweep.studies]\ntoy = toy:Toy\n",
             "factor.txt": "10",
         }
+        self.write({name: text for name, text in files.items() if not (folder / name).exists()})
+
+    def write(self, files):
         for name, text in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text)
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_text(text)
+
+    def edit(self, name, old, new):
+        """An edit that hides behind the file's date."""
+        path = self.folder / name
+        status, text = path.stat(), path.read_text()
+        assert old in text
+        path.write_text(text.replace(old, new))
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
     def configure(self, chunk_seconds=100, **studies):
         toy = {"kind": "toy", "factor": "factor.txt"}
@@ -86,6 +108,20 @@ class Project:
         assert bool(process.returncode) == fails, output
         assert "Traceback" not in output, output
         return output
+
+    def survey(self):
+        """Each study's state and reason, as seen from this process."""
+        with chdir(self.folder), pytest.MonkeyPatch.context() as patch:
+            patch.syspath_prepend(self.code.parent)
+            patch.setattr(sys, "dont_write_bytecode", True)
+            patch.delitem(sys.modules, "toy", raising=False)
+            studies = survey(load_config([Path("config.yaml")]))
+        return {study.name: f"{study.state} {study.reason}".strip() for study in studies}
+
+    def everything(self):
+        """The name, time and bytes of all that is in the results folder."""
+        paths = self.results.rglob("*")
+        return {p: (p.stat().st_ctime_ns, p.is_file() and p.read_bytes()) for p in paths}
 
     def pending(self, *flags):
         """The jobs that a run would start, as "rule study"."""

@@ -3,30 +3,38 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, ValidationError, field_validator
-from pydantic_core import ErrorDetails
 
 from eigensweep.bundle import DEFAULT_CONFIG
 from eigensweep.errors import InputError
-from eigensweep.intervals import POSITIVE, SEED
+from eigensweep.figures.settings import FigureSettings
+from eigensweep.intervals import POSITIVE
 from eigensweep.io.yaml import read_mapping
-from eigensweep.studies import study_class
+from eigensweep.spelling import as_key, spelled
+from eigensweep.studies import allow_imports_from, study_class
 from eigensweep.studies.base import Study
-from eigensweep.studies.fields import Spec, expanded, within
+from eigensweep.studies.fields import Spec, within
+from eigensweep.studies.files import InputFiles, expanded
+from eigensweep.studies.messages import explain, under
+from eigensweep.studies.vary import Seeded, Variant, variants_of
 
 STUDY_NAME = r"\w[\w-]{0,49}"
 
 
-class Settings(Spec):
+class Settings(Seeded):
     """The top level of a config."""
 
-    seed: Annotated[int, within(SEED)] = Field(0, description="The root of every random stream.")
     results: Path = Field(Path("results"), description="The folder that the run writes to.")
     chunk_seconds: Annotated[float, within(POSITIVE)] = Field(
         30, description="The run time that a job is sized for. Results do not depend on it."
+    )
+    figures: FigureSettings = Field(
+        {},
+        description="How figures are drawn and saved.",  # type: ignore[assignment]
     )
     studies: dict[Any, Any] | None = Field(
         None, description="Studies by name. They replace the default ones."
@@ -42,11 +50,44 @@ class Settings(Spec):
         return folder
 
 
+class Common(Spec):
+    """The keys that a study of any kind takes."""
+
+    vary: dict[str, Any] | None = Field(
+        None,
+        description="Values for any of the study's keys, or for `seed`. Each key becomes a "
+        "dimension of the result.",
+    )
+    reads: InputFiles = Field(
+        (), description="Further files that its code reads: paths, folders or patterns."
+    )
+    figures: FigureSettings = Field(
+        {},
+        description="As at the top level, for this study.",  # type: ignore[assignment]
+    )
+
+
 @dataclass(frozen=True)
 class NamedStudy:
+    """`variants` holds a spec and a seed for each combination of the values in `vary`."""
+
     name: str
     kind: str
-    spec: Study
+    variants: list[Variant]
+    vary: dict[str, list[Any]]
+    reads: tuple[Path, ...]
+    figures: FigureSettings
+    folder: Path
+
+    @property
+    def spec(self) -> Study:
+        return self.variants[0][0]
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """All keys that bear on the result, as JSON values."""
+        fixed = self.spec.model_dump(mode="json", exclude=set(self.vary))
+        return {"kind": self.kind, **fixed} | ({"vary": self.vary} if self.vary else {})
 
 
 @dataclass(frozen=True)
@@ -76,6 +117,7 @@ def load_config(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None 
     return parse_config(_merge(merged, overrides or {}), source or "config.yaml", origins)
 
 
+@spelled(as_key)
 def parse_config(
     given: Mapping[str, Any], source: str = "config", folders: Mapping[Any, Path] | None = None
 ) -> Config:
@@ -83,14 +125,14 @@ def parse_config(
     try:
         settings = Settings.model_validate(dict(given))
     except ValidationError as error:
-        raise InputError(f"{source}: {_explain(error, ())}") from None
+        raise InputError(f"{source}: {explain(error)}") from None
     if not settings.studies:
         raise InputError(f"{source}: studies: is empty: name at least one study, with its kind.")
     if len(set(map(str, settings.studies))) < len(settings.studies):
         raise InputError(f"{source}: studies: a name occurs as text and as a number: rename one.")
     try:
         checked = tuple(
-            _parse_study(name, fields, (folders or {}).get(name, Path()))
+            _parse_study(name, fields, settings, (folders or {}).get(name, Path()))
             for name, fields in settings.studies.items()
         )
     except InputError as error:
@@ -98,7 +140,7 @@ def parse_config(
     return Config(settings, checked, source)
 
 
-def _parse_study(name: Any, fields: Any, folder: Path) -> NamedStudy:
+def _parse_study(name: Any, fields: Any, settings: Settings, folder: Path) -> NamedStudy:
     place = f"studies.{name}"
     if not re.fullmatch(STUDY_NAME, str(name)):
         raise InputError(
@@ -108,15 +150,24 @@ def _parse_study(name: Any, fields: Any, folder: Path) -> NamedStudy:
         raise InputError(f"{place}.kind: is missing: add a line such as `kind: iras_stability`.")
     kind = str(fields["kind"])
     try:
-        model = study_class(kind)
+        model = study_class(kind, folder)
     except InputError as error:
         raise InputError(f"{place}.kind: {error}") from None
+    common_keys = Common.model_fields.keys() - model.model_fields.keys()
+    own = {key: value for key, value in fields.items() if key not in {"kind", *common_keys}}
     try:
-        parameters = {key: value for key, value in fields.items() if key != "kind"}
-        spec = model.model_validate(parameters, context={"folder": folder})
+        given = {key: fields[key] for key in common_keys & fields.keys()}
+        common = Common.model_validate(given, context={"folder": folder})
+        variants, vary = variants_of(model, own, common.vary or {}, settings.seed, folder)
     except ValidationError as error:
-        raise InputError(_explain(error, (place,))) from None
-    return NamedStudy(str(name), kind, spec)
+        raise InputError(under(place, explain(error))) from None
+    except InputError as error:
+        raise InputError(under(place, str(error))) from None
+    views = [*variants[0][0].figures().values(), *filter(None, [variants[0][0].table()])]
+    sweeps = (s for spec, seed in variants for s in (spec.dataset(seed), *spec.sweeps(seed)) if s)
+    allow_imports_from(folder, chain(views, (name for sweep in sweeps for name in sweep.modules)))
+    look = settings.figures.model_copy(update=common.figures.model_dump(exclude_unset=True))
+    return NamedStudy(str(name), kind, variants, vary, common.reads, look, folder.absolute())
 
 
 def _merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
@@ -125,28 +176,3 @@ def _merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
         both_nest = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
         merged[key] = _merge(merged[key], value) if both_nest else value
     return merged
-
-
-def _explain(error: ValidationError, place: tuple[str, ...]) -> str:
-    first = error.errors()[0]
-    keys = [*place, *(part for part in first["loc"] if isinstance(part, str))]
-    if first["type"] == "unknown_key":
-        keys.append(first["ctx"]["key"])
-    # A check across fields starts its message with the key that it blames.
-    blames_key = keys == list(place) and re.match(r"\w+: ", _cause(first))
-    return f"{'.'.join(keys)}{'.' if blames_key else ': '}{_cause(first)}"
-
-
-def _cause(error: ErrorDetails) -> str:
-    match error["type"]:
-        case "value_error":
-            return str(error["ctx"]["error"])
-        case "unknown_key":
-            return error["msg"]
-        case "tuple_type":
-            return "is no list: write its values in brackets, as in [a, b]."
-        case "missing":
-            return "is missing: add it."
-    given = repr(error["input"]) if isinstance(error["input"], str | int | float) else "this value"
-    expected = error["msg"].removeprefix("Input ").split(", unable")[0]
-    return f"{given[:60]} cannot be used: it {expected}."

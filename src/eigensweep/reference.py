@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, TypeAdapter, create_model
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, create_model
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from eigensweep.bundle import ROOT
-from eigensweep.config import Settings
+from eigensweep.config import Common, Settings
 from eigensweep.io.atomic import write_text
 from eigensweep.studies import BUILT_IN, study_class
 from eigensweep.studies.base import MAX_RESULT_BYTES
@@ -41,7 +41,9 @@ studies:
   ends are included, and the values between are rounded to 13 digits. It holds up to
   {AXIS_LENGTH.high:,} distinct values.
 - A study may store up to {MAX_RESULT_BYTES / 1e9:.0f} GB before compression.
-- Paths of input files start from the config's folder.
+- Paths of input files start from the config's folder. A kind of your own is `module:Class`, from a
+  file in that folder: see [A study of your own](own-studies.md).
+- [`vary`](vary.md) makes any key an axis.
 - Files are YAML 1.2 in UTF-8, so `1e-5` is a number. An unknown or repeated key is an error.
 - `--config seed=3 'studies={{my_grid: {{epsilon: 1}}}}'` overrides keys for one run.
 - Editors can complete and check a config with [schema.json](../config/schema.json).
@@ -56,18 +58,33 @@ def files() -> dict[Path, str]:
 
 
 def schema() -> dict[str, Any]:
-    studies: Any = None
+    class OwnStudy(Common):
+        """A kind of your own, as `module:Class`."""
+
+        model_config = ConfigDict(extra="allow")
+        kind: str = Field(pattern=":")
+
+    studies: Any = OwnStudy
     for kind in BUILT_IN:
         base = study_class(kind)
         tag: Any = Literal[kind]
         model = create_model(base.__name__, __base__=base, __doc__=base.__doc__, kind=(tag, ...))
-        studies = model if studies is None else studies | model
+        studies |= model
     config = create_model("Config", __base__=Settings, studies=(dict[str, studies], {}))
-    return TypeAdapter(config).json_schema()
+    whole = TypeAdapter(config).json_schema()
+    common = whole["$defs"]["OwnStudy"]["properties"]
+    for definition in whole["$defs"].values():
+        if "kind" in definition.get("properties", {}):
+            definition["properties"] = common | definition["properties"]
+    return whole
 
 
 def manual() -> str:
-    sections = [INTRODUCTION, *_section("## Top level", Settings)]
+    sections = [
+        INTRODUCTION,
+        *_section("## Top level", Settings),
+        *_section("## Any study", Common),
+    ]
     for kind in BUILT_IN:
         sections += _section(f"## `kind: {kind}`", study_class(kind))
     return "\n".join(sections)

@@ -25,11 +25,12 @@ def test_results_are_labelled_and_depend_on_neither_chunks_cores_nor_other_studi
     cut.run(figure, "--cores", "1")
     assert len(list(cut.results.glob(".work/chunks/ring/*"))) > 3
     assert cut.outputs().items() <= whole.outputs().items()
-    assert len(cut.outputs()) == 4
+    assert len(cut.outputs()) == 5
 
     (cut.results / "datasets" / "ring.nc").write_text("damaged")
     (cut.folder / figure).write_text("damaged")
-    assert {"generate_dataset ring", "render_figure ring_map"} < cut.pending(figure)
+    assert cut.pending() >= {"generate_dataset ring", "render_figure ring_map"}
+    assert cut.pending(figure) == {"render_figure ring_map"}
 
     for path in [*whole.results.glob("*.nc"), whole.results / "datasets" / "ring.nc"]:
         result = xr.load_dataset(path)

@@ -5,6 +5,7 @@ from eigensweep.cli.run import run
 from eigensweep.config import parse_config
 from eigensweep.machine import machine_bytes
 from eigensweep.pipeline.failures import explained
+from eigensweep.pipeline.jobs import jobs_of
 from eigensweep.pipeline.planner import plan_studies, read_input_files
 from eigensweep.pipeline.scheduling import check_cluster_paths
 
@@ -23,7 +24,7 @@ SERIES = "x,y,z\n" + "".join(f"{i},{i * i % 7},{i**3 % 11}\n" for i in range(40)
 def test_a_wrong_column_is_found_before_the_run(table, study, key, column, tmp_path, monkeypatch):
     def read(name):
         (plan,) = plan_studies(parse_config({"studies": {"a": study | {key: name}}}))
-        read_input_files(plan.jobs, "my.yaml")
+        read_input_files(jobs_of(plan), "my.yaml")
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "t.csv").write_text(table)

@@ -1,11 +1,19 @@
 """After each fault, the same command finishes the work and gives an undisturbed run's bytes."""
 
+import errno
+import json
 import os
 import resource
 import signal
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 from project import Project
+
+from eigensweep import InputError
+from eigensweep.pipeline.lock import PATIENCE_SECONDS, Lock
 
 STUDY = {"x": [1, 2]}
 
@@ -33,7 +41,6 @@ def stalled(project):
     try:
         job = project.wait_until_stalled()
         next(line for line in run.stdout if "Finished jobid" in line)
-        (project.folder / "stall-2").unlink()
         yield run, job
     finally:
         if run.poll() is None:
@@ -44,18 +51,72 @@ def stalled(project):
 @pytest.mark.parametrize("victim", ["job", "snakemake"])
 def test_a_kill_loses_only_the_unfinished_chunk(project, stalled, undisturbed, victim):
     run, job = stalled
-    assert "another run is writing here" in project.run(fails=True)
     if victim == "job":
+        assert "another run is writing here" in project.run(fails=True)
+        assert project.survey() == {"a": "running not built yet"}
+        before = project.everything()
+        assert "update pending" in project.run("--summary")
+        assert project.pending() == {"compute_chunk a", "store_result a", "write_table a"}
+        assert project.everything().keys() == before.keys()
         os.kill(job, signal.SIGKILL)
     else:
         os.killpg(run.pid, signal.SIGKILL)
     assert run.wait(timeout=60) != 0
+    (project.folder / "stall-2").unlink()
+    assert project.survey()["a"].startswith("failed studies.a: a job was stopped")
     if victim == "job":
         assert "studies.a: a job was stopped" in run.stdout.read().splitlines()[-1]
     (project.results / ".a.nc.1234abcd.partial").write_text("left by a killed writer")
     assert "was stopped" not in project.run()
     assert project.computed() == ["2,1"]
     assert project.outputs() == undisturbed
+
+
+@pytest.mark.parametrize("kill", [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)], ids=str)
+def test_a_worker_inside_a_long_kernel_ends_with_its_run(project, kill):
+    (project.folder / "kernel").touch()
+    run = project.start("--cores", "1", start_new_session=True)
+    try:
+        worker = psutil.Process(project.wait_until_stalled())
+        kill[0](run.pid, kill[1])
+        run.communicate(timeout=30)  # the pipe closes when the last process has gone
+        assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(run.pid, signal.SIGKILL)
+
+
+def test_an_input_that_is_swapped_during_its_job_leaves_no_trace(project, undisturbed):
+    (project.folder / "stall-1").touch()
+    run = project.start("--cores", "2")
+    project.wait_until_stalled()
+    next(line for line in run.stdout if "Finished jobid" in line)
+    project.edit("factor.txt", "10", "77")
+    (project.folder / "stall-1").unlink()
+    assert "factor.txt changed during the run" in run.communicate(timeout=60)[0].splitlines()[-1]
+    project.edit("factor.txt", "77", "10")
+    project.run()
+    assert (project.computed(), project.outputs()) == (["1,1"], undisturbed)
+
+
+def test_without_locks_a_second_run_is_refused_only_while_the_first_lives(tmp_path, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("fcntl.flock", unsupported)
+    lock = Lock(tmp_path / "lock")
+    with lock.held():
+        machine, process, started = json.loads(lock.holder())
+        with pytest.raises(InputError, match="another run"), lock.held():
+            pass
+    assert lock.holder() is None
+    lock.path.write_text(json.dumps([machine, process, started - 60]))
+    assert lock.holder() is None
+    lock.path.write_text(json.dumps(["a login node", 1, 0]))
+    assert lock.holder()
+    os.utime(lock.path, (0, time.time() - PATIENCE_SECONDS))
+    with lock.held():
+        assert json.loads(lock.holder())[1] == process
 
 
 def test_a_truncated_chunk_is_recomputed(project, undisturbed):
@@ -68,13 +129,16 @@ def test_a_truncated_chunk_is_recomputed(project, undisturbed):
     assert project.outputs() == undisturbed
 
 
-def test_a_full_disk_leaves_no_half_written_file(tmp_path):
+def test_a_full_disk_leaves_the_earlier_result_whole(tmp_path):
     """A cap on the size of files stands in for the disk: chunks fit under it, the result not."""
     grid = {"x": {"start": 1, "stop": 2, "num": 300}, "y": {"start": 0.1, "stop": 7, "num": 300}}
     reference, project = Project(tmp_path / "reference"), Project(tmp_path / "full")
     reference.configure(a=grid, chunk_seconds=1e6)
     reference.run()
     cap = int(0.8 * (reference.results / "a.nc").stat().st_size)
+    project.configure(a=STUDY)
+    project.run()
+    earlier = project.outputs()
     project.configure(a=grid, chunk_seconds=45_000)
     run = project.start()
     resource.prlimit(run.pid, resource.RLIMIT_FSIZE, (cap, cap))
@@ -82,9 +146,18 @@ def test_a_full_disk_leaves_no_half_written_file(tmp_path):
     assert run.returncode != 0
     assert "Traceback" not in output
     assert "check the free disk space" in output.splitlines()[-1]
-    assert project.outputs() == {}
+    assert project.outputs() == earlier
     project.run()
     assert (project.computed(), project.outputs()) == ([], reference.outputs())
+
+
+def test_a_failed_table_keeps_the_earlier_one(project):
+    project.configure(a={"x": 1})
+    project.run()
+    before = project.outputs()
+    project.edit("code/toy/view.py", "return", "raise MemoryError  #")
+    assert "ran out of memory" in project.run(fails=True).splitlines()[-1]
+    assert project.outputs() == before
 
 
 def test_a_failed_simulation_keeps_the_earlier_dataset(project):

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 
+import netCDF4
 import pytest
 import xarray as xr
 from project import Project
@@ -30,10 +31,6 @@ def built(original, tmp_path):
     return Project(shutil.copytree(original.folder, folder, ignore=skip, copy_function=shutil.copy))
 
 
-def edit(path, old, new):
-    path.write_text(path.read_text().replace(old, new))
-
-
 def test_result_holds_the_values_and_their_provenance(original):
     result = xr.load_dataset(original.results / "a.nc")
     assert result.value.values.tolist() == [[7], [17]]
@@ -49,7 +46,7 @@ def test_a_second_run_does_nothing(original):
 
 
 def test_touches_comments_and_spelling_rerun_nothing(built):
-    edit(built.code / "science.py", "import os", '"""Docs."""\nimport os  # why')
+    built.edit("code/toy/science.py", "import os", '"""Docs."""\nimport os  # why')
     built.configure(b=B, a={"y": 3.0, "x": {"start": 1, "stop": 2, "num": 2}}, chunk_seconds=1)
     for path in (
         built.folder / "factor.txt",
@@ -69,18 +66,62 @@ def test_swapped_parameters_rerun_their_study_alone(built):
 def test_a_changed_input_file_is_noticed_behind_an_old_date(built):
     (built.folder / "other.txt").write_text("3")
     os.utime(built.folder / "other.txt", (0, 0))
-    assert built.pending() == REBUILD_B
+    assert built.survey() == {"a": "fresh", "b": "stale file other.txt changed"}
 
 
 def test_code_reruns_what_uses_it(built):
-    edit(built.code / "view.py", "str(", "repr(")
+    built.edit("code/toy/view.py", "str(", "repr(")
     assert built.pending() == {"write_table a", "write_table b"}
-    edit(built.code / "science.py", "- grid.y", "+ grid.y")
-    assert built.pending() == REBUILD_A | REBUILD_B
+    built.edit("code/toy/science.py", "- grid.y", "+ grid.y")
+    assert set(built.survey().values()) == {"stale module toy.science changed"}
+
+
+def test_queries_tell_the_truth_and_write_nothing(built):
+    def listed(kind):
+        return {line for line in built.run("--list-changes", kind).split() if "results/" in line}
+
+    before = built.everything()
+    assert listed("params") == set()
+    built.configure(a=A | {"x": [7]}, b=B)
+    built.edit("other.txt", "2", "3")
+    assert {"results/a.nc", "results/a.md"} <= listed("params")
+    assert {path for path in listed("input") if ".work" not in path} == {
+        "results/b.nc",
+        "results/b.md",
+    }
+    preview = built.run("-n", "--rerun-triggers", "mtime")
+    assert all(cause in preview for cause in ("key x changed", "file other.txt changed"))
+    assert "digraph" in built.run("--dag")
+    assert "cannot be declared fresh" in built.run("--touch", fails=True).splitlines()[-1]
+    assert built.everything() == before
+
+
+def test_a_renamed_study_computes_nothing_and_can_be_extended(built):
+    before = xr.load_dataset(built.results / "a.nc")
+    built.configure(c=A, a={"x": [9]})
+    built.run("--cores", "1")
+    assert built.computed() == ["9,1"]
+    xr.testing.assert_identical(
+        xr.load_dataset(built.results / "c.nc"), before.assign_attrs(study="c")
+    )
+    built.configure(c=A | {"x": [1, 2, 4]})
+    built.run("results/c.nc")
+    assert built.computed() == ["4,3"]
+
+
+def test_a_result_alone_serves_a_colleague_unless_it_was_altered(built):
+    before = built.outputs()
+    shutil.rmtree(built.results / ".work")
+    with netCDF4.Dataset(built.results / "b.nc", "r+") as file:
+        file["value"][0, 0] = 0
+    built.run()
+    assert (built.computed(), built.outputs()) == (["5,1"], before)
 
 
 def test_a_forced_job_reruns_what_follows(built):
     assert built.pending("results/a.md", "--forcerun", "compute_chunk") == REBUILD_A
+    built.run("results/b.nc", "--forceall")
+    assert built.computed() == ["5,1"]
 
 
 def test_a_new_seed_only_restamps_a_study_that_draws_nothing(built):

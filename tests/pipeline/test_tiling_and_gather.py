@@ -6,8 +6,9 @@ import xarray as xr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eigensweep.io.netcdf import save_result
-from eigensweep.pipeline import gather
+from eigensweep import InputError
+from eigensweep.pipeline import blocks, gather
+from eigensweep.pipeline.chunks import save_chunk
 from eigensweep.pipeline.tiling import MAX_CHUNKS, chunks, tile
 from eigensweep.studies.base import Cost, Sweep
 
@@ -69,15 +70,78 @@ def test_gathered_file_is_the_same_for_any_cut(tmp_path_factory, x, y, seconds, 
         folder = tmp_path_factory.mktemp("gather")
         parts = {folder / f"{n}.nc": axes for n, axes in enumerate(chunks(tiling))}
         for path, axes in parts.items():
-            save_result(table(**axes), path)
+            save_chunk(table(**axes), path)
         gather.gather([gather.locate(whole.axes, parts)], {"seed": 1}, folder / "all.nc")
         return folder / "all.nc"
 
     whole = sweep(x=x, y=y)
     scattered = sweep(x=tuple(random.sample(x, len(x))), y=tuple(random.sample(y, len(y))))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(gather, "COMPRESSED_BLOCK", 3)
-        patch.setattr(gather, "BLOCKS_PER_WRITE", 2)
+        patch.setattr(blocks, "COMPRESSED_BLOCK", 3)
+        patch.setattr(blocks, "BLOCKS_PER_WRITE", 2)
         uncut, cut = gathered(tile(whole, np.inf, {})), gathered(tile(scattered, seconds, {}))
     xr.testing.assert_equal(xr.load_dataset(cut), table(x, y))
     assert uncut.read_bytes() == cut.read_bytes()
+
+
+def gather_cells(folder, *sweeps):
+    """Each sweep is a function of x, called on x = 0 and x = 1 apart."""
+    pieces = []
+    for at, function in enumerate(sweeps):
+        parts = {folder / f"{at}-{x}.nc": {"x": (x,)} for x in (0, 1)}
+        for x, path in enumerate(parts):
+            save_chunk(function(x).assign_coords(x=[x]), path)
+        pieces.append(gather.locate({"x": (0, 1)}, parts))
+    gather.gather(pieces, {}, folder / "all.nc")
+    return xr.load_dataset(folder / "all.nc", decode_timedelta=True)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [0, 0.75],
+        [0.75, 0],
+        [np.int8(1), np.int64(2**40)],
+        [np.float32(0.1), 0.1],
+        ["a", "a longer text"],
+        [b"a", b"longer bytes"],
+        [np.datetime64("2020-01-01T00:00", "s"), np.datetime64("2021-06-01T12:30", "s")],
+        [np.timedelta64(86400, "s"), np.timedelta64(1, "s")],
+    ],
+    ids=str,
+)
+def test_chunks_of_different_types_gather_to_the_uncut_values(tmp_path, values):
+    found = gather_cells(tmp_path, lambda x: xr.Dataset({"v": ("x", [values[x]])}))
+    assert (found.v.values == np.array(values)).all()
+    save_chunk(xr.Dataset({"v": ("x", values)}, {"x": [0, 1]}), tmp_path / "uncut.nc")
+    whole = gather.locate({"x": (0, 1)}, {tmp_path / "uncut.nc": {"x": (0, 1)}})
+    gather.gather([whole], {}, tmp_path / "one.nc")
+    assert (tmp_path / "one.nc").read_bytes() == (tmp_path / "all.nc").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda x: xr.Dataset({"v": ("x", [[2**53 + 1, 0.5][x]])}), "whole numbers too large"),
+        (lambda x: xr.Dataset({"v": ("x", [["a", 1][x]])}), "whether v is text"),
+        (lambda x: xr.Dataset({"v": ("x", [1], {"units": "ms"[x]})}), "attribute units of v"),
+        (lambda x: xr.Dataset(attrs={"largest": x}), "the attribute largest"),
+        (lambda x: xr.Dataset({"total": x}), "the values of total"),
+        (lambda x: xr.Dataset({f"v{x}": ("x", [1])}), "whether there is a variable v0"),
+        (lambda x: xr.Dataset({"v": (("x", "k"), [[1] * (x + 1)])}), "the length of k"),
+        (lambda x: xr.Dataset({"v": (("x", "k"), [[1]])}, {"k": [x]}), "the values of k"),
+    ],
+)
+def test_chunks_that_cannot_be_reconciled_are_refused(tmp_path, function, message):
+    with pytest.raises(InputError, match=message):
+        gather_cells(tmp_path, function)
+
+
+def test_sweeps_keep_each_others_attributes_and_may_not_hide_a_variable(tmp_path):
+    def giving(value, note):
+        return lambda x: xr.Dataset({"v": ("x", [value])}, attrs={"note": note})
+
+    found = gather_cells(tmp_path, giving(1, "first"), giving(1, "second"))
+    assert (found.note, found.note_2) == ("first", "second")
+    with pytest.raises(InputError, match="different things the name v"):
+        gather_cells(tmp_path, giving(1, ""), giving(1.5, ""))

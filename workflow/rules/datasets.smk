@@ -3,10 +3,11 @@ rule generate_dataset:
     input:
         plan.inputs("dataset"),
     output:
-        # update() keeps the earlier dataset if the simulation fails.
         dataset=update(f"{RESULTS}/datasets/{{name}}.nc"),
     log:
         f"{LOGS}/dataset/{{name}}.log",
+    benchmark:
+        f"{BENCHMARKS}/dataset/{{name}}.tsv"
     wildcard_constraints:
         name=plan.names("dataset"),
     threads: plan.threads("dataset")

@@ -1,22 +1,28 @@
-rule render_figure:
-    """Draw a figure from a stored result."""
-    input:
-        plan.inputs("figure"),
-    output:
-        pdf=f"{RESULTS}/figures/{{name}}.pdf",
-        png=report(f"{RESULTS}/figures/{{name}}.png", **plan.report("figure")),
-    log:
-        f"{LOGS}/figure/{{name}}.log",
-    wildcard_constraints:
-        name=plan.names("figure"),
-    threads: plan.threads("figure")
-    resources:
-        **plan.resources("figure"),
-    params:
-        job=plan.command("figure"),
-        caption=plan.caption("figure"),
-    shell:
-        WORKER
+for rule_name, formats in plan.figure_rules().items():
+
+    rule:
+        """Draw a figure from a stored result."""
+        name:
+            rule_name
+        input:
+            plan.inputs("figure"),
+        output:
+            plan.images(formats),
+            caption=update(f"{RESULTS}/figures/{{name}}.txt"),
+        log:
+            f"{LOGS}/figure/{{name}}.log",
+        benchmark:
+            f"{BENCHMARKS}/figure/{{name}}.tsv"
+        wildcard_constraints:
+            name=plan.names("figure", formats),
+        threads: plan.threads("figure")
+        resources:
+            **plan.resources("figure"),
+        params:
+            job=plan.command("figure"),
+            caption=plan.caption("figure"),
+        shell:
+            WORKER
 
 
 rule write_table:
@@ -24,9 +30,11 @@ rule write_table:
     input:
         plan.inputs("table"),
     output:
-        table=f"{RESULTS}/{{name}}.md",
+        table=update(f"{RESULTS}/{{name}}.md"),
     log:
         f"{LOGS}/table/{{name}}.log",
+    benchmark:
+        f"{BENCHMARKS}/table/{{name}}.tsv"
     wildcard_constraints:
         name=plan.names("table"),
     threads: plan.threads("table")

@@ -6,9 +6,11 @@ rule write_page:
     input:
         plan.inputs("page"),
     output:
-        page=report(f"{RESULTS}/.work/pages/{{name}}.html", **plan.report("page")),
+        page=update(report(f"{RESULTS}/.work/pages/{{name}}.html", **plan.report("page"))),
     log:
         f"{LOGS}/page/{{name}}.log",
+    benchmark:
+        f"{BENCHMARKS}/page/{{name}}.tsv"
     wildcard_constraints:
         name=plan.names("page"),
     localrule: True

@@ -3,9 +3,11 @@ rule compute_chunk:
     input:
         plan.inputs("chunk"),
     output:
-        chunk=f"{RESULTS}/.work/chunks/{{name}}.nc",
+        chunk=update(f"{RESULTS}/.work/chunks/{{name}}.nc"),
     log:
         f"{LOGS}/chunk/{{name}}.log",
+    benchmark:
+        f"{BENCHMARKS}/chunk/{{name}}.tsv"
     wildcard_constraints:
         name=plan.names("chunk"),
     threads: plan.threads("chunk")
@@ -22,9 +24,11 @@ rule store_result:
     input:
         plan.inputs("result"),
     output:
-        result=f"{RESULTS}/{{name}}.nc",
+        result=update(f"{RESULTS}/{{name}}.nc"),
     log:
         f"{LOGS}/result/{{name}}.log",
+    benchmark:
+        f"{BENCHMARKS}/result/{{name}}.tsv"
     wildcard_constraints:
         name=plan.names("result"),
     threads: plan.threads("result")

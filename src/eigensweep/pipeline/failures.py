@@ -1,6 +1,7 @@
 """Why jobs failed. Snakemake's own output would bury it, so the run repeats it last of all."""
 
 import atexit
+import os
 import signal
 import sys
 import traceback
@@ -46,12 +47,32 @@ def explained(notes: Path, study: str, digest: str) -> Iterator[None]:
     note.unlink(missing_ok=True)
 
 
+@contextmanager
+def stopping_at_bad_input() -> Iterator[None]:
+    """End the run with one message, which Snakemake would wrap in a traceback."""
+    try:
+        yield
+    except InputError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error}: check that the results folder can be written and the disk has room.")
+
+
+def failure_of(notes: Path, study: str, digest: str) -> str:
+    """The message of a job that failed in the last run, or nothing."""
+    try:
+        return (notes / f"{study}.{digest}").read_text(encoding="utf-8")
+    except OSError:
+        return ""
+
+
 def repeat_at_exit(notes: Path) -> None:
     """Forget the failures of earlier runs, and print those of this one when it ends."""
     notes.mkdir(parents=True, exist_ok=True)
     for note in notes.iterdir():
         note.unlink()
-    atexit.register(_repeat, notes.absolute())
+    if "EIGENSWEEP_RUN" not in os.environ:  # `eigensweep run` prints them itself
+        atexit.register(_repeat, notes.absolute())
 
 
 def _repeat(notes: Path) -> None:

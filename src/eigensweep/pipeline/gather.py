@@ -4,11 +4,9 @@ Blocks are written in an order that depends on the result's shape alone, so the 
 not depend on how the work was cut.
 """
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import product
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +14,12 @@ import netCDF4
 import numpy as np
 from numpy.typing import NDArray
 
+from eigensweep.errors import InputError
 from eigensweep.io.format import COMPRESSION
+from eigensweep.pipeline.blocks import Block, blocks, compressed_shape
+from eigensweep.pipeline.headers import Header, Piece, Variable, common_header, is_same
+from eigensweep.pipeline.seal import CHECKSUM, Checksum, open_raw
 from eigensweep.progress import track
-
-COMPRESSED_BLOCK = 2**17
-BLOCKS_PER_WRITE = 64
-
-
-@dataclass(frozen=True)
-class Piece:
-    """A chunk's file, and where its cells lie along each of the sweep's axes."""
-
-    path: Path
-    positions: Mapping[str, NDArray[np.intp]]
 
 
 def locate(
@@ -42,11 +33,30 @@ def locate(
 
 
 def gather(sweeps: Sequence[Sequence[Piece]], attributes: Mapping[str, Any], path: Path) -> None:
-    """Write the variables of all sweeps to `path`. Of two with one name, the first is kept."""
+    """Write the variables of all sweeps to `path`, with a checksum. Nothing is dropped or cast."""
+    headers = [common_header(pieces) for pieces in sweeps]
+    whole = Header({}, {}, dict(attributes))
+    for header in headers:
+        _merge(whole, header)
+    whole.attributes.pop(CHECKSUM, None)
+    checksum = Checksum()
     with netCDF4.Dataset(path, "w") as result, closing(Reader()) as reader:
-        result.setncatts(dict(attributes))
-        for pieces in sweeps:
-            _append(result, pieces, reader)
+        result.setncatts(whole.attributes)
+        for name, size in whole.sizes.items():
+            result.createDimension(name, size)
+        targets = [_create(result, name, variable) for name, variable in whole.variables.items()]
+        writes = [(target, block) for target in targets for block in blocks(target.shape)]
+        for target, block in track(writes, "gathering"):
+            values, *repeats = (
+                _assemble(target, block, pieces, reader)
+                for pieces, header in zip(sweeps, headers, strict=True)
+                if target.name in header.variables
+            )
+            if not all(is_same(values, repeat) for repeat in repeats):
+                raise _clash(target.name)
+            target[block or ...] = values
+            checksum.add(values)
+        result.setncattr(CHECKSUM, checksum.with_header(result))
 
 
 class Reader:
@@ -58,8 +68,7 @@ class Reader:
     def __call__(self, path: Path) -> netCDF4.Dataset:
         if path not in self._open:
             self.close()
-            self._open[path] = netCDF4.Dataset(path)
-            self._open[path].set_auto_maskandscale(False)
+            self._open[path] = open_raw(path)
         return self._open[path]
 
     def close(self) -> None:
@@ -67,92 +76,84 @@ class Reader:
             self._open.popitem()[1].close()
 
 
-def _append(result: netCDF4.Dataset, pieces: Sequence[Piece], reader: Reader) -> None:
-    model = reader(pieces[0].path)
-    known = set(result.ncattrs())
-    result.setncatts({key: value for key, value in model.__dict__.items() if key not in known})
-    for name, dimension in model.dimensions.items():
-        if name not in result.dimensions:
-            swept = name in pieces[0].positions
-            size = 1 + max(p.positions[name].max() for p in pieces) if swept else len(dimension)
-            result.createDimension(name, int(size))
-    new = [
-        _create(result, v) for name, v in model.variables.items() if name not in result.variables
-    ]
-    writes = [(target, block) for target in new for block in _blocks(target.shape)]
-    for target, block in track(writes, "gathering"):
-        target[block or ...] = _assemble(target, block, pieces, reader)
+def _merge(whole: Header, sweep: Header) -> None:
+    for name, size in sweep.sizes.items():
+        if whole.sizes.setdefault(name, size) != size:
+            raise _clash(name)
+    for name, variable in sweep.variables.items():
+        known = whole.variables.setdefault(name, variable)
+        if known.dimensions != variable.dimensions or (known.dtype is str) != (
+            variable.dtype is str
+        ):
+            raise _clash(name)
+        if known is not variable:
+            _add_attributes(known.attributes, variable.attributes)
+    _add_attributes(whole.attributes, sweep.attributes)
 
 
-def _create(result: netCDF4.Dataset, model: Any) -> Any:
-    attributes = dict(model.__dict__)
-    shape = [len(result.dimensions[name]) for name in model.dimensions]
+def _add_attributes(known: dict[str, Any], more: dict[str, Any]) -> None:
+    """Where two sweeps give one name different values, the later one is numbered."""
+    for key, value in more.items():
+        if key == "coordinates":
+            known[key] = " ".join(dict.fromkeys(f"{known.get(key, '')} {value}".split()))
+            continue
+        names = (f"{key}_{n}" if n > 1 else key for n in count(1))
+        known[next(n for n in names if n not in known or is_same(known[n], value))] = value
+
+
+def _clash(name: str) -> InputError:
+    return InputError(f"two of its sweeps give different things the name {name}: rename one.")
+
+
+def _create(result: netCDF4.Dataset, name: str, variable: Variable) -> Any:
+    attributes = dict(variable.attributes)
+    shape = [len(result.dimensions[dimension]) for dimension in variable.dimensions]
     storage: dict[str, Any] = {}
-    if shape and all(shape) and model.dtype is not str:
-        storage = COMPRESSION | {"chunksizes": _block_shape(shape, COMPRESSED_BLOCK)}
+    if shape and all(shape) and variable.dtype is not str:
+        storage = COMPRESSION | {"chunksizes": compressed_shape(shape)}
     fill = attributes.pop("_FillValue", None)
     target = result.createVariable(
-        model.name, model.dtype, model.dimensions, fill_value=fill, **storage
+        name, variable.dtype, variable.dimensions, fill_value=fill, **storage
     )
     target.setncatts(attributes)
     target.set_auto_maskandscale(False)
+    target.set_auto_chartostring(False)
     return target
 
 
-def _block_shape(shape: Sequence[int], cells: int) -> list[int]:
-    """The largest block of at most `cells` that is contiguous in memory."""
-    return [
-        max(1, min(size, cells // math.prod(shape[axis + 1 :]))) for axis, size in enumerate(shape)
-    ]
-
-
-def _blocks(shape: Sequence[int]) -> Iterator[tuple[slice, ...]]:
-    """Regions that tile the shape, each made of whole compressed blocks."""
-    if not all(shape):
-        return
-    unit = _block_shape(shape, COMPRESSED_BLOCK)
-    counts = [math.ceil(size / step) for size, step in zip(shape, unit, strict=True)]
-    steps = [n * step for n, step in zip(_block_shape(counts, BLOCKS_PER_WRITE), unit, strict=True)]
-    yield from product(
-        *(
-            [slice(start, min(start + step, size)) for start in range(0, size, step)]
-            for size, step in zip(shape, steps, strict=True)
-        )
-    )
-
-
-def _assemble(
-    target: Any, block: tuple[slice, ...], pieces: Sequence[Piece], reader: Reader
-) -> NDArray[Any]:
-    values = np.empty(
+def _assemble(target: Any, block: Block, pieces: Sequence[Piece], reader: Reader) -> NDArray[Any]:
+    values = np.zeros(
         [part.stop - part.start for part in block], object if target.dtype is str else target.dtype
     )
-    seen = set()
-    for piece in pieces:
-        # Chunks that differ only along axes which this variable lacks hold the same values.
-        corner = tuple(piece.positions[d][0] for d in target.dimensions if d in piece.positions)
-        if corner not in seen:
-            seen.add(corner)
-            _copy_overlap(piece, target, block, values, reader)
+    for piece in {piece.corner(target.dimensions): piece for piece in pieces}.values():
+        _copy_overlap(piece, target, block, values, reader)
     return values
 
 
 def _copy_overlap(
-    piece: Piece, target: Any, block: tuple[slice, ...], values: NDArray[Any], reader: Reader
+    piece: Piece, target: Any, block: Block, values: NDArray[Any], reader: Reader
 ) -> None:
     reads, picks, places = [], [], []
     for dimension, part in zip(target.dimensions, block, strict=True):
         positions = piece.positions.get(dimension)
         if positions is None:
-            positions = np.arange(part.stop)
+            positions = np.arange(len(reader(piece.path).dimensions[dimension]))
         inside = np.flatnonzero((positions >= part.start) & (positions < part.stop))
         if inside.size == 0:
             return
         reads.append(slice(inside[0], inside[-1] + 1))
         picks.append(inside - inside[0])
         places.append(positions[inside] - part.start)
-    stored = np.asarray(reader(piece.path)[target.name][tuple(reads) or ...])
-    values[_selector(places)] = stored[_selector(picks)]
+    stored = np.asarray(reader(piece.path)[target.name][tuple(reads) or ...])[_selector(picks)]
+    values[_selector(places)] = stored
+    if target.dtype is not str and stored.dtype != values.dtype:
+        with np.errstate(invalid="ignore"):
+            is_kept = is_same(stored, values[_selector(places)].astype(stored.dtype))
+        if not is_kept:
+            raise InputError(
+                f"{target.name} holds fractions beside whole numbers too large for them: "
+                "in the study's function, give it one type."
+            )
 
 
 def _selector(indices: Sequence[NDArray[np.intp]]) -> tuple[Any, ...]:

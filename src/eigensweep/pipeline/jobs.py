@@ -1,21 +1,20 @@
-"""A planned study, and the jobs that follow from it.
+"""The jobs that follow from a planned study.
 
-A job's digest covers all that its outputs depend on. It is what makes an output fresh or stale.
+A job's digest covers all that its outputs are known to depend on, but not the study's name.
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
-
-from eigensweep.pipeline.fingerprint import code_of, digest, file_digest
-from eigensweep.pipeline.tiling import Tiling, chunks
+from eigensweep.pipeline.fingerprint import Ingredients, digest
+from eigensweep.pipeline.plan import PlannedSweep, StudyPlan
+from eigensweep.pipeline.tiling import chunks
 from eigensweep.studies.base import Axes, Sweep
+from eigensweep.studies.files import short_names
 
 Stage = Literal["dataset", "chunk", "result", "figure", "table", "page"]
 WORK = Path(".work")
@@ -27,7 +26,7 @@ STORED_BYTES_PER_SECOND = 100e6
 FIGURE_SECONDS = 3.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Job:
     """One call of `python -m eigensweep.pipeline.worker`. Paths start at the results folder."""
 
@@ -37,121 +36,179 @@ class Job:
     digest: str
     outputs: tuple[Path, ...]
     needs: tuple["Job", ...] = field(default=(), repr=False)
+    ingredients: Ingredients = field(default_factory=dict, repr=False)
+    """What went into the digest, to say why it changed. A chunk leaves that to its result."""
+    modules: tuple[str, ...] = ()
     seconds: float = START_SECONDS
     memory_bytes: float = START_BYTES
     threads: int = 1
     sweep: Sweep | None = field(default=None, repr=False)
-    module: str = ""
-
-
-class PlannedSweep(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-    sweep: Sweep
-    tiling: Tiling
-
-
-class StudyPlan(BaseModel):
-    """All that a job needs to know. It is stored, and jobs read it in place of the config."""
-
-    model_config = ConfigDict(defer_build=True)
-
-    name: str
-    spec: dict[str, Any]
-    topic: str
-    seed: int
-    dataset: Sweep | None
-    sweeps: list[PlannedSweep]
-    figures: dict[str, str]
-    table: str | None
-
-    def recipe(self, sweep: Sweep) -> str:
-        """The digest of all that a cell depends on, apart from its coordinates."""
-        files = {key: (path.name, _input_digest(path)) for key, path in sweep.files.items()}
-        source = self.dataset_job.digest if sweep.uses_dataset and self.dataset_job else None
-        code = code_of(*sweep.modules, "eigensweep.io.netcdf")
-        return digest(sweep.function, list(sweep.axes), sweep.arguments, files, source, code.digest)
+    simulation: Sweep | None = field(default=None, repr=False)
+    """The dataset of a variant, which is not stored."""
+    batch: tuple["Job", ...] = field(default=(), repr=False)
+    """Chunks of several variants that share this job. It bears the first one's name."""
 
     @property
-    def all_sweeps(self) -> list[Sweep]:
-        return [*filter(None, [self.dataset]), *(planned.sweep for planned in self.sweeps)]
+    def parts(self) -> tuple["Job", ...]:
+        return self.batch or (self,)
 
-    @cached_property
-    def dataset_job(self) -> Job | None:
-        if self.dataset is None:
-            return None
-        key = digest(self.recipe(self.dataset), self.dataset.axes)
-        output = Path("datasets", f"{self.name}.nc")
-        return Job(
-            "dataset",
-            self.name,
-            self.name,
-            key,
-            (output,),
-            **_costs(self.dataset, self.dataset.axes),
-        )
 
-    def chunk_jobs(self, planned: PlannedSweep) -> Iterator[Job]:
-        sweep = planned.sweep
-        recipe = self.recipe(sweep)
-        needs = (self.dataset_job,) if sweep.uses_dataset and self.dataset_job else ()
-        segments = [map(digest, parts) for parts in planned.tiling.values()]
-        for axes, cells in zip(chunks(planned.tiling), product(*segments), strict=True):
-            key = digest(recipe, cells)
-            name = f"{self.name}/{key}"
-            output = WORK / "chunks" / f"{name}.nc"
-            yield Job("chunk", name, self.name, key, (output,), needs, **_costs(sweep, axes))
+def jobs_of(plan: StudyPlan) -> list[Job]:
+    """A study's jobs, each after those that it needs."""
+    dataset = dataset_job(plan)
+    parts = {
+        job.digest: job
+        for variant in plan.variants
+        for planned in variant.sweeps
+        for job in chunk_jobs(plan, planned, dataset or variant.dataset)
+    }
+    computing = tuple(_batches(parts.values(), plan.chunk_seconds) if plan.vary else parts.values())
+    content = _content(plan)
+    result = _result_job(plan, content, computing)
+    figures = [_figure_job(plan, figure, content, result) for figure in plan.figures]
+    tables = [
+        _view("table", plan, (module,), content, [Path(f"{plan.name}.md")], (result,))
+        for module in filter(None, [plan.table])
+    ]
+    shown = {k: v for job in (result, *tables) for k, v in job.ingredients.items()}
+    output = WORK / "pages" / f"{plan.name}.html"
+    page = _view("page", plan, ("eigensweep.pipeline.page",), shown, [output], (result, *tables))
+    first = [dataset] if dataset else []
+    return [*first, *computing, result, *figures, *tables, replace(page, seconds=0.5)]
 
-    @cached_property
-    def jobs(self) -> list[Job]:
-        parts = tuple(job for planned in self.sweeps for job in self.chunk_jobs(planned))
-        sweeps = [planned.sweep for planned in self.sweeps]
-        # The tiling is left out, as it leaves no trace in the result.
-        content = digest(self.spec, [(self.recipe(sweep), sweep.axes) for sweep in sweeps])
-        size = sum(sweep.cells * sweep.cost.stored_bytes for sweep in sweeps)
-        result = Job(
-            "result",
-            self.name,
-            self.name,
-            digest(content, self.seed, code_of("eigensweep.pipeline.gather").digest),
-            (Path(f"{self.name}.nc"),),
-            parts,
-            START_SECONDS / 4 + 1.5 * size / STORED_BYTES_PER_SECOND,
-            START_BYTES + min(size, 600e6),
-        )
-        views = [self._figure_job(name, content, result) for name in self.figures]
-        if self.table:
-            key = digest(content, code_of(self.table).digest)
-            outputs = (Path(f"{self.name}.md"),)
-            views.append(
-                Job("table", self.name, self.name, key, outputs, (result,), module=self.table)
+
+def dataset_job(plan: StudyPlan) -> Job | None:
+    planned = None if plan.vary else plan.variants[0].dataset
+    if planned is None:
+        return None
+    sweep = planned.sweep
+    ingredients = _keys(sweep.arguments | sweep.axes) | sources(plan, [sweep])
+    key = digest(planned.recipe, sweep.axes)
+    outputs = (Path("datasets", f"{plan.name}.nc"),)
+    costs = _costs(sweep, sweep.axes)
+    return Job("dataset", plan.name, plan.name, key, outputs, (), ingredients, **costs)
+
+
+def chunk_jobs(
+    plan: StudyPlan, planned: PlannedSweep, dataset: Job | PlannedSweep | None = None
+) -> Iterator[Job]:
+    dataset = dataset if planned.sweep.uses_dataset else None
+    needs = (dataset,) if isinstance(dataset, Job) else ()
+    segments = [map(digest, parts) for parts in planned.tiling.values()]
+    for axes, cells in zip(chunks(planned.tiling), product(*segments), strict=True):
+        key = digest(planned.recipe, cells)
+        name = f"{plan.name}/{key}"
+        outputs = (WORK / "chunks" / f"{name}.nc",)
+        job = Job("chunk", name, plan.name, key, outputs, needs, **_costs(planned.sweep, axes))
+        if isinstance(dataset, PlannedSweep):
+            first = _costs(dataset.sweep, dataset.sweep.axes)
+            job = replace(
+                job,
+                simulation=dataset.sweep,
+                modules=job.modules + first["modules"],
+                seconds=job.seconds + first["seconds"] - START_SECONDS,
+                memory_bytes=job.memory_bytes + first["memory_bytes"] - START_BYTES,
             )
-        shown = (result, *(job for job in views if job.stage == "table"))
-        key = digest([job.digest for job in shown], code_of("eigensweep.pipeline.page").digest)
-        page = Job(
-            "page", self.name, self.name, key, (WORK / "pages" / f"{self.name}.html",), shown, 0.5
+        yield job
+
+
+def sources(plan: StudyPlan, sweeps: Iterable[Sweep]) -> Ingredients:
+    """The files and the code of these sweeps."""
+    inputs: dict[Path, str] = {}
+    code: Ingredients = {}
+    for sweep in sweeps:
+        inputs |= plan.inputs(sweep)
+        code |= plan.code(sweep).ingredients
+    return {f"file {name}": inputs[path] for path, name in short_names(inputs).items()} | code
+
+
+def _batches(jobs: Iterable[Job], seconds: float) -> Iterator[Job]:
+    """Cheap chunks of the same code share a job, which would otherwise be mostly start-up."""
+    groups: dict[tuple[str, ...], list[list[Job]]] = {}
+    filled: dict[tuple[str, ...], float] = {}
+    for job in jobs:
+        work = job.seconds - START_SECONDS
+        if filled.get(job.modules, math.inf) + work > seconds:
+            groups.setdefault(job.modules, []).append([])
+            filled[job.modules] = 0
+        groups[job.modules][-1].append(job)
+        filled[job.modules] += work
+    for batch in (batch for batches in groups.values() for batch in batches):
+        yield replace(
+            batch[0],
+            batch=tuple(batch),
+            seconds=START_SECONDS + sum(job.seconds - START_SECONDS for job in batch),
+            memory_bytes=max(job.memory_bytes for job in batch),
+            threads=max(job.threads for job in batch),
         )
-        return [*filter(None, [self.dataset_job]), *parts, result, *views, page]
-
-    def _figure_job(self, figure: str, content: str, result: Job) -> Job:
-        module = self.figures[figure]
-        name = f"{self.name}_{figure}"
-        key = digest(content, code_of(module, "eigensweep.figures.style").digest)
-        outputs = tuple(Path("figures", f"{name}.{suffix}") for suffix in ("pdf", "png"))
-        return Job(
-            "figure",
-            name,
-            self.name,
-            key,
-            outputs,
-            (result,),
-            FIGURE_SECONDS + result.seconds / 40,
-            result.memory_bytes,
-            module=module,
-        )
 
 
-_input_digest = cache(file_digest)
+def _content(plan: StudyPlan) -> Ingredients:
+    """What the result's values depend on. The tiling leaves no trace in them."""
+    planned = list(plan.all_sweeps())
+    # A spec's own code shows in the calls that it asks for.
+    calls = {
+        f"kind {plan.spec['kind']}": digest([(each.recipe, each.sweep.axes) for each in planned])
+    }
+    content = _keys(plan.spec) | sources(plan, (each.sweep for each in planned)) | calls
+    if plan.vary:
+        stacking = filter(None, ["eigensweep.io.variants", plan.summary])
+        content |= plan.snapshot.code(*stacking).ingredients
+    return content
+
+
+def _result_job(plan: StudyPlan, content: Ingredients, needs: tuple[Job, ...]) -> Job:
+    modules = ("eigensweep.pipeline.results",)
+    code = plan.snapshot.code("eigensweep.pipeline.gather").ingredients
+    ingredients = content | code | {"key seed": digest(plan.seed, plan.spec.get("seed"))}
+    sweeps = [planned.sweep for variant in plan.variants for planned in variant.sweeps]
+    size = sum(sweep.cells * sweep.cost.stored_bytes for sweep in sweeps)
+    stacking = START_SECONDS + 0.03 * len(sweeps) if plan.vary else 0
+    return Job(
+        "result",
+        plan.name,
+        plan.name,
+        digest(ingredients),
+        (Path(f"{plan.name}.nc"),),
+        needs,
+        ingredients,
+        (*modules, *filter(None, [plan.summary])),
+        START_SECONDS / 4 + stacking + 1.5 * size / STORED_BYTES_PER_SECOND,
+        START_BYTES + (3 * size if plan.vary else min(size, 600e6)),
+    )
+
+
+def _figure_job(plan: StudyPlan, figure: str, content: Ingredients, result: Job) -> Job:
+    name = f"{plan.name}_{figure}"
+    settings = plan.figure_settings.model_dump(mode="json")
+    outputs = [Path("figures", f"{name}.{suffix}") for suffix in (*settings.pop("formats"), "txt")]
+    look = _keys({f"figures.{key}": value for key, value in settings.items()})
+    modules = (plan.figures[figure], "eigensweep.figures.rendering")
+    return replace(
+        _view("figure", plan, modules, content | look, outputs, (result,)),
+        name=name,
+        seconds=FIGURE_SECONDS + result.seconds / 40,
+        memory_bytes=result.memory_bytes,
+    )
+
+
+def _view(
+    stage: Stage,
+    plan: StudyPlan,
+    modules: tuple[str, ...],
+    shown: Ingredients,
+    outputs: Iterable[Path],
+    needs: tuple[Job, ...],
+) -> Job:
+    code = plan.snapshot.code(*modules)
+    files = {f"file {path.name}": plan.snapshot.file(path) for path in code.reads}
+    key = digest(modules, shown, code.ingredients, files)
+    ingredients = shown | code.ingredients | files
+    return Job(stage, plan.name, plan.name, key, tuple(outputs), needs, ingredients, modules)
+
+
+def _keys(values: dict[str, Any]) -> Ingredients:
+    return {f"key {key}": digest(value) for key, value in values.items()}
 
 
 def _costs(sweep: Sweep, axes: Axes) -> dict[str, Any]:
@@ -165,7 +222,7 @@ def _costs(sweep: Sweep, axes: Axes) -> dict[str, Any]:
     size = part.cells * cost.stored_bytes
     return {
         "sweep": part,
-        "module": sweep.modules[0],
+        "modules": tuple(sweep.modules),
         "threads": cost.threads,
         "seconds": START_SECONDS + cost.seconds * math.prod(units) + size / STORED_BYTES_PER_SECOND,
         "memory_bytes": START_BYTES + cost.working_bytes + 2 * size,

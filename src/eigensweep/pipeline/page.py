@@ -24,7 +24,7 @@ def page(result: Path, table: Path | None = None) -> str:
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     markdown.add_render_rule("link_open", lambda *_: "")
     markdown.add_render_rule("link_close", lambda *_: "")
-    provenance = {key: attributes[key] for key in ("seed", "code_digest", "format_version")}
+    provenance = {key: attributes.get(key) for key in ("seed", "code_digest", "format_version")}
     for key in ("input_sha256", "library_versions"):
         provenance |= json.loads(attributes.get(key, "{}"))
     title = escape(result.name)

@@ -18,6 +18,8 @@ class Syntax(NamedTuple):
     imports: list[tuple[str, str]]
     """(module, name) for `from module import name`, and (module, "") for `import module`."""
     docstring: str
+    reads: list[str]
+    """The data files that the module lists in `__reads__`."""
 
 
 # Parsing the whole package would be the larger part of a run that has nothing to do. So trees are
@@ -39,8 +41,8 @@ def remember(path: Path) -> None:
         write_text(path, json.dumps(_used))
 
 
-def syntax_of(source: Path) -> Syntax:
-    content = source.read_bytes()
+def syntax_of(source: Path, content: bytes | None = None) -> Syntax:
+    content = source.read_bytes() if content is None else content
     key = hashlib.sha256(_READER + content).hexdigest()
     if key not in _used:
         _used[key] = _remembered.get(key) or _parse(content, source)
@@ -54,6 +56,7 @@ def _parse(content: bytes, source: Path) -> Syntax:
         raise InputError(f"{source}: line {error.lineno}: {error.msg}: correct the code.") from None
     docstring = ast.get_docstring(tree) or ""
     imports = []
+    reads = []
     for node in _statements(tree):
         if isinstance(node, ast.Import):
             imports += [(alias.name, "") for alias in node.names]
@@ -61,7 +64,26 @@ def _parse(content: bytes, source: Path) -> Syntax:
             imports += [
                 ("." * node.level + (node.module or ""), alias.name) for alias in node.names
             ]
-    return Syntax(hashlib.sha256(ast.unparse(tree).encode()).hexdigest(), imports, docstring)
+        else:
+            reads += _declared_files(node, source)
+    digest = hashlib.sha256(ast.unparse(tree).encode()).hexdigest()[:24]
+    return Syntax(digest, imports, docstring, reads)
+
+
+def _declared_files(node: ast.AST, source: Path) -> list[str]:
+    match node:
+        case (
+            ast.Assign(targets=[ast.Name("__reads__")], value=value)
+            | ast.AnnAssign(target=ast.Name("__reads__"), value=ast.expr() as value)
+        ):
+            items = value.elts if isinstance(value, ast.List | ast.Tuple) else [value]
+            if all(isinstance(item, ast.Constant) for item in items):
+                return [str(ast.literal_eval(item)) for item in items]
+            raise InputError(
+                f"{source}: line {node.lineno}: __reads__ is read without running the module: "
+                'write it out, as in ["rates.csv"].'
+            )
+    return []
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:

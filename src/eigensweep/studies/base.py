@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from eigensweep.errors import InputError
 from eigensweep.studies.fields import Spec
+from eigensweep.studies.files import listed
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -52,7 +53,7 @@ class Sweep(BaseModel):
     function: str
     axes: Axes = {}
     arguments: dict[str, Any] = {}
-    files: dict[str, Path] = {}
+    files: dict[str, Path | tuple[Path, ...]] = {}
     uses_dataset: bool = False
     """Whether the function also takes the study's stored dataset, as `dataset`."""
     loads: tuple[str, ...] = ()
@@ -65,6 +66,10 @@ class Sweep(BaseModel):
     @property
     def modules(self) -> list[str]:
         return [name.partition(":")[0] for name in (self.function, *self.loads)]
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(path for given in self.files.values() for path in listed(given))
 
     @property
     def cells(self) -> int:
@@ -90,12 +95,16 @@ class Study(Spec):
         raise NotImplementedError
 
     def figures(self) -> dict[str, str]:
-        """Modules with `draw(result)`, by name, for `figures/<study>_<name>.pdf` and `.png`."""
+        """Modules with `draw(result)`, by name, for `figures/<study>_<name>.pdf` and the like."""
         return {}
 
     def table(self) -> str | None:
         """A module with `write(result)`, whose Markdown becomes `<study>.md`."""
         return None
+
+    def summary(self) -> str:
+        """A module with `summarise(result)`, whose values are a variant's row under `vary`."""
+        return "eigensweep.tables.summaries"
 
     def run(self, seed: int = 0) -> "xr.Dataset":
         """Compute the whole study in memory, without the workflow."""

@@ -9,7 +9,7 @@ from eigensweep.discovery.limits import MAX_GAP, SIGNIFICANCE
 from eigensweep.errors import InputError
 from eigensweep.intervals import NON_NEGATIVE
 from eigensweep.studies.base import Cost, Study, Sweep
-from eigensweep.studies.fields import InputFile, within
+from eigensweep.studies.fields import InputFiles, within
 from eigensweep.systems.limits import SAMPLES, TRAJECTORIES, locate_system
 
 FILE_KEYS = (
@@ -41,8 +41,10 @@ class Discovery(Study):
 
     topic = "IRAS: discovery"
 
-    file: InputFile | None = Field(
-        None, description="The measurements: a table, a netCDF file, or npy or npz."
+    file: InputFiles | None = Field(
+        None,
+        description="The measurements: a table, a netCDF file, or npy or npz. A folder, a "
+        "pattern or a list gives one run for each file.",
     )
     time: str | Literal[False] | None = Field(
         None,
@@ -96,7 +98,7 @@ class Discovery(Study):
 
     def check(self) -> None:
         check_model(self.model)
-        if (self.file is None) == (self.system is None):
+        if (not self.file) == (self.system is None):
             raise InputError("file: give either a file of measurements or a system to simulate.")
         source, foreign = ("file", SYSTEM_KEYS) if self.file else ("system", FILE_KEYS)
         for key in foreign:
@@ -119,15 +121,16 @@ class Discovery(Study):
         )
 
     def sweeps(self, seed: int) -> list[Sweep]:
-        values = self.file.stat().st_size / 10 if self.file else 4 * self._simulated_rows
+        files = self.file or ()
+        values = sum(file.stat().st_size for file in files) / 10 or 4 * self._simulated_rows
         function, keys = ("in_file", FILE_KEYS) if self.file else ("in_simulation", ("system",))
         return [
             Sweep(
                 function=f"eigensweep.studies.jobs.discovery:{function}",
                 arguments=self._values(*keys, *SEARCH_KEYS) | {"seed": seed},
-                files={"file": self.file} if self.file else {},
+                files={"file": files[0] if len(files) == 1 else files} if files else {},
                 reader="eigensweep.studies.jobs.discovery:check_file" if self.file else None,
-                uses_dataset=self.file is None,
+                uses_dataset=not files,
                 cost=Cost(
                     seconds=1.5 + 2 * self.drift + 10 * (self.model == "neural") + 1e-6 * values,
                     stored_bytes=3e5,
@@ -141,6 +144,9 @@ class Discovery(Study):
 
     def table(self) -> str:
         return "eigensweep.tables.discovery"
+
+    def summary(self) -> str:
+        return self.table()
 
     @property
     def _simulated_rows(self) -> int:

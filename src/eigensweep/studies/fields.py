@@ -1,9 +1,6 @@
 """What specs are made of: strict models, axes, bounds and input files."""
 
 import math
-import os
-import unicodedata
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
@@ -11,15 +8,17 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
-    PlainSerializer,
     ValidationInfo,
     field_validator,
     model_validator,
 )
+from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
 
 from eigensweep.errors import InputError, suggest
 from eigensweep.intervals import Interval
+from eigensweep.studies.files import InputFile as InputFile
+from eigensweep.studies.files import InputFiles as InputFiles
 
 AXIS_LENGTH = Interval(1, 100_000, "[]", "an axis holds that many values")
 
@@ -104,19 +103,20 @@ def span(start: float, stop: float, num: int, scale: str = "linear") -> Any:
     return {"start": start, "stop": stop, "num": num, "scale": scale}
 
 
-def _expand(given: Any) -> Any:
+def listed_values(given: Any, *, whole: bool = False) -> Any:
+    """One value, a list or a span as a list. A span of `whole` numbers is rounded."""
     if isinstance(given, dict):
-        return Span.model_validate(given).values()
+        values = Span.model_validate(given).values()
+        return list(dict.fromkeys(map(round, values))) if whole else values
     if isinstance(given, list | tuple):
         return given
     if hasattr(given, "tolist"):
-        return _expand(given.tolist())
+        return listed_values(given.tolist())
     return [] if given is None else [given]
 
 
-def _expand_whole(given: Any) -> Any:
-    values = _expand(given)
-    return list(dict.fromkeys(map(round, values))) if isinstance(given, dict) else values
+def _listed_whole(given: Any) -> Any:
+    return listed_values(given, whole=True)
 
 
 def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -131,30 +131,15 @@ def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return values
 
 
-def expanded(path: Path) -> Path:
-    """The path, with ~ written out."""
-    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in str(path)):
-        raise InputError(f"{str(path)!r} holds a control character: write / in place of \\.")
-    try:
-        return path.expanduser()
-    except RuntimeError:
-        raise InputError(f"{path.parts[0]} is no home folder: write ~/ or the path.") from None
-
-
-def _existing_file(path: Path, info: ValidationInfo) -> Path:
-    found = Path((info.context or {}).get("folder", ""), expanded(path)).absolute()
-    if not os.path.isfile(found):  # noqa: PTH113 (Path.is_file raises for too long a name)
-        raise InputError(f"there is no file {found}: paths start from the config's folder.")
-    return found
-
-
 DISTINCT = AfterValidator(_distinct)
-Axis = Annotated[tuple[float, ...], BeforeValidator(_expand, float | list[float] | Span), DISTINCT]
+Axis = Annotated[
+    tuple[float, ...], BeforeValidator(listed_values, float | list[float] | Span), DISTINCT
+]
 WholeAxis = Annotated[
-    tuple[int, ...], BeforeValidator(_expand_whole, int | list[int] | Span), DISTINCT
+    tuple[int, ...], BeforeValidator(_listed_whole, int | list[int] | Span), DISTINCT
 ]
 Replicates = Annotated[int, within(AXIS_LENGTH)]
-# Only the name is recorded, so a result does not depend on where its folder lies.
-InputFile = Annotated[
-    Path, AfterValidator(_existing_file), PlainSerializer(lambda path: path.name, when_used="json")
-]
+
+
+def is_axis(field: FieldInfo) -> bool:
+    return DISTINCT in field.metadata

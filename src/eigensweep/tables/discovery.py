@@ -1,5 +1,8 @@
 """The laws that were found, with their evidence and the data that they rest on."""
 
+import math
+from typing import Any
+
 import xarray as xr
 
 from eigensweep.discovery.results.report import caveats, headline, sections
@@ -13,3 +16,15 @@ def write(result: xr.Dataset) -> str:
     for title, facts in sections(found):
         parts.append(f"## {escape(title)}\n\n{markdown_table(('', ''), facts)}")
     return "\n".join(parts + [f"{escape(caveat)}\n" for caveat in caveats(found)])
+
+
+def summarise(result: xr.Dataset) -> dict[str, Any]:
+    """A row of the table that compares variants. Of several laws, the weakest gives the numbers."""
+    laws = from_dataset(result).laws
+    return {
+        "laws": len(laws),
+        "formula": "; ".join(map(str, laws)),
+        "kind": "; ".join(law.kind for law in laws),
+        "p_value": max((law.p_value for law in laws), default=math.nan),
+        "tightness": max((law.tightness for law in laws), default=math.nan),
+    }
