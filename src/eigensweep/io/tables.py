@@ -238,7 +238,7 @@ def _read_columns(
             faults[name] = str(error)
     named = layout.names + [""] * len(names)
     kept = [n for n, own in zip(names, named, strict=False) if own or frame[n].notna().any()]
-    spellings = {}
+    spellings: dict[str, pd.Series] = {}
     if labels := [name for name in frame.select_dtypes(float) if _may_be_label(frame[name])]:
         typed = parse_rows(body, layout, names, textual | set(labels), mark or usual_mark)
         for name in labels:

@@ -21,12 +21,13 @@ Time = str | Literal[False] | None
 
 _UNIT = r"(?:[mµμu]?s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?|years?)"
 _TIME = re.compile(
-    r"t(?: .*)?|(?i:(?:times?|timestamp|date|datetime|year|month|day|step)(?: \(.*)?)"
+    r"t(?: .*)?|(?i:(?:times?|time_?point|timestamp|date|datetime|year|month|day|step)(?: \(.*)?)"
 )
 """A capital T is more often a temperature."""
 _PERHAPS_TIME = re.compile(
     rf"(?:t|(?i:(?:elapsed[ _]?)?time|elapsed|zeit|temps|tiempo|tempo|tijd))[\W_]*{_UNIT}\W*"
-    r"|(?i:elapsed(?:[ _]?time)?|zeit|tiempo|tijd|(?:second|minute|hour)s?|days|years)"
+    r"|(?i:elapsed(?:[ _]?time)?|zeit|tiempo|tijd|(?:second|minute|hour)s?|days|years|frame"
+    r"|julian[ _]?(?:day|date)|[mbh]?jd(?:[ _]?(?:tdb|utc))?|(?:date_?time|timestamp)[ _]\w+)"
 )
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?::\d\d)? ?(?:[AP]M)?", re.I)
 REPEATED = 0.6
@@ -40,7 +41,7 @@ def order_rows(
 
     Unless they are named, the clock and the ids are found among the columns not `taken`.
     """
-    frame, taken = table.frame, {*taken, *ids, *filter(None, [clock])}
+    frame, taken = table.frame, {*taken, *ids, clock or ""}
     free = [name for name in frame.columns if name not in taken and frame[name].notna().any()]
     is_given = bool(ids)
     ids = ids or list(filter(names_a_run, free))
@@ -50,6 +51,7 @@ def order_rows(
         if len(frame) and frame[name].isna().all():
             raise InputError(f"column {name}: is empty, so it cannot order the rows: fill it in.")
     codes, labels = _trajectories(table, ids)
+    clocks = [name for name in clocks if not _are_scattered_dates(frame[name], codes)]
     clock = _best_clock(frame, clocks, codes) if clock is None else clock
     if not clock:
         rows = np.arange(len(frame), dtype=float)
@@ -59,8 +61,8 @@ def order_rows(
     others |= {hour: f"added to {clock}, as the time of day"} if hour else {}
     if not is_given:
         rest = frame[[name for name in free if name not in (clock, hour)]]
-        further = _further_ids if _repeats(times, codes) else _id_of_blocks
-        if found := further(rest, times, codes):
+        found = _further_ids(rest, times, codes) if _repeats(times, codes) else []
+        if found := found or _id_of_blocks(rest, times, codes):
             ids = ids + found
             codes, labels = _trajectories(table, ids)
         _check_restarts(times, codes, clock)
@@ -72,9 +74,10 @@ def order_rows(
 def _check_restarts(times: Floats, codes: Integers, clock: str) -> None:
     if _repeats(times, codes) and (restarts := _restarts(times, codes).size):
         raise InputError(
-            f"{clock} starts again {restarts} times, so the table holds several trajectories: "
-            f"name a column that tells them apart with {option('trajectory')}, or add the dates. "
-            f"If the rows have no order, give {option('time', False)}."
+            f"{clock} starts again {restarts} time{'s' * (restarts > 1)}, so the table holds "
+            f"several trajectories: name a column that tells them apart with "
+            f"{option('trajectory')}, or add the dates. If the rows have no order, give "
+            f"{option('time', False)}."
         )
 
 
@@ -88,6 +91,15 @@ def _is_clock(table: Table, name: str) -> bool:
         is_time = _TIME.fullmatch(name) or (is_value(first) and not is_number(first))
         return bool(is_time and column.nunique() > 1)
     return column.dtype.kind in "Mm"
+
+
+def _are_scattered_dates(column: pd.Series, codes: Integers) -> bool:
+    """Dates that repeat in no order, such as those of the last update, are not the time."""
+    if column.dtype.kind != "M" or _TIME.fullmatch(str(column.name)):
+        return False
+    times = _times(column)
+    changes = int(np.count_nonzero(np.diff(times)))
+    return _repeats(times, codes) and 3 * _restarts(times, codes).size > changes > 30
 
 
 def _advances(column: pd.Series) -> bool:

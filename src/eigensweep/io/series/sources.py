@@ -64,7 +64,8 @@ def _joined(tables: dict[Path, Table]) -> Table:
     stems = [path.stem for path in tables]
     labels = stems if len(set(stems)) == len(stems) else list(map(str, tables))
     header: dict[str, str] = {}
-    parts, notes, faults = [], [], {}
+    faults: dict[str, str] = {}
+    parts, notes = [], []
     for label, (path, table) in zip(labels, tables.items(), strict=True):
         own = list(table.frame.columns)
         if header and header.keys().isdisjoint(map(folded, own)):

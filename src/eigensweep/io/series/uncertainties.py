@@ -27,7 +27,7 @@ def error_sources(frame: pd.DataFrame, given: Errors) -> dict[str, str | float]:
     place = option("errors")
     if isinstance(given, str):
         pairs = [part.split("=") for part in given.split(",") if part.strip()]
-        given = dict(pairs) if all(len(pair) == 2 for pair in pairs) else None  # type: ignore[arg-type]
+        given = dict(pairs) if all(len(pair) == 2 for pair in pairs) else None
     if not isinstance(given, Mapping):
         raise InputError(f"{place}: give each variable its errors, as in x=x_err,v=0.05.")
 

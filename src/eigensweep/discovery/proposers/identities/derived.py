@@ -1,0 +1,102 @@
+"""Which identities are independent, and which columns they make redundant."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import sympy
+
+from eigensweep.arrays import Floats
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.expressions.formulas import Formula, gradient, symbol, variables_of
+from eigensweep.discovery.proposers.identities.identity import Identity
+
+ROWS = 25
+DEPENDENT = 0.01
+"""The share of a gradient that may be new by rounding alone."""
+
+
+class Jacobian:
+    """Gradients (formula, row, variable) on a few of the fullest rows, per unit of spread."""
+
+    def __init__(self, series: Series) -> None:
+        values = series.values[:, :: max(len(series) // 2000, 1)]
+        gaps = np.isnan(values).sum(axis=0)
+        fullest = np.flatnonzero(gaps <= np.quantile(gaps, 0.05))
+        rows = values[:, fullest[:: max(fullest.size // ROWS, 1)]]
+        masked = np.ma.masked_invalid(values)
+        self._rows = np.where(np.isnan(rows), np.ma.median(masked, axis=1).filled(1)[:, None], rows)
+        self._names, self._spread = series.names, masked.std(axis=1).filled(0)
+
+    def __call__(self, formulas: Sequence[Formula]) -> Floats:
+        slopes = np.zeros((len(formulas), *self._rows.shape))
+        for slope, g in zip(slopes, formulas, strict=True):
+            own = sorted(map(self._names.index, variables_of([g])))
+            names = [self._names[at] for at in own]
+            slope[own] = np.nan_to_num(gradient(g, names, self._rows[own], self._spread[own]))
+        return (slopes / (np.linalg.norm(slopes, axis=1, keepdims=True) + 1e-300)).T
+
+    def independent(self, formulas: Sequence[Formula], given: Sequence[Formula]) -> list[bool]:
+        """Whether each is no function of the `given` ones and of those before it."""
+        slopes, is_new = self([*given, *formulas]), []
+        for at in range(slopes.shape[-1]):
+            length = np.linalg.norm(slopes[..., at], axis=1, keepdims=True)
+            is_new.append(bool(np.median(length) > DEPENDENT))
+            if is_new[-1]:
+                unit = (slopes[..., at] / (length + 1e-300))[..., None]
+                slopes -= unit * np.sum(unit * slopes, axis=1, keepdims=True)
+        return is_new[len(given) :]
+
+
+def derived_columns(
+    identities: Sequence[Identity], series: Series, order: Sequence[str], kept: Collection[str]
+) -> list[str]:
+    """As many columns as follow from the others, but none of those to be `kept`.
+
+    Those with far more gaps go first, then those that carry the others' noise, then the last.
+    """
+    present = dict(zip(series.names, (~np.isnan(series.values)).sum(axis=1), strict=True))
+    favoured, possible, solved = set(), set(), []
+    for identity in identities:
+        if names := [name for name in order if name not in kept and solves_for(identity, name)]:
+            sparsest = min(reversed(names), key=present.__getitem__)
+            is_sparse = present[sparsest] < 0.8 * max(map(present.__getitem__, names))
+            favoured.add(sparsest if is_sparse else _noisiest(identity, names))
+            possible.update(names)
+            solved.append(identity.formula)
+    slopes = Jacobian(series)(solved)
+    derived: list[str] = []
+    for name in sorted(possible, key=lambda name: (name not in favoured, -order.index(name))):
+        chosen = slopes[:, [series.names.index(each) for each in (*derived, name)]]
+        unit = chosen / (np.linalg.norm(chosen, axis=2, keepdims=True) + 1e-300)
+        if (
+            len(derived) < len(solved)
+            and np.median(np.linalg.svd(unit, compute_uv=False)[:, -1]) > 1e-4
+        ):
+            derived.append(name)
+    return derived
+
+
+def solves_for(identity: Identity, name: str) -> bool:
+    """Whether the other columns fix this one. On a circle, x² + y² = 1, neither fixes the other."""
+    x = symbol(name)
+    holders = [term for term in identity.terms if term.has(x)]
+    if not holders or any(term.has(sympy.sin, sympy.cos) for term in holders):
+        return False
+    if not any(power.base == x for term in holders for power in term.atoms(sympy.Pow)):
+        return all(term.is_Symbol or term.is_Mul for term in holders) or len(holders) == 1
+    values = identity.series.values[identity.series.names.index(name)]
+    signs = np.sign(identity.coefficients)
+    is_alone = np.sum(signs == signs[identity.terms.index(holders[0])]) == 1
+    return len(holders) == 1 and is_alone and values.min() * values.max() >= 0
+
+
+def _noisiest(identity: Identity, names: list[str]) -> str:
+    """A derived column has the noise of all its sources. If that does not show, it is the last."""
+    series = identity.series.stretches(5000)
+    if len(series) < 50 or (series.noise(series.values) > series.spread / 3).any():
+        return names[-1]
+    slopes = gradient(identity.formula, series.names, series.values, series.spread)
+    jitter = series.noise(series.values) / (series.spread + 1e-300)
+    noise = dict(zip(series.names, jitter * np.sqrt(np.nanmean(slopes**2, axis=1)), strict=True))
+    noisiest = max(names, key=noise.__getitem__)
+    return noisiest if noise[noisiest] > 1.1 * noise[names[-1]] else names[-1]
