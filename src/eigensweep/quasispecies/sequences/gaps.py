@@ -58,13 +58,14 @@ def second_value(krylov: Krylov, operator: Operator, ritz: Ritz) -> float:
     tolerance = 1e-5 * ritz.gap / ritz.scale if y.size >= ROUGH_SIZE else 0.0
     if not operator.symmetric:
         return max(_by_arpack(operator, ritz, start, max(tolerance / 100, 1e-13)), floor)
-    found = krylov.solve(operator, max(tolerance, 1e-12), avoid=ritz)
+    found = krylov.solve(operator, max(tolerance, 1e-14), avoid=ritz)
     return max(found.value, floor) if found.converged else math.nan
 
 
 def _by_arpack(operator: Operator, ritz: Ritz, start: Floats, tolerance: float) -> float:
     """The value may be complex. Wielandt's deflation moves the first below all others."""
-    y, lift = ritz.vector, 2 * ritz.scale
+    y = ritz.vector
+    lift = 2 * ritz.scale - (0.0 if operator.diagonal is None else operator.diagonal.min())
 
     def product(x: Floats) -> Floats:
         x = np.ascontiguousarray(x.ravel())

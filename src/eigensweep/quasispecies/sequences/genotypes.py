@@ -29,6 +29,8 @@ class Genotypes:
     alphabets: tuple[tuple[str, ...], ...]
     sites: tuple[Site, ...]
     missing: NDArray[np.bool_] | None
+    assumed: str = ""
+    """What the reader of a file assumed, which every result repeats."""
 
     def __init__(
         self,

@@ -115,14 +115,14 @@ def model_attributes(model: SequenceModel) -> dict[str, str | int]:
     landscape, sentences = model.landscape, {site.mutation.describe() for site in model.sites}
     if len(sentences) > 1:
         sentences = {"The mutation rate is per site, and is shared among that site's letters."}
-    losses = []
+    fitness_scale, losses = landscape.assumed or FITNESS_SCALES[model.convention], []
     if any(site.loses for site in model.sites):
         fate = "is lethal" if model.unmeasured_classes else "is removed at birth"
         stops = " or a stop codon" if landscape.codons else ""
         losses.append(f"A mutant with an unmeasured letter{stops} {fate}.")
     return {
         "convention": model.convention,
-        "assumptions": " ".join([FITNESS_SCALES[model.convention], *sentences, *losses]),
+        "assumptions": " ".join([fitness_scale, *sentences, *losses]),
         "master": landscape.genotype(landscape.master),
         "genotypes": landscape.fitness.size,
         "missing_genotypes": 0 if landscape.missing is None else int(landscape.missing.sum()),

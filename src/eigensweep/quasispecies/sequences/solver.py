@@ -27,7 +27,7 @@ THREADED_SIZES = range(2**15, 2**23 + 1)  # Python holds up smaller ones, and me
 TOLERANCE = 1e-10
 SLOW_TURNOVER = 1e-8
 CLEAR_GAP = 1e-5  # the steps of one solve do not reliably measure a smaller one
-MAX_ERROR = 1e-5  # frequencies that are less sure than this count as a tie
+MAX_ERROR = 1e-6  # frequencies that are less sure than this count as a tie
 MAX_REFINEMENTS = 5
 # As shares of the range of growth: the gap below which Krylov's methods are slow, and the
 # pressure of mutation below which there is another way.
@@ -115,11 +115,9 @@ class SequenceSolver:
         y = ritz.vector / np.sqrt(excess + weak.deficit)
         found = self.finish(operator, ritz, rounding=ROUNDING * sensitivity)
         if self.options.spectral_gap and found.status != Status.NOT_CONVERGED:
-            plain, scale = weak.plain, self._range / weak.plain.unit
-            value = (found.value - plain.offset) / plain.unit
-            top = Ritz(value, y / np.linalg.norm(y), value, 0.0, scale, converged=True)
-            gap = value - second_value(self.krylov, plain, top)
-            return replace(found, gap=max(gap, 0.0) * plain.unit)
+            top = Ritz(excess, y / np.linalg.norm(y), excess, 0.0, weak.pressure, converged=True)
+            gap = excess - second_value(self.krylov, weak.shifted(), top)
+            return replace(found, gap=max(gap, 0.0) * self.model.unit)
         return found
 
     def finish(

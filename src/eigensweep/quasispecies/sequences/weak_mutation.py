@@ -31,7 +31,7 @@ class WeakMutation:
         self.top = growth[top] - loss[top] - deficit.min()
         self.deficit: Floats = (deficit - deficit.min()) / model.unit
         self.pressure = model.pressure(rate) / model.unit
-        self.rounding = 0.0 if model.is_even else 1e-15 * loss[top] / model.unit
+        self.uneven_loss = 0.0 if model.is_even else loss[top] / model.unit
         self.applies = bool(self.plain.root[self.deficit == 0].all())
 
     def at(self, excess: float) -> Operator:
@@ -48,6 +48,12 @@ class WeakMutation:
             rough_root=None,
             weights=weights,
             yields=weights * scaling,
+        )
+
+    def shifted(self) -> Operator:
+        """A, less the greatest entry of d."""
+        return replace(
+            self.plain, mutate=self.changes, diagonal=-self.deficit, offset=self.top, rough_root=None
         )
 
     def excess(self, perron_value: Callable[[Operator], float]) -> float:
@@ -71,4 +77,4 @@ class WeakMutation:
     def sensitivity(self, excess: float, vector: Floats) -> float:
         """By how much more than K's own rounding that of the excess and of d can move K."""
         slope = float(vector**2 @ (excess / (excess + self.deficit)))
-        return 1 / slope + self.rounding / excess / 1e-15
+        return 1 / slope + self.uneven_loss / (excess + np.partition(self.deficit, 1)[1])
