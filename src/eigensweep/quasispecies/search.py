@@ -1,9 +1,9 @@
 """The search for thresholds and takeovers, by solving a landscape at ever closer rates."""
 
 import math
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
 from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 import xarray as xr
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import brentq
 
 from eigensweep.arrays import Floats
+from eigensweep.quasispecies.limits import Convention
 from eigensweep.quasispecies.protocol import Landscape, ScanOptions, Transition, check_scan
 
 INTERVALS = 32  # the range is searched at least this finely
@@ -18,34 +19,36 @@ PRECISION = 1e-7
 PROMINENCE = 1.25  # a threshold is this much steeper than somewhere on either side of it
 LEAST_RISE = 0.1  # and moves the mean distance by this many sites
 FLAT_TOP = 0.9995
-
-Contenders = Callable[[xr.Dataset], tuple[NDArray[np.str_], Floats]]
-"""For each rate of a scan, the names of the commonest genotypes and their falling shares."""
+TIE = 1e-7  # frequencies that differ by less than this share are equal
 
 
-def locate(
-    landscape: Landscape, scanned: xr.Dataset, contenders: Contenders, genotypes: float = math.inf
-) -> list[Transition]:
-    """The thresholds and takeovers in the range of a scan that has `class_frequency`."""
+class Searchable(Landscape, Protocol):
+    """A landscape that names its commonest genotypes, and whose scans have `class_frequency`."""
+
+    def contenders(self, scanned: xr.Dataset) -> tuple[NDArray[np.str_], Floats]:
+        """For each rate, the commonest genotypes and their falling frequencies, in any unit."""
+
+    def standing(self, genotype: str, rate: float, convention: Convention) -> float:
+        """The frequency of any genotype, over that of the commonest."""
+
+
+def locate(landscape: Searchable, scanned: xr.Dataset) -> list[Transition]:
+    """The thresholds and takeovers in the range of a scan."""
     check_scan(scanned.sizes.get("distance") == landscape.length + 1)
-    probe = Probe(landscape, scanned, contenders)
-    uneven = [
-        rate for rate in probe.grid if max(probe.shares[rate].values()) * genotypes > 1 + 1e-5
-    ]
-    takeovers = [each for pair in pairwise(uneven) for each in _takeovers(probe, *pair)]
-    return thresholds(probe) + takeovers
+    probe = _Probe(landscape, scanned)
+    grid = _fine_grid(probe)
+    thresholds = [_steepest(probe, around) for around in _steep_places(probe, grid)]
+    probe.visit(list(_close_calls(probe, grid)))
+    return thresholds + _takeovers(probe)
 
 
-def thresholds(probe: "Probe") -> list[Transition]:
-    return [_steepest(probe, around) for around in _steep_places(probe, probe.grid)]
-
-
-class Probe:
+class _Probe:
     """Solves the landscape on demand, and remembers the answers. A tie is NaN, with no shares."""
 
-    def __init__(self, landscape: Landscape, scanned: xr.Dataset, contenders: Contenders) -> None:
-        self.landscape, self.convention, self.contenders = landscape, scanned.convention, contenders
+    def __init__(self, landscape: Searchable, scanned: xr.Dataset) -> None:
+        self.landscape, self.convention = landscape, scanned.convention
         self.distance: dict[float, float] = {}
+        self.noise: dict[float, float] = {}
         self.shares: dict[float, dict[str, float]] = {}
         self._record(scanned)
 
@@ -55,46 +58,70 @@ class Probe:
             self._record(self.landscape.equilibria(new, self.convention, options))
 
     def _record(self, scanned: xr.Dataset) -> None:
-        names, shares = self.contenders(scanned)
-        rows = zip(
-            scanned.mutation_rate.values, scanned.mean_distance.values, names, shares, strict=True
-        )
-        for rate, distance, row_names, row_shares in rows:
-            self.distance[rate] = distance
-            known = zip(row_names.tolist(), row_shares, strict=True)
+        rates, distances = scanned.mutation_rate.values.tolist(), scanned.mean_distance.values
+        errors = np.broadcast_to(scanned.get("frequency_error", 0.0), len(rates))
+        rows = zip(rates, distances, errors, *self.landscape.contenders(scanned), strict=True)
+        for rate, distance, error, names, shares in rows:
+            self.distance[rate], self.noise[rate] = distance, TIE + 10 * error
+            known = zip(names.tolist(), shares / shares[0], strict=True)
             self.shares[rate] = {} if np.isnan(distance) else dict(known)
 
-    @cached_property
-    def grid(self) -> list[float]:
-        """The scanned rates, with wide gaps filled, and steps that shrink towards both ends."""
-        given = sorted(self.distance)
-        low, high = given[0], given[-1]
-        for left, right in pairwise(given):
-            parts = math.ceil((right - left) / (high - low) * INTERVALS - 1e-6)
-            self.visit(np.linspace(left, right, parts + 1)[1:-1])
-        margins = (high - low) / INTERVALS / np.array([4, 16])
-        self.visit([low + margins, high - margins])
-        grid = [-1.0]
-        for rate in sorted(self.distance):
-            if self.shares[rate] and rate - grid[-1] > 1e-5 * rate:
-                grid.append(rate)
-        return grid[1:]
+    def solved(self) -> list[float]:
+        return sorted(rate for rate, shares in self.shares.items() if shares)
 
     def rises(self, rates: list[float]) -> Floats:
         self.visit(rates)
         return np.diff([self.distance[rate] for rate in rates])
 
     def leader(self, rate: float) -> str:
-        return next(iter(self.shares[rate]), "")
+        return next(iter(self.shares[rate]))
 
     def lead(self, rate: float, first: str, second: str) -> float:
         """By how much one genotype is commoner than another, relative to the commonest."""
         self.visit(rate)
+        return self._share(rate, first) - self._share(rate, second) if self.shares[rate] else 0.0
+
+    def is_ahead(self, rate: float, first: str, second: str) -> bool:
+        return self.lead(rate, first, second) > self.noise[rate]
+
+    def _share(self, rate: float, genotype: str) -> float:
+        """An unlisted one has at most the least share, which will do unless that is a tie."""
         shares = self.shares[rate]
-        return (shares.get(first, 0) - shares.get(second, 0)) / max(shares.values(), default=1)
+        if genotype not in shares and min(shares.values()) >= 1 - 2 * self.noise[rate]:
+            shares[genotype] = self.landscape.standing(genotype, rate, self.convention)
+        return shares.get(genotype, min(shares.values()))
 
 
-def _steep_places(probe: Probe, grid: list[float]) -> Iterator[list[float]]:
+def _fine_grid(probe: _Probe) -> list[float]:
+    """The scanned rates, with more in wide gaps, towards both ends, and where much changes."""
+    given = sorted(probe.distance)
+    low, high = given[0], given[-1]
+    margins = (high - low) / INTERVALS / np.array([4, 16])
+    fillers = [low + margins, high - margins]
+    for left, right in pairwise(given):
+        parts = math.ceil((right - left) / (high - low) * INTERVALS - 1e-6)
+        fillers.append(np.linspace(left, right, parts + 1)[1:-1])
+    probe.visit(np.concatenate(fillers))
+    grid = [-1.0]
+    for rate in probe.solved():
+        if rate - grid[-1] > 1e-5 * rate:
+            grid.append(rate)
+    del grid[0]
+    while True:
+        rises = np.abs(probe.rises(grid))
+        most = max(rises.sum() / 16, LEAST_RISE)
+        middles = [
+            (left + right) / 2
+            for rise, (left, right) in zip(rises, pairwise(grid), strict=True)
+            if rise > most and right - left > 1e-3 * max(right, 1e-12 * high)
+        ]
+        probe.visit(middles)
+        if not (middles := [rate for rate in middles if probe.shares[rate]]):
+            return grid
+        grid = sorted(grid + middles)
+
+
+def _steep_places(probe: _Probe, grid: list[float]) -> Iterator[list[float]]:
     """Four rates around each interval whose slope stands out from those on both sides."""
     rises = probe.rises(grid)
     for top in range(1, rises.size - 1):
@@ -110,7 +137,7 @@ def _steep_places(probe: Probe, grid: list[float]) -> Iterator[list[float]]:
             yield grid[top - 1 : top + 3]
 
 
-def _steepest(probe: Probe, rates: list[float]) -> Transition:
+def _steepest(probe: _Probe, rates: list[float]) -> Transition:
     """Halve the intervals around the steepest, until their slopes form a flat top or a jump."""
     sign = np.sign(probe.rises(rates)[1])
     while True:
@@ -133,15 +160,51 @@ def _steepest(probe: Probe, rates: list[float]) -> Transition:
         rates = finer[best - 1 : best + 3]
 
 
-def _takeovers(probe: Probe, low: float, high: float) -> Iterator[Transition]:
-    before, after = probe.leader(low), probe.leader(high)
-    # Genotypes that are equally common, as symmetry makes them, do not take over from each other.
-    if probe.lead(low, before, after) < 1e-6 or probe.lead(high, after, before) < 1e-6:
-        return
-    rate = brentq(probe.lead, low, high, (before, after), xtol=1e-300, rtol=PRECISION)
-    between = probe.leader(rate)
-    if min(probe.lead(rate, between, before), probe.lead(rate, between, after)) > 1e-6:
-        yield from _takeovers(probe, low, rate)
-        yield from _takeovers(probe, rate, high)
-    else:
-        yield Transition(rate, "takeover", before=before, after=after)
+def _close_calls(probe: _Probe, grid: list[float]) -> Iterator[float]:
+    """Rates at which a parabola through a rival's lag says that it may pass, and fall back."""
+    for rates in zip(grid, grid[1:], grid[2:], strict=False):
+        leader = probe.leader(rates[1])
+        listed = [
+            name for name in probe.shares[rates[1]] if all(name in probe.shares[r] for r in rates)
+        ]
+        for rival in listed if leader in listed else ():
+            lags = np.array([probe.lead(rate, leader, rival) for rate in rates])
+            if 0 < lags[1] < min(lags[0], lags[2]) - probe.noise[rates[1]]:
+                parabola = np.polynomial.Polynomial.fit(rates, lags, 2)
+                if parabola(closest := parabola.deriv().roots()[0]) < lags[1] / 2:
+                    yield float(closest)
+
+
+def _takeovers(probe: _Probe) -> list[Transition]:
+    """Locating one may show a third genotype in between, so repeat until none does."""
+    found: list[Transition] = []
+    while True:
+        changes = _changes_of_leader(probe)
+        if [each.after for each in found] == [after for *_, after in changes]:
+            return found
+        found = []
+        for low, high, before, passer, after in changes:
+            rate = brentq(probe.lead, low, high, (before, passer), xtol=1e-300, rtol=PRECISION)
+            found.append(Transition(rate, "takeover", before=before, after=after))
+
+
+def _changes_of_leader(probe: _Probe) -> list[tuple[float, float, str, str, str]]:
+    """(low, high, before, the one that passes it, after), in a chain over all solved rates.
+
+    A genotype leads until another is clearly ahead, so a slow passing counts once, and a tie never.
+    """
+    rates, changes = probe.solved(), list[tuple[float, float, str, str, str]]()
+    leader, since = probe.leader(rates[0]) if rates else "", 0
+    for now, rate in enumerate(rates):
+        new = probe.leader(rate)
+        if not probe.is_ahead(rate, new, leader):
+            continue
+        led = (
+            earlier for earlier in rates[since:now][::-1] if probe.is_ahead(earlier, leader, new)
+        )
+        if (low := next(led, None)) is not None:
+            changes.append((low, rate, leader, new, new))
+        elif changes:  # the two have been level since they passed the last leader together
+            changes[-1] = (*changes[-1][:-1], new)
+        leader, since = new, now
+    return changes

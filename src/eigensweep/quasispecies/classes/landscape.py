@@ -110,13 +110,18 @@ class ClassLandscape(Classes, Landscape):
         raise InputError(f"start: is {start!r}: give 'master', 'uniform' or class frequencies.")
 
     def transitions(self, scanned: xr.Dataset) -> list[Transition]:
-        return locate(self, scanned, self._contenders)
+        return locate(self, scanned)
 
-    def _contenders(self, scanned: xr.Dataset) -> tuple[NDArray[np.str_], Floats]:
+    def contenders(self, scanned: xr.Dataset) -> tuple[NDArray[np.str_], Floats]:
         log = log_genotype_frequency(self, scanned)
-        classes = np.argsort(-log.round(6), axis=1, kind="stable")[:, :5]
-        shares = np.exp(np.take_along_axis(log, classes, axis=1) - log.max(axis=1, keepdims=True))
+        log -= log.max(axis=1, keepdims=True)
+        classes = np.argsort(-log.round(8), axis=1, kind="stable")[:, :5]
+        shares = np.exp(np.take_along_axis(log, classes, axis=1))
         return np.char.add("class ", classes.astype(str)), shares
+
+    def standing(self, genotype: str, rate: float, convention: Convention) -> float:
+        log = log_genotype_frequency(self, scan_classes(self, rate, convention))[0]
+        return np.exp(log[int(genotype.removeprefix("class "))] - log.max())
 
     def types(self, rate: float) -> Types:
         flat = Classes(np.ones_like(self.fitness), self.alphabet_size, np.zeros_like(self.fitness))

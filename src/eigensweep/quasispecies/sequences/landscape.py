@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 import xarray as xr
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from eigensweep.arrays import Floats
 from eigensweep.errors import check_kind
@@ -96,12 +96,15 @@ class SequenceLandscape(Genotypes, Landscape):
 
     def transitions(self, scanned: xr.Dataset) -> list[Transition]:
         check_scan(str(np.asarray(getattr(scanned, "master", ""))) == self.genotype(self.master))
-        return locate(
-            self,
-            scanned,
-            lambda found: (found.commonest.values, found.commonest_frequency.values),
-            self.fitness.size,
-        )
+        return locate(self, scanned)
+
+    def contenders(self, scanned: xr.Dataset) -> tuple[NDArray[np.str_], Floats]:
+        return scanned.commonest.values, scanned.commonest_frequency.values
+
+    def standing(self, genotype: str, rate: float, convention: Convention) -> float:
+        options = ScanOptions(distribution=True, resolve_rare=False)
+        frequencies = self.equilibria(rate, convention, options).distribution.values[0]
+        return frequencies[self.index(genotype)] / frequencies.max()
 
     def types(self, rate: float) -> Types:
         fitness = self.by_state(self.fitness)
