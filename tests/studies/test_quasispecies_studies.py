@@ -57,3 +57,12 @@ def test_a_space_for_a_large_node_is_split_by_rate():
 def test_bad_specs_are_refused(keys, cause):
     with pytest.raises(ValueError, match=cause):
         Quasispecies(**keys)
+
+
+@pytest.mark.parametrize("full_space", [False, True])
+def test_a_study_stores_every_threshold(full_space):
+    keys = {"landscape": "two_peaks", "length": 12, "plateau": 0.9, "full_space": full_space}
+    result = Quasispecies(selection=[16], mutation_rate=[0, 0.1, 0.4], **keys).run().squeeze()
+    assert result.transitions == 3
+    assert sorted(result.transition_kind.values[:3]) == ["takeover", "threshold", "threshold"]
+    assert result.transition_rate[3:].isnull().all()

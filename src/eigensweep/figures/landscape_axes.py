@@ -27,3 +27,40 @@ def typical(array: xr.DataArray) -> xr.DataArray:
         return array
     known = array.notnull().any("replicate")
     return array.where(known, 0).median("replicate").where(known)
+
+
+def marked_rates(result: xr.Dataset) -> dict[str, xr.DataArray]:
+    """The rates of each kind of transition, along `transition`, if there is any of that kind."""
+    if lists_every_transition(result):
+        kinds = ("threshold", "takeover")
+        rates = {
+            kind: result.transition_rate.where(result.transition_kind == kind) for kind in kinds
+        }
+    else:
+        names = {"threshold": "threshold", "takeover": "first_takeover"}
+        known = {kind: result[name] for kind, name in names.items() if name in result}
+        rates = {kind: rate.expand_dims("transition") for kind, rate in known.items()}
+    return {kind: typical(rate) for kind, rate in rates.items() if rate.notnull().any()}
+
+
+def lists_every_transition(result: xr.Dataset) -> bool:
+    """Replicates differ in their lists, so only their summaries have a median."""
+    return "transition_kind" in result and result.sizes.get("replicate", 1) == 1
+
+
+def marks_caption(result: xr.Dataset) -> str:
+    """What the marks of `marked_rates` mean, for those that are drawn."""
+    result = along_second_axis(result)[0]
+    meanings = {
+        "threshold": "Circles mark the thresholds.",
+        "takeover": "Triangles mark the takeovers.",
+    }
+    if not lists_every_transition(result):
+        meanings = {
+            "threshold": "Circles mark the steepest threshold.",
+            "takeover": "Triangles mark the first takeover.",
+        }
+    marks = " ".join(meanings[kind] for kind in marked_rates(result))
+    return marks or (
+        "No threshold or takeover lies in this range." if "threshold" in result else ""
+    )

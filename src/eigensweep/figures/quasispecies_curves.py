@@ -6,7 +6,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from eigensweep.figures.grids import graded, suits_log_scale, thinned
-from eigensweep.figures.landscape_axes import LABELS, RATE, along_second_axis, typical
+from eigensweep.figures.landscape_axes import (
+    LABELS,
+    RATE,
+    along_second_axis,
+    marked_rates,
+    marks_caption,
+    typical,
+)
 from eigensweep.figures.style import BLUE, legend_below, literal, panels
 
 NEEDS = {"mutation_rate", "mean_fitness", "master_frequency", "mean_distance", "entropy"}
@@ -16,14 +23,13 @@ SHOWN = {
     "mean_distance": "mean distance",
     "entropy": "entropy (nat)",
 }
-MARKS = {"threshold": ("o", "threshold"), "first_takeover": ("v", "takeover")}
+MARKS = {"threshold": "o", "takeover": "v"}
 
 
 def draw(result: xr.Dataset) -> Figure:
     result, second, title = along_second_axis(result)
-    if "transition_kind" in result:
-        for key, (_, kind) in MARKS.items():
-            result[key] = result.transition_rate.where(result.transition_kind == kind)
+    marks = marked_rates(result)
+    if "master" in result.attrs:
         title += f", master {literal(result.master)}"
     figure, grid = panels(2, 2, height=4.4, sharex=True)
     marker = "." if result.sizes["mutation_rate"] < 12 else ""
@@ -36,17 +42,16 @@ def draw(result: xr.Dataset) -> Figure:
             handles += axes.plot(
                 curve.mutation_rate, curve, color=colour, marker=marker, label=label
             )
-            for key, (shape, _) in MARKS.items():
-                rate = typical(row[key]).to_numpy() if key in row else np.nan
+            for kind, rates in marks.items():
+                rate, shape = rates.sel({second: value} if second else {}), MARKS[kind]
                 height = np.interp(rate, curve.mutation_rate, curve)
                 axes.plot(
                     rate, height, shape, color=colour, markeredgecolor="black", ms=4.5, mew=0.6
                 )
-    for key, (shape, label) in MARKS.items():
-        if key in result and result[key].notnull().any():
-            handles.append(
-                Line2D([], [], marker=shape, ls="", mfc="white", mec="black", label=label)
-            )
+    for kind in marks:
+        handles.append(
+            Line2D([], [], marker=MARKS[kind], ls="", mfc="white", mec="black", label=kind)
+        )
     steps = np.diff(np.sort(result.mutation_rate))
     for axes, label in zip(grid, SHOWN.values(), strict=True):
         axes.set_ylabel(label)
@@ -60,8 +65,4 @@ def draw(result: xr.Dataset) -> Figure:
 
 
 def caption(result: xr.Dataset) -> str:
-    if "transition_kind" in result:
-        return "Circles mark any located thresholds, and triangles any takeovers."
-    if "threshold" in result:
-        return "A circle marks any located threshold, and a triangle any first takeover."
-    return ""
+    return marks_caption(result)

@@ -36,9 +36,12 @@ def locate(landscape: Searchable, scanned: xr.Dataset) -> list[Transition]:
     """The thresholds and takeovers in the range of a scan."""
     check_scan(scanned.sizes.get("distance") == landscape.length + 1)
     probe = _Probe(landscape, scanned)
-    grid = _fine_grid(probe)
-    thresholds = [_steepest(probe, around) for around in _steep_places(probe, grid)]
-    probe.visit(list(_close_calls(probe, grid)))
+    _fill_gaps(probe)
+    probe.visit(list(_close_calls(probe, _fine_grid(probe))))
+    # A takeover is often a jump, which a neighbouring one would hide on a coarse grid.
+    near = np.outer([each.rate for each in _takeovers(probe)], [0.995, 1.005])
+    probe.visit(near.clip(min(probe.distance), max(probe.distance)))
+    thresholds = [_steepest(probe, around) for around in _steep_places(probe, _fine_grid(probe))]
     return thresholds + _takeovers(probe)
 
 
@@ -50,6 +53,7 @@ class _Probe:
         self.distance: dict[float, float] = {}
         self.noise: dict[float, float] = {}
         self.shares: dict[float, dict[str, float]] = {}
+        self._crossings: dict[tuple[str, str], list[float]] = {}
         self._record(scanned)
 
     def visit(self, rates: ArrayLike) -> None:
@@ -84,6 +88,13 @@ class _Probe:
     def is_ahead(self, rate: float, first: str, second: str) -> bool:
         return self.lead(rate, first, second) > self.noise[rate]
 
+    def crossing(self, low: float, high: float, first: str, second: str) -> float:
+        """Where two genotypes are equally common. One that was found before is kept."""
+        known = self._crossings.setdefault((first, second), [])
+        if not any(low <= rate <= high for rate in known):
+            known.append(brentq(self.lead, low, high, (first, second), 1e-300, PRECISION))
+        return next(rate for rate in known if low <= rate <= high)
+
     def _share(self, rate: float, genotype: str) -> float:
         """An unlisted one has at most the least share, which will do unless that is a tie."""
         shares = self.shares[rate]
@@ -92,8 +103,8 @@ class _Probe:
         return shares.get(genotype, min(shares.values()))
 
 
-def _fine_grid(probe: _Probe) -> list[float]:
-    """The scanned rates, with more in wide gaps, towards both ends, and where much changes."""
+def _fill_gaps(probe: _Probe) -> None:
+    """Solve more rates in wide gaps, and in steps that shrink towards both ends."""
     given = sorted(probe.distance)
     low, high = given[0], given[-1]
     margins = (high - low) / INTERVALS / np.array([4, 16])
@@ -102,18 +113,22 @@ def _fine_grid(probe: _Probe) -> list[float]:
         parts = math.ceil((right - left) / (high - low) * INTERVALS - 1e-6)
         fillers.append(np.linspace(left, right, parts + 1)[1:-1])
     probe.visit(np.concatenate(fillers))
-    grid = [-1.0]
+
+
+def _fine_grid(probe: _Probe) -> list[float]:
+    """The solved rates, without those too close for a slope, and with more where much changes."""
+    grid, high = list[float](), max(probe.distance)
+    widest = (high - min(probe.distance)) / INTERVALS / 20
     for rate in probe.solved():
-        if rate - grid[-1] > 1e-5 * rate:
+        if not grid or rate - grid[-1] > min(widest, 5e-4 * rate):
             grid.append(rate)
-    del grid[0]
     while True:
         rises = np.abs(probe.rises(grid))
-        most = max(rises.sum() / 16, LEAST_RISE)
+        most = max(rises.sum() / INTERVALS * 1.5, LEAST_RISE)
         middles = [
             (left + right) / 2
             for rise, (left, right) in zip(rises, pairwise(grid), strict=True)
-            if rise > most and right - left > 1e-3 * max(right, 1e-12 * high)
+            if rise > most and right - left > 2e-3 * max(right, 1e-12 * high)
         ]
         probe.visit(middles)
         if not (middles := [rate for rate in middles if probe.shares[rate]]):
@@ -184,7 +199,7 @@ def _takeovers(probe: _Probe) -> list[Transition]:
             return found
         found = []
         for low, high, before, passer, after in changes:
-            rate = brentq(probe.lead, low, high, (before, passer), xtol=1e-300, rtol=PRECISION)
+            rate = probe.crossing(low, high, before, passer)
             found.append(Transition(rate, "takeover", before=before, after=after))
 
 

@@ -1,6 +1,5 @@
 """Equilibria and transitions on a built-in or a measured landscape."""
 
-import math
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,7 +13,8 @@ from eigensweep.studies.base import Axes, Cost, Sweep
 from eigensweep.studies.fields import Axis, InputFile, Replicates, WholeAxis, span, within
 from eigensweep.studies.landscapes import RANDOM, RUGGED, RUGGEDNESS, SELECTION, OnLandscape
 
-SOLVES_TO_LOCATE = 55
+SOLVES_TO_LOCATE = 40
+TRANSITION_BYTES = 4000
 READING = {"sheet", "genotype", "fitness", "mortality", "log_fitness", "missing", "alphabet"}
 BUILDING = {"landscape", "length", "selection", "ruggedness", "replicates", "alphabet_size"}
 
@@ -83,23 +83,23 @@ class Quasispecies(OnLandscape):
         # Rates that may share a basis stay in one job, so that no result depends on the chunks.
         together = self.on_sequences and self.alphabet_size ** min(self.length) < SHARED_SIZES.stop
         solves = len(rates) if together else 1
+        scans = solves if wanted else min(solves, 30 + solves / 15)
+        if together:
+            arguments |= {"mutation_rate": rates, "transitions": self.transitions}
+            scans += SOLVES_TO_LOCATE * self.transitions
         scanning = Sweep(
             function="eigensweep.studies.jobs.families:scan_family",
             axes=self.axes | ({} if together else {"mutation_rate": rates}),
-            arguments=arguments | ({"mutation_rate": rates} if together else {}),
-            cost=self._cost(solves if wanted else min(solves, 30 + solves / 15), stored * solves),
+            arguments=arguments,
+            cost=self._cost(scans, stored * solves + TRANSITION_BYTES * together),
         )
         locating = Sweep(
             function="eigensweep.studies.jobs.families:locate_family",
             axes=self.axes,
-            arguments=shared | {"rates": self._search_rates()},
-            cost=self._cost(SOLVES_TO_LOCATE, 40, overhead=1e-3),
+            arguments=shared | {"rates": rates},
+            cost=self._cost(len(rates) + SOLVES_TO_LOCATE, TRANSITION_BYTES, overhead=1e-3),
         )
-        return [scanning, locating] if self.transitions else [scanning]
-
-    def _search_rates(self) -> list[float]:
-        rates = sorted(self.mutation_rate)
-        return sorted({*rates[:: math.ceil(len(rates) / 16)], rates[-1]})
+        return [scanning, locating] if self.transitions and not together else [scanning]
 
     def _cost(self, solves: float, stored: float, overhead: float = 0) -> Cost:
         costs = [self.solve_cost(length, max(self.mutation_rate)) for length in self.length]

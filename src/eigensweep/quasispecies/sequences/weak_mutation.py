@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 from scipy.optimize import brentq
 
 from eigensweep.arrays import Floats
@@ -53,7 +54,11 @@ class WeakMutation:
     def shifted(self) -> Operator:
         """A, less the greatest entry of d."""
         return replace(
-            self.plain, mutate=self.changes, diagonal=-self.deficit, offset=self.top, rough_root=None
+            self.plain,
+            mutate=self.changes,
+            diagonal=-self.deficit,
+            offset=self.top,
+            rough_root=None,
         )
 
     def excess(self, perron_value: Callable[[Operator], float]) -> float:

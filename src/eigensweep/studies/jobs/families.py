@@ -21,6 +21,7 @@ from eigensweep.quasispecies.thresholds import single_peak_threshold
 from eigensweep.quasispecies.transitions import find_transitions
 
 LISTED = 5
+TRANSITIONS = 64  # places for them in every cell, as all cells share one dimension
 MEANINGS = {
     "length": "sequence length",
     "selection": "strength of selection",
@@ -79,6 +80,7 @@ def scan_family(
     convention: Convention,
     options: dict[str, Any],
     longest: int,
+    transitions: bool = False,
     **axes: Sequence[Any],
 ) -> xr.Dataset:
     """`scan` in each cell of the axes. Classes past a cell's length, up to `longest`, are NaN."""
@@ -86,6 +88,8 @@ def scan_family(
     def solve(cell: dict[str, Any]) -> xr.Dataset:
         landscape = build_landscape(**model, **cell)
         found = scan(landscape, mutation_rate, convention, **options)
+        if transitions:
+            found = found.assign(_transitions(landscape, found, model | cell))
         found = found.reindex(distance=np.arange(longest + 1))
         if "rank" in found.dims:  # a tiny space has fewer genotypes than are listed
             unlisted = {"commonest": "", "commonest_frequency": np.nan}
@@ -110,24 +114,30 @@ def locate_family(
     """The transitions in each cell, searched for from these rates."""
 
     def solve(cell: dict[str, Any]) -> xr.Dataset:
-        found = locate(build_landscape(**model, **cell), rates, convention)
-        if model["landscape"] == "single_peak" and model["site_rates"] == [1]:
-            line = single_peak_threshold(
-                cell["length"], 1 + cell["selection"], convention=convention
-            )
-            found["analytic_threshold"] = labelled("", line, "analytic error threshold, per site")
-        return found
+        landscape = build_landscape(**model, **cell)
+        scanned = scan(landscape, rates, convention, resolve_rare=False)
+        return _transitions(landscape, scanned, model | cell)
 
     return _over(axes, solve)
 
 
-def locate(landscape: Landscape, rates: Sequence[float], convention: Convention) -> xr.Dataset:
-    """`find_transitions`, summed up in numbers that every landscape has."""
-    found = find_transitions(landscape, scan(landscape, rates, convention, resolve_rare=False))
+def _transitions(landscape: Landscape, scanned: xr.Dataset, keys: dict[str, Any]) -> xr.Dataset:
+    """`find_transitions` in a list of fixed length, and summed up in numbers."""
+    found = find_transitions(landscape, scanned)
     takeovers = found.transition_rate.values[found.transition_kind.values == "takeover"]
     slope = np.fmax.reduce(np.abs(found.transition_slope.values), initial=np.nan)
-    first = min(takeovers, default=math.nan)
-    return found[["threshold"]].assign(
+    first, count = min(takeovers, default=math.nan), found.sizes["transition"]
+    unused = {f"transition_{name}": "" for name in ("kind", "before", "after")}
+    found = found.assign_coords(transition=np.arange(count))
+    found = found.reindex(transition=np.arange(TRANSITIONS), fill_value=unused).drop_vars(
+        "transition"
+    )
+    if keys["landscape"] == "single_peak" and keys["site_rates"] == [1]:
+        peak = 1 + keys["selection"]
+        line = single_peak_threshold(keys["length"], peak, convention=scanned.convention)
+        found["analytic_threshold"] = labelled("", line, "analytic error threshold, per site")
+    return found.assign(
+        transitions=labelled("", count, "thresholds and takeovers"),
         threshold_slope=labelled("", slope, "mean distance per unit of rate, at the threshold"),
         takeovers=labelled("", takeovers.size, "changes of the commonest genotype"),
         first_takeover=labelled("", first, "rate at which the commonest genotype first changes"),
