@@ -23,6 +23,38 @@ studies:
     epsilon: {start: 1e-3, stop: 100, num: 21, scale: log}
     max_iterations: 5000
 
+  # The sampled algorithm: its stable region, the loss of the invariant, and its surrogates.
+  finite_samples:
+    kind: iras_sampled
+    sigma: {start: 0.1, stop: 0.9, num: 9}
+    sigma_bar: {start: 0.1, stop: 0.9, num: 11}
+    dimension: 16
+    samples: [50, 200, 2000]
+    surrogates: 3000
+    replicates: 5
+    max_iterations: 60
+    tolerance: 1e-3
+
+  finite_noise:
+    kind: iras_sampled
+    sigma: {start: 0.15, stop: 0.99, num: 15}
+    sigma_bar: 1
+    dimension: 50
+    samples: [100, 400, 2500]
+    surrogates: 5000
+    step: power
+    replicates: 7
+    tolerance: 1e-3
+
+  finite_surrogates:
+    kind: iras_sampled
+    sigma: 0.3
+    sigma_bar: {start: 0.05, stop: 0.75, num: 15}
+    dimension: 20
+    samples: 1000
+    surrogates: [100, 500, 5000]
+    tolerance: 1e-4
+
   error_threshold:
     kind: error_threshold
     length: 50

@@ -27,9 +27,7 @@ def font_settings(font: str) -> dict[str, Any]:
     if family in MATHEMATICS:
         return {"font.family": [family], "mathtext.fontset": MATHEMATICS[family]}
     shapes = {"rm": "", "sf": "", "cal": ":italic", "it": ":italic", "bf": ":bold"}
-    pattern = (
-        font_manager.FontProperties(family=[family]).get_fontconfig_pattern().partition(":")[0]
-    )
+    pattern = str(font_manager.FontProperties(family=[family])).partition(":")[0]
     return {"font.family": [family], "mathtext.fontset": "custom", "mathtext.fallback": "stix"} | {
         f"mathtext.{name}": pattern + shape for name, shape in shapes.items()
     }

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -50,10 +51,10 @@ def wrap_labels(figure: Figure) -> None:
     for axes in _panels(figure):
         cell = axes.get_subplotspec()
         assert cell is not None
-        rows, columns = cell.get_geometry()[:2]
-        ratios = cell.get_gridspec().get_width_ratios() or [1] * columns
-        width, height = axes.figure.bbox.size / figure.dpi
-        width *= sum(ratios[at] for at in cell.colspan) / sum(ratios)
+        rows = cell.get_geometry()[0]
+        ratios = np.asarray(cell.get_gridspec().get_width_ratios())
+        width, height = np.divide(axes.figure.bbox.size, figure.dpi)
+        width *= ratios[cell.colspan].sum() / ratios.sum()
         for text in (axes.title, axes.xaxis.label):
             _wrap(text, width - BESIDE)
         _wrap(axes.yaxis.label, height * len(cell.rowspan) / rows - BELOW)
@@ -62,7 +63,7 @@ def wrap_labels(figure: Figure) -> None:
 def _wrap(text: Text, inches: float) -> None:
     def length(line: str) -> float:
         text.set_text(line)
-        return text.get_window_extent().size.max() / text.figure.dpi
+        return max(text.get_window_extent().size) / text.figure.dpi
 
     lines = []
     for paragraph in filter(None, text.get_text().split("\n")):

@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from eigensweep.figures.grids import has_flag
 from eigensweep.figures.style import BLUE, GREY, ORANGE, THEORY, legend_below, panels
-from eigensweep.iras.theory import critical_surrogate_variance
+from eigensweep.iras.theory.exact import critical_surrogate_variance
 
 NEEDS = {"exact_theta", "sampled_theta"}
 LEADS = True

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from eigensweep.figures.grids import has_flag, nearest, thinned
 from eigensweep.figures.stability_plane import SIGMA_BAR, start_label
 from eigensweep.figures.style import COLOURS, THEORY, legend_below, panels
-from eigensweep.iras.theory import cycle_angle
+from eigensweep.iras.theory.exact import cycle_angle
 
 NEEDS = {"nearest_angle", "sigma_bar"}
 

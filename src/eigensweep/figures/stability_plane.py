@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 
 from eigensweep.figures.grids import nearest, thinned
 from eigensweep.figures.style import THEORY
-from eigensweep.iras.theory import critical_surrogate_variance, model_spectrum
+from eigensweep.iras.theory.exact import critical_surrogate_variance, model_spectrum
 
 SIGMA = r"noise $\sigma$"
 SIGMA_BAR = r"surrogate spread $\bar\sigma$"

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from eigensweep.figures.grids import has_flag, heatmap, nearest, thinned
 from eigensweep.figures.stability_plane import SIGMA_BAR, draw_theory, plane, start_label
 from eigensweep.figures.style import GREY, THEORY, legend_below, panels
-from eigensweep.iras.theory import local_multipliers, model_spectrum
+from eigensweep.iras.theory.exact import local_multipliers, model_spectrum
 
 NEEDS = {"multiplier", "predicted_multiplier"}
 

@@ -91,10 +91,10 @@ def approach(
             first, last = goals.first[pair], goals.last[pair]
             shared = noise[pair], surrogate[pair], point - radius, point + radius
             for k in range(starts.size):
-                lane = np.uint64(count + k)
-                a[lane], b[lane], low[lane], high[lane] = shared
-                cells[lane], now[lane] = pair * starts.size + k, starts[k]
-                taken[lane] = 0.0 if (first <= starts[k]) & (starts[k] <= last) else limit
+                new = np.uint64(count + k)
+                a[new], b[new], low[new], high[new] = shared
+                cells[new], now[new] = pair * starts.size + k, starts[k]
+                taken[new] = 0.0 if (first <= starts[k]) & (starts[k] <= last) else limit
             pair, count = pair + 1, count + starts.size
         moved = count
         while 2 * moved > count:
@@ -112,7 +112,7 @@ def approach(
             a[kept], b[kept], low[kept], high[kept] = a[lane], b[lane], low[lane], high[lane]
             cells[kept], now[kept], taken[kept] = cell, at, done
             kept += np.uint64(_moves(at, low[lane], high[lane], done, limit))
-        count = np.int64(kept)
+        count = np.int64(kept).item()
 
 
 @kernel(inline="always")

@@ -11,7 +11,7 @@ import numpy as np
 from eigensweep.arrays import Floats
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.plane_map import ORTHOGONAL, Attractors, Ends, approach, finish
-from eigensweep.iras.theory import cycle_tangent
+from eigensweep.iras.theory.exact import cycle_tangent
 
 # How close is close: the cubic term's share near v¹, and the distance's share near ±φ.
 CUBIC_SHARE, CYCLE_SHARE = 3e-4, 0.1

@@ -8,11 +8,10 @@ from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, as_vector
 from eigensweep.errors import InputError
-from eigensweep.iras.limits import ITERATIONS, TOLERANCE, Step
+from eigensweep.iras.limits import ITERATIONS, STEPS, TOLERANCE, Step, check_choice
 from eigensweep.iras.moments import effective_size, weighted_image, weighted_scatter
 from eigensweep.iras.steps import (
     angle_between,
-    check_step,
     paper_step,
     power_step,
     start_vector,
@@ -25,9 +24,23 @@ from eigensweep.iras.weights import overwrite_with_ratio
 
 @dataclass(frozen=True)
 class Fit:
-    """The iterates θ⁰, θ¹, ... as rows of length 1, and why the iteration stopped.
+    """The iterates of `SampledIras.fit`, and why it stopped.
 
-    "no_overlap" means that hardly any surrogate lay among the data, so step 1 could not be made.
+    Attributes
+    ----------
+    iterates
+        θ⁰, θ¹, ... as rows of length 1. `theta` is the last, and `iterations` counts the steps.
+    status
+        "converged", "max_iterations", or "no_overlap" if hardly any surrogate lay among the
+        data.
+
+    Examples
+    --------
+    >>> from eigensweep import iras
+    >>> data, surrogates, start = iras.sampled_draw(0.3, 0.5, 1)
+    >>> fit = iras.SampledIras(data, surrogates).fit(start, max_iterations=2)
+    >>> fit.status, fit.iterations
+    ('max_iterations', 2)
     """
 
     iterates: Floats
@@ -37,12 +50,29 @@ class Fit:
     def theta(self) -> Floats:
         return self.iterates[-1]
 
+    @property
+    def iterations(self) -> int:
+        return len(self.iterates) - 1
+
 
 class SampledIras:
-    """The data and the surrogates, each as rows of features. For a linear g, φ(z) = z.
+    """IRAS on samples, for g = θ′φ(z) with any features φ.
 
     Where trajectories have constants of their own, first subtract each trajectory's mean
     features from its rows in both arrays.
+
+    Parameters
+    ----------
+    data, surrogates
+        Rows of the same features. For a linear g, φ(z) is z.
+
+    Examples
+    --------
+    >>> from eigensweep import iras
+    >>> data, surrogates, start = iras.sampled_draw(0.3, 0.5, 1)
+    >>> fit = iras.SampledIras(data, surrogates).fit(start)
+    >>> bool(iras.angle_between(fit.theta, [1, 0, 0, 0, 0]) < 0.05)
+    True
     """
 
     def __init__(self, data: ArrayLike, surrogates: ArrayLike) -> None:
@@ -68,7 +98,7 @@ class SampledIras:
 
     def advance(self, theta: Floats, step: Step = "paper") -> Floats | None:
         """Steps 1 and 2: the next θ, or None if too few surrogates lie among the data."""
-        check_step(step)
+        check_choice(step, STEPS, "step")
         weights = self.weights(theta)
         if effective_size(weights) <= len(theta):
             return None
@@ -86,7 +116,31 @@ class SampledIras:
         max_iterations: int = 100,
         tolerance: float = 1e-6,
     ) -> Fit:
-        """Iterate until a step turns θ by less than `tolerance`, in standardised features."""
+        """Iterate until a step turns θ by less than `tolerance`, in standardised features.
+
+        Parameters
+        ----------
+        start
+            θ⁰.
+        step
+            "paper" or "power".
+        max_iterations
+            The most steps to take.
+        tolerance
+            In radians.
+
+        Returns
+        -------
+        Fit
+            The iterates, and why they stopped.
+
+        Examples
+        --------
+        >>> from eigensweep import iras
+        >>> data, surrogates, start = iras.sampled_draw(0.3, 0.5, 1)
+        >>> iras.SampledIras(data, surrogates).fit(start, step="power").status
+        'converged'
+        """
         max_iterations = ITERATIONS.whole(max_iterations, "max_iterations")
         TOLERANCE.check(tolerance, "tolerance")
         path = [start_vector(as_vector(start, "start"), len(self.covariance))]

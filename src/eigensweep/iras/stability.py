@@ -4,23 +4,30 @@ import math
 
 import numpy as np
 import xarray as xr
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from eigensweep.arrays import as_vector, flags, labelled
 from eigensweep.errors import InputError
-from eigensweep.intervals import Interval
-from eigensweep.iras.limits import ITERATIONS, SIGMA, SIGMA_BAR, SIGMA_RESOLVED, TOLERANCE, Step
+from eigensweep.iras.limits import (
+    ANY_START,
+    ITERATIONS,
+    SIGMA,
+    SIGMA_BAR,
+    SIGMA_RESOLVED,
+    STEPS,
+    TOLERANCE,
+    Step,
+    check_choice,
+)
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.plane_map import Ends, measure_multipliers
 from eigensweep.iras.plane_orbits import settle
-from eigensweep.iras.steps import check_step
-from eigensweep.iras.theory import local_multipliers, model_spectrum
+from eigensweep.iras.theory.exact import local_multipliers, model_spectrum
 from eigensweep.jit import map_threads
 
 MAX_CELLS = 2 * 10**8
 CELLS_PER_TASK = 2**16
 DIMS = "sigma sigma_bar epsilon"
-ANY_START = Interval(-math.inf, math.inf, "[]", "give a number")
 
 
 def stability_map(
@@ -34,15 +41,42 @@ def stability_map(
 ) -> xr.Dataset:
     """Iterate from θ⁰ ∝ v¹ + εv² in every cell of the grid. The dimension n does not matter.
 
-    A cell has converged once its angle to v¹ is within `tolerance` and the next step does not
-    raise it. ε = inf is a start orthogonal to v¹. It runs on as many threads as numba is set to.
+    It runs on as many threads as numba is set to.
+
+    Parameters
+    ----------
+    sigma
+        The spread of the noise along the invariant v¹. The signal's is 1.
+    sigma_bar
+        The spread of the surrogate.
+    epsilon
+        The tangent of the starting angle. `inf` is a start orthogonal to v¹.
+    max_iterations
+        Steps after which analysis decides where an orbit ends.
+    tolerance
+        The angle to v¹ that counts as converged, and the relative distance to a 2-cycle.
+    step
+        "paper" or "power".
+
+    Returns
+    -------
+    xarray.Dataset
+        Over the three axes: `outcome`, `iterations`, whether the outcome was `reached` within
+        the limit, the final `angle`, and the `multiplier` at v¹.
+
+    Examples
+    --------
+    >>> from eigensweep import iras
+    >>> grid = iras.stability_map(0.5, [0.6, 0.9], epsilon=1)
+    >>> [iras.Outcome(code).name for code in grid.outcome.values.ravel()]
+    ['CONVERGED', 'TWO_CYCLE']
     """
     spread = as_vector(as_vector(sigma, "sigma", SIGMA), "sigma", SIGMA_RESOLVED)
     surrogate_spread = as_vector(sigma_bar, "sigma_bar", SIGMA_BAR)
     starts = as_vector(epsilon, "epsilon", ANY_START)
     max_iterations = ITERATIONS.whole(max_iterations, "max_iterations")
     TOLERANCE.check(tolerance, "tolerance")
-    check_step(step)
+    check_choice(step, STEPS, "step")
     shape = (spread.size, surrogate_spread.size, starts.size)
     cells = math.prod(shape)
     if cells > MAX_CELLS:
@@ -53,7 +87,7 @@ def stability_map(
 
     noise, surrogate = spread**2, surrogate_spread**2
     a, b = np.repeat(noise, surrogate.size), np.tile(surrogate, noise.size)
-    kinds = (np.int8, np.int32, bool, float, float)
+    kinds: tuple[DTypeLike, ...] = (np.int8, np.int32, bool, float, float)
     ends = Ends(*(np.empty((a.size, starts.size), kind) for kind in kinds))
     per_task = math.ceil(CELLS_PER_TASK / starts.size)
 

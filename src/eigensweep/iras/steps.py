@@ -8,13 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dsyevr
 
 from eigensweep.arrays import Floats, as_floats
-from eigensweep.errors import InputError, suggest
-from eigensweep.iras.limits import STEPS
-
-
-def check_step(step: str) -> None:
-    if step not in STEPS:
-        raise InputError(f"step: {step!r} is not known: {suggest(step, STEPS)}")
+from eigensweep.errors import InputError
 
 
 def whitener(covariance: Floats) -> Floats:
@@ -63,7 +57,24 @@ def unit(vector: Floats, like: Floats | None = None) -> Floats:
 
 
 def angle_between(first: ArrayLike, second: ArrayLike) -> Floats:
-    """The angle in [0, π/2] between two lines. Unlike arccos, it resolves tiny angles."""
+    """The angle in [0, π/2] between two lines. Unlike arccos, it resolves tiny angles.
+
+    Parameters
+    ----------
+    first, second
+        Vectors of any length in the last axis. They broadcast.
+
+    Returns
+    -------
+    ndarray
+        Radians.
+
+    Examples
+    --------
+    >>> from eigensweep import iras
+    >>> float(iras.angle_between([1, 0], [-1, 1e-12]))
+    1e-12
+    """
     a = unit(np.asarray(first, dtype=float))
     b = unit(np.asarray(second, dtype=float))
     cosine = np.vecdot(a, b)

@@ -15,10 +15,31 @@ from eigensweep.iras.steps import as_covariance
 def gaussian_surrogates(
     data: ArrayLike, size: int, *, covariance: ArrayLike | None = None, rng: np.random.Generator
 ) -> Floats:
-    """`size` Gaussian rows about the data's mean.
+    """Gaussian rows about the data's mean.
 
-    `covariance` is Σ̄: one variance, one per column, or a matrix. By default each column has the
-    data's own variance.
+    Parameters
+    ----------
+    data
+        Rows of measurements.
+    size
+        The number of surrogates.
+    covariance
+        Σ̄: one variance, one per column, or a matrix. By default each column has the data's own
+        variance.
+    rng
+        The source of random numbers.
+
+    Returns
+    -------
+    ndarray
+        The surrogates, as rows.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigensweep import iras
+    >>> iras.gaussian_surrogates(np.eye(3), 10, rng=np.random.default_rng(0)).shape
+    (10, 3)
     """
     rows = as_rows(data, "data")
     spread = rows.var(axis=0) if covariance is None else as_floats(covariance, "covariance")
@@ -44,7 +65,30 @@ def shuffled_surrogates(
 ) -> Floats:
     """Copies of the data, one below the other, with each column shuffled in time.
 
-    Values stay within their `trajectory`, a label per row. The columns of a group move together.
+    Parameters
+    ----------
+    data
+        Rows of measurements.
+    copies
+        How many copies to make.
+    trajectory
+        A label for each row. Values stay within their trajectory.
+    groups
+        Lists of columns, by position, that move together.
+    rng
+        The source of random numbers.
+
+    Returns
+    -------
+    ndarray
+        The surrogates, as rows.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from eigensweep import iras
+    >>> iras.shuffled_surrogates(np.eye(3), copies=2, rng=np.random.default_rng(0)).shape
+    (6, 3)
     """
     rows = as_rows(data, "data")
     count, width = rows.shape

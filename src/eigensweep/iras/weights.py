@@ -22,6 +22,22 @@ def density_ratio(data: ArrayLike, surrogates: ArrayLike) -> Floats:
     and suits any shape of distribution. A surrogate beyond the data gets no weight
     (Proposition 1). The weights' mean is the share of the data that lie within the surrogates'
     range: at 1 the projections match as in eq. (6), and at 0 nothing overlaps.
+
+    Parameters
+    ----------
+    data, surrogates
+        The values of g, as flat lists.
+
+    Returns
+    -------
+    ndarray
+        One weight for each surrogate.
+
+    Examples
+    --------
+    >>> from eigensweep import iras
+    >>> iras.density_ratio([0, 0], [0, 0, 0.3, 2]).tolist()
+    [2.0, 2.0, 0.0, 0.0]
     """
     return overwrite_with_ratio(as_vector(data, "data"), as_vector(surrogates, "surrogates"))
 

@@ -14,6 +14,7 @@ from eigensweep.studies.base import Study
 BUILT_IN = {
     "rfmr": "eigensweep.studies.rfmr:Rfmr",
     "iras_stability": "eigensweep.studies.stability:IrasStability",
+    "iras_sampled": "eigensweep.studies.iras_sampled:IrasSampled",
     "error_threshold": "eigensweep.studies.error_threshold:ErrorThreshold",
     "quasispecies": "eigensweep.studies.quasispecies:Quasispecies",
     "relaxation": "eigensweep.studies.relaxation:Relaxation",

@@ -11,13 +11,14 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, Labelled, flags, labelled
-from eigensweep.iras.gaussian import gaussian_iterates, gaussian_outcomes
+from eigensweep.iras.gaussian import gaussian_iterates
+from eigensweep.iras.gaussian_orbits import gaussian_outcomes
 from eigensweep.iras.limits import STEPS
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.sampled import SampledIras
 from eigensweep.iras.steps import angle_between
 from eigensweep.iras.surrogates import gaussian_surrogates
-from eigensweep.iras.theory import critical_surrogate_variance
+from eigensweep.iras.theory.exact import critical_surrogate_variance
 from eigensweep.progress import track
 from eigensweep.streams import stream
 from eigensweep.systems.sampling import add_noise

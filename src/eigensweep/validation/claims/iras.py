@@ -9,11 +9,12 @@ from numpy.random import Generator
 from scipy import linalg, stats
 
 from eigensweep.arrays import Floats
-from eigensweep.iras import gaussian, theory
+from eigensweep.iras import gaussian
 from eigensweep.iras.example import PARAMETERS, PRINTED_ITERATES, PRINTED_START
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.stability import stability_map
 from eigensweep.iras.steps import angle_between, unit
+from eigensweep.iras.theory import exact
 from eigensweep.iras.weights import density_ratio
 from eigensweep.systems.rfmr import rfmr_trajectory
 from eigensweep.validation.claims.claim import Check, Claim, Evidence, largest_error
@@ -84,7 +85,7 @@ def lemma_2(rng: Generator) -> Evidence:
     invariant, theta, across = stats.ortho_group.rvs(4, random_state=rng)[:3]
     data = gaussian.model_covariance(0.4, invariant + theta - across)
     matrix = np.linalg.solve(data, gaussian.reweighted_covariance(data, 0.7 * AXES, theta))
-    images = theory.lemma2_images(data, theta, across, surrogate_variance=0.7)
+    images = exact.lemma2_images(data, theta, across, surrogate_variance=0.7)
     return Evidence(
         Check(
             "Σ⁻¹Σ̃(θ) acts as s(θ)Σ⁻¹ on θ, and as σ̄²Σ⁻¹ across it (16).",
@@ -105,7 +106,7 @@ def _random_models(rng: Generator) -> tuple[Floats, Floats, Floats, Floats]:
 def theorem_3(rng: Generator) -> Evidence:
     sigma, sigma_bar, data, surrogate = _random_models(rng)
     stays = angle_between(gaussian.gaussian_step(data, surrogate, V1), V1) < 1e-9
-    said = theory.is_steady_state(theory.model_spectrum(sigma), surrogate_variance=sigma_bar**2)
+    said = exact.is_steady_state(exact.model_spectrum(sigma), surrogate_variance=sigma_bar**2)
     return Evidence(
         Check(
             "v¹ is a steady state exactly when σ̄ < 1.",
@@ -124,7 +125,7 @@ def proposition_4(rng: Generator) -> Evidence:
         Check(
             "If σ < σ̄ < 1 (17), a start orthogonal to v¹ lands on it in one step.",
             "share of such random models in which it does not",
-            1 - lands[theory.converges_in_one_step(sigma, sigma_bar)].mean(),
+            1 - lands[exact.converges_in_one_step(sigma, sigma_bar)].mean(),
             0,
         ),
         sharper=Check(
@@ -141,15 +142,15 @@ def proposition_5(rng: Generator) -> Evidence:
     grid = stability_map(sigma[:, 0], sigma_bar, [1e-3, 0.1, 1, 30], max_iterations=20_000)
     # Only orbits that got there count, as the map decides the others by this very claim.
     converged = ((grid.outcome == Outcome.CONVERGED) & grid.reached).to_numpy()
-    spectrum = theory.model_spectrum(sigma)
+    spectrum = exact.model_spectrum(sigma)
     # Cells this close to the boundary need more steps than they are given.
     quick = np.abs(np.abs(grid.multiplier[..., 0].to_numpy()) - 1) > 0.01
-    attracts = theory.attracts(spectrum, surrogate_variance=sigma_bar**2)
+    attracts = exact.attracts(spectrum, surrogate_variance=sigma_bar**2)
     return Evidence(
         Check(
             "Under (17) and 2σ̄² < 1 + σ² (18), starts near v¹ converge to it.",
             "share of such cells that do not, from ε = 0.001",
-            1 - converged[..., 0][theory.meets_proposition5(sigma, sigma_bar) & quick].mean(),
+            1 - converged[..., 0][exact.meets_proposition5(sigma, sigma_bar) & quick].mean(),
             0,
         ),
         sharper=Check(
@@ -168,13 +169,13 @@ def equations_25_26(rng: Generator) -> Evidence:
     eigenvalues = np.sort(np.linalg.eigvals(matrix[:, :2, :2]).real)[:, ::-1]
     steady = sigma_bar < 0.95
     after = gaussian.gaussian_step(data, surrogate, V1 + 1e-6 * AXES[1])[steady]
-    said = theory.local_multipliers(theory.model_spectrum(sigma), surrogate_variance=sigma_bar**2)
+    said = exact.local_multipliers(exact.model_spectrum(sigma), surrogate_variance=sigma_bar**2)
     return Evidence(
         Check(
             "The eigenvalues are (25), and a step scales a small ε by (σ̄² − σ²)/(σ̄² − 1).",
             "largest error against the dense matrix",
             max(
-                largest_error(theory.plane_eigenvalues(sigma, sigma_bar, 0.7) / eigenvalues, 1),
+                largest_error(exact.plane_eigenvalues(sigma, sigma_bar, 0.7) / eigenvalues, 1),
                 largest_error(after[:, 1] / after[:, 0] / 1e-6, said[steady, 0]),
             ),
             1e-6,

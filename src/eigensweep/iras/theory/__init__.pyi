@@ -1,0 +1,12 @@
+from .exact import attracts as attracts
+from .exact import converges_in_one_step as converges_in_one_step
+from .exact import critical_surrogate_variance as critical_surrogate_variance
+from .exact import cycle_angle as cycle_angle
+from .exact import is_steady_state as is_steady_state
+from .exact import lemma2_images as lemma2_images
+from .exact import local_multipliers as local_multipliers
+from .exact import meets_proposition5 as meets_proposition5
+from .exact import plane_eigenvalues as plane_eigenvalues
+from .random_matrices import critical_sigma as critical_sigma
+from .random_matrices import sample_limits as sample_limits
+from .random_matrices import surrogate_range as surrogate_range
