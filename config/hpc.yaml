@@ -22,18 +22,18 @@ studies:
     map_surrogate_variance: {start: 1e-6, stop: 1e-2, num: 500, scale: log}
     map_max_iterations: 5000
 
-  # 3 million fits of the sampled algorithm.
+  # A million fits of the sampled algorithm.
   finite_samples:
     kind: iras_sampled
     sigma: {start: 0.05, stop: 0.95, num: 19}
     sigma_bar: {start: 0.04, stop: 1, num: 25}
-    dimension: [10, 40, 160]
+    dimension: [10, 30, 90]
     samples: [400, 2000, 10000]
-    surrogates: [1000, 10000, 100000]
+    surrogates: [1000, 5000, 25000]
     step: [paper, power]
     noise: [gaussian, student]
-    replicates: 60
-    max_iterations: 300
+    replicates: 20
+    max_iterations: 200
     tolerance: 1e-4
 
   error_threshold:

@@ -14,7 +14,9 @@ def examples(page):
     return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/iras.md", "docs/hamming-classes.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/iras.md", "docs/iras-samples.md", "docs/hamming-classes.md"]
+)
 def test_examples_run_and_their_assertions_hold(page):
     code = "\n".join(examples(page))
     assert "assert" in code

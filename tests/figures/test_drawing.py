@@ -8,6 +8,7 @@ import xarray as xr
 from matplotlib.text import Text
 
 from eigensweep import InputError, figures
+from eigensweep.bundle import ROOT
 from eigensweep.figures import fonts
 from eigensweep.figures.rendering import render
 from eigensweep.figures.settings import FigureSettings
@@ -85,3 +86,10 @@ def test_names_in_any_script_draw(name, font, monkeypatch):
 def test_wrong_arguments_are_named(arguments, message):
     with pytest.raises(InputError, match=message):
         figures.draw(**{"result": GRID} | arguments)
+
+
+def test_the_example_in_the_manual_writes_its_file(tmp_path, monkeypatch):
+    page = (ROOT / "docs" / "figures.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert 'width="244.8pt"' in (tmp_path / "regions.svg").read_text(encoding="utf-8")

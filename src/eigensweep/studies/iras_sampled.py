@@ -1,19 +1,23 @@
 """Where IRAS converges on finite samples."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
 from eigensweep.iras import limits
 from eigensweep.iras.limits import Noise, Step
 from eigensweep.studies.base import Cost, Study, Sweep
-from eigensweep.studies.fields import DISTINCT, Axis, Replicates, WholeAxis, span, within
+from eigensweep.studies.fields import (
+    DISTINCT,
+    Axis,
+    Replicates,
+    WholeAxis,
+    listed_values,
+    span,
+    within,
+)
 
 AXES = ("sigma", "sigma_bar", "epsilon", "samples", "dimension", "surrogates", "step", "noise")
-
-
-def _listed(given: Any) -> Any:
-    return given if isinstance(given, list | tuple) else [given]
 
 
 class IrasSampled(Study):
@@ -37,15 +41,15 @@ class IrasSampled(Study):
     surrogates: Annotated[WholeAxis, within(limits.ROWS)] = Field(
         (2000,), description="M: rows of surrogates."
     )
-    step: Annotated[tuple[Step, ...], BeforeValidator(_listed, Step | list[Step]), DISTINCT] = (
-        Field(("paper",), description="The paper's step, the power step, or both.")
-    )
-    noise: Annotated[tuple[Noise, ...], BeforeValidator(_listed, Noise | list[Noise]), DISTINCT] = (
-        Field(("gaussian",), description="The noise's distributions. `student` has 5 degrees.")
-    )
+    step: Annotated[
+        tuple[Step, ...], BeforeValidator(listed_values, Step | list[Step]), DISTINCT
+    ] = Field(("paper",), description="The paper's step, the power step, or both.")
+    noise: Annotated[
+        tuple[Noise, ...], BeforeValidator(listed_values, Noise | list[Noise]), DISTINCT
+    ] = Field(("gaussian",), description="The noise's distributions. `student` has 5 degrees.")
     spectrum: Annotated[
         tuple[float, ...],
-        BeforeValidator(_listed, float | list[float]),
+        BeforeValidator(listed_values, float | list[float]),
         within(limits.SIGNAL_VARIANCE),
     ] = Field((1,), min_length=1, description="The variances across v¹, repeated to fill n.")
     replicates: Replicates = Field(20, description="Draws for each cell.")
