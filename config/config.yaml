@@ -141,6 +141,9 @@ studies:
     replicates: 5
     mutation_rate: {start: 0.002, stop: 0.2, num: 100}
 
+  mutagenesis:
+    kind: mutagenesis
+
   relaxation:
     kind: relaxation
 

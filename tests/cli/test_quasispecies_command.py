@@ -82,3 +82,39 @@ def test_a_terminal_without_accents_still_gets_the_answer(tmp_path):
     )
     assert done.returncode == 0
     assert b"1.8" in done.stdout
+
+
+@pytest.fixture
+def gene(tmp_path):
+    """Every substitution of an amino acid is lethal, so the load is that of the exact copies."""
+    rows = [f"W{site}{letter},0" for site in range(1, 601) for letter in "CL"]
+    (tmp_path / "gene.csv").write_text("\n".join(["mutant,score", *rows]))
+    return tmp_path / "gene.csv"
+
+
+def test_a_gene_dies_out_where_its_exact_copies_fail(gene):
+    options = [gene, "--mutation-rate", "1e-4,0.5", "--codons", "--fecundity", 20]
+    printed = json.loads(run(*options, "--json", "--figure", gene.with_name("x.png")).stdout)
+    assert printed["extinction_rate"] == pytest.approx(1 - 20 ** (-1 / 1800))
+    assert printed["participation_ratio"][1] is None
+    assert printed["transitions"][0]["kind"] == "extinction"
+    assert "site_frequency" not in printed
+    assert "per nucleotide" in printed["assumptions"]
+    assert gene.with_name("x.png").stat().st_size
+    assert "dies out from the rate 0.00166291" in run(*options).stdout
+
+
+def test_each_site_is_stored_and_printed_on_request(gene):
+    out = gene.with_name("result.nc")
+    printed = json.loads(
+        run(gene, "--mutation-rate", 0.19, "--json", "--distribution", "--out", out).stdout
+    )
+    assert printed["site_frequency"][0][0][:2] == pytest.approx([0.01, 0.01])
+    with open_result(out) as stored:
+        assert stored.site_frequency.sel(site=600, letter="W").item() == pytest.approx(0.81)
+
+
+def test_messages_name_the_flags(table):
+    table.write_text("mutant,score\nA1C,0.5\nA1C,0.7\nA2C,1\n")
+    with pytest.raises(InputError, match="give --replicates mean"):
+        run(table, "--mutation-rate", 0.1)

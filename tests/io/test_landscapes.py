@@ -104,7 +104,6 @@ def test_sites_that_never_vary_do_not_mutate(table):
         (f"a,b,c,hour,w|{cube('{},{},{},2{},1.5')}", "hour: may or may not be a locus"),
         (f"a,b,c,d,ok,w|{cube('{0},{1},{2},{3},{0},1.5')}", "ok: may or may not be a locus"),
         (f"a,b,c,medium,w|{cube('{0},{1},{2},M{3},1.{3}')}", "duplicates.*differ in medium"),
-        ("position,aa,fitness|1,A,1|1,C,2|2,A,3|2,C,1", "single mutations by their position"),
         (",seq,note|0,AA,a|1,AC,b|2,CC,c", "no column .* seems to be the fitness"),
         ("seq,SD|AA,0.1|AC,0.2", "no column .* seems to be the fitness"),
         ("seq,log2_fitness|AA,1|AC,2", "is called a logarithm"),
@@ -115,7 +114,6 @@ def test_sites_that_never_vary_do_not_mutate(table):
         ("seq,a,b|AA,1.5,2.5|AC,2,1", "one column with fitness"),
         ("a,b,sum,fitness|0,0,0,1|0,1,1,2|1,0,1,3|1,1,2,4", "sum: may or may not be a locus"),
         (f"seq,fitness|{'A' * 40},1|{'C' * 40},2", "memory limit"),
-        ("variant,score|G126A,1|K164N,2", "lists mutations"),
     ],
 )
 def test_bad_tables_are_explained(table, text, cause):
@@ -128,7 +126,7 @@ def test_bad_tables_are_explained(table, text, cause):
     [
         ("Poelwijk2019", None, 0, [1.4910761632, 1.0258557190]),
         ("Wu2016_GB1", None, 10_639, [8.4168322068, 5.7596880981]),
-        ("Domingo2018", "e", 1008, [0.9946508544, 0.8069366122]),
+        ("Domingo2018", "e", 1008, [0.9912936318, 0.4992849908]),
     ],
 )
 def test_measured_landscapes(real_data, name, base, missing, expected):

@@ -26,7 +26,7 @@ def test_figures_render_for_awkward_specs(study):
 
 
 def test_a_measured_landscape(tmp_path):
-    (tmp_path / "table.csv").write_text("seq,fitness\nA,1\nC,0\n")
+    (tmp_path / "table.csv").write_text("seq,fitness\nA,1\nB,0\n")
     study = Quasispecies(file=tmp_path / "table.csv", log_fitness=2, mutation_rate=[0, 0.5])
     result = rendered(study)
     assert result.mean_fitness.values == pytest.approx([2, 1.5])

@@ -15,8 +15,6 @@ from eigensweep.spelling import as_flag, spelled
 if TYPE_CHECKING:
     import pandas as pd
 
-FIGURES = (".png", ".pdf", ".svg", ".eps")
-
 
 @spelled(as_flag)
 def discover(
@@ -82,7 +80,8 @@ def discover(
     as_latex: Annotated[bool, typer.Option("--latex", help="Print the laws as LaTeX.")] = False,
 ) -> None:
     """Find the quantities that a system conserves or regulates, from its time series."""
-    _check_outputs(files, out, figure)
+    for file in files:
+        check_output(file, out, figure)
     if time and no_time:
         raise InputError("--no-time: contradicts --time: choose one.")
     chosen = check_model(model, "--model")
@@ -130,13 +129,6 @@ def discover(
 
         figures.save(found.plot(), figure)
     print(found.to_json() if as_json else found.to_latex() if as_latex else found)
-
-
-def _check_outputs(files: list[Path], out: Path | None, figure: Path | None) -> None:
-    for file in files:
-        check_output(file, out)
-    if figure and figure.suffix.lower() not in FIGURES:
-        raise InputError(f"--figure: {figure} has no known format: end it in {', '.join(FIGURES)}.")
 
 
 def _print_scores(scores: "pd.DataFrame", as_json: bool) -> None:

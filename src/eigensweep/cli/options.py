@@ -7,12 +7,16 @@ import typer
 
 from eigensweep.errors import InputError
 
+FIGURES = (".png", ".pdf", ".svg", ".eps")
+
 
 def option(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, show_default=False)
 
 
-def check_output(file: Path, out: Path | None) -> None:
+def check_output(file: Path, out: Path | None, figure: Path | None) -> None:
+    if figure and figure.suffix.lower() not in FIGURES:
+        raise InputError(f"--figure: {figure} has no known format: end it in {', '.join(FIGURES)}.")
     if out and out.is_dir():
         raise InputError(f"--out: {out} is a folder: give the name of a file, such as result.nc.")
     if out and out.resolve() == file.resolve():

@@ -1,9 +1,8 @@
 """`eigensweep quasispecies`: the equilibria of a measured fitness landscape."""
 
-import json
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -14,20 +13,11 @@ from eigensweep.spelling import as_flag, spelled
 from eigensweep.startup import loading
 
 if TYPE_CHECKING:
-    import xarray as xr
-
     from eigensweep.quasispecies.limits import Convention
 
 MAX_RATES = 100_000
+MISSING = "Unmeasured fitness. By default lethal, or on independent sites the site's mean."
 RATES = "Rates per site: 0.01,0.1 or START:STOP:NUM, to which :log may be added."
-COLUMNS = {
-    "mutation_rate": "rate",
-    "mean_fitness": "mean fitness",
-    "master_frequency": "master",
-    "mean_distance": "distance",
-    "entropy": "entropy",
-    "most_frequent": "commonest",
-}
 
 
 @spelled(as_flag)
@@ -38,21 +28,39 @@ def quasispecies(
         str | None, option("--genotype", "COL[,COL]", "The column of sequences, or the loci.")
     ] = None,
     fitness: Annotated[str | None, option("--fitness", "COL", "The column of fitness.")] = None,
+    condition: Annotated[
+        list[str] | None,
+        option("--condition", "[COL=]VALUE", "Use these rows alone. May be repeated."),
+    ] = None,
+    replicates: Annotated[
+        str | None, option("--replicates", "mean", "Average the rows of each variant.")
+    ] = None,
     log_fitness: Annotated[
-        str | None, option("--log-fitness", "e|2|10", "The values are logarithms to this base.")
+        str | None, option("--log-fitness", "e|2|10", "The scores are logarithms to this base.")
+    ] = None,
+    floor: Annotated[float | None, option("--floor", "X", "Raise lower scores to this.")] = None,
+    wildtype: Annotated[
+        str | None, option("--wildtype", "SEQUENCE|FASTA", "If the table does not name it.")
+    ] = None,
+    wildtype_fitness: Annotated[
+        float | None,
+        option("--wildtype-fitness", "X", "Its score. Without a row 1, or 0 among logarithms."),
     ] = None,
     mortality: Annotated[
         str | None, option("--mortality", "COL", "A column of death rates.")
     ] = None,
     missing: Annotated[
         float | None,
-        option("--missing", "X", "The fitness of absent genotypes. By default lethal."),
+        option("--missing", "X", MISSING),
+    ] = None,
+    space: Annotated[
+        str | None, option("--space", "full|sites", "The full space, or independent sites.")
     ] = None,
     convention: Annotated[
         str, option("--convention", "NAME", "eigen (the default), kozyrev or crow-kimura.")
     ] = "eigen",
     alphabet: Annotated[
-        str | None, option("--alphabet", "LETTERS", "For all sites. By default, those that occur.")
+        str | None, option("--alphabet", "LETTERS", "Or protein, or seen: those that occur.")
     ] = None,
     site_rates: Annotated[
         str, option("--site-rates", "A,B,...", "A factor on the mutation rate for each site.")
@@ -60,21 +68,35 @@ def quasispecies(
     transition_bias: Annotated[
         float | None, option("--transition-bias", "X", "Transitions over each transversion.")
     ] = None,
+    spectrum: Annotated[
+        Path | None, option("--spectrum", "FILE", "Rates of substitution: columns from, to, rate.")
+    ] = None,
+    codons: Annotated[
+        bool, typer.Option("--codons", help="Mutate the codons. The rate is per nucleotide.")
+    ] = False,
+    fecundity: Annotated[
+        float | None, option("--fecundity", "R", "The master's offspring. Locates extinction.")
+    ] = None,
     distribution: Annotated[
-        bool, typer.Option("--distribution", help="Add every genotype's frequency.")
+        bool, typer.Option("--distribution", help="Add each genotype's or site's frequencies.")
     ] = False,
     spectral_gap: Annotated[
         bool, typer.Option("--spectral-gap", help="Add the gap to the next eigenvalue.")
     ] = False,
     transitions: Annotated[bool, typer.Option(help="Locate thresholds and takeovers.")] = True,
     sheet: Annotated[str | None, option("--sheet", "NAME", "The sheet of a workbook.")] = None,
+    encoding: Annotated[str | None, option("--encoding", "NAME", "If it is not UTF-8.")] = None,
+    figure: Annotated[
+        Path | None, option("--figure", "X.png", "Save the figure: png, pdf, svg or eps.")
+    ] = None,
     out: Annotated[Path | None, option("--out", "X.nc", "Save the result as netCDF.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Solve Eigen's model on a measured fitness landscape, and locate its transitions."""
-    check_output(file, out)
+    check_output(file, out, figure)
     with loading():
         rates = parse_rates(mutation_rate)
+        from eigensweep.cli import quasispecies_report as report
         from eigensweep.io.landscapes import read_measured
 
     reading = {
@@ -86,7 +108,17 @@ def quasispecies(
         "alphabet": alphabet,
         "site_rates": _numbers(site_rates.split(","), "--site-rates", "1,1,0.5"),
         "transitions": transition_bias,
+        "condition": condition,
+        "replicates": replicates,
+        "floor": floor,
+        "wildtype": wildtype,
+        "wildtype_fitness": wildtype_fitness,
+        "space": space,
+        "spectrum": spectrum,
+        "codons": codons,
+        "fecundity": fecundity,
         "sheet": sheet,
+        "encoding": encoding,
     }
     with progress_bar():
         chosen = cast("Convention", convention.lower())
@@ -97,7 +129,11 @@ def quasispecies(
         from eigensweep.io.netcdf import save_result
 
         save_result(result.assign_attrs(source=file.name), out)
-    print(_as_json(result) if as_json else _as_text(result))
+    if figure:
+        from eigensweep import figures
+
+        figures.save(figures.draw(result, "curves"), figure)
+    print(report.as_json(result, by_site=distribution) if as_json else report.as_text(result))
 
 
 def parse_rates(text: str) -> list[float]:
@@ -127,63 +163,3 @@ def _numbers(parts: list[str], place: str, example: str) -> list[float]:
     if not all(map(math.isfinite, numbers)):
         raise InputError(f"{place}: {','.join(parts)!r} is not a list of numbers: write {example}.")
     return numbers
-
-
-def _statuses(result: "xr.Dataset") -> list[str]:
-    return [result.status.flag_meanings.split()[code] for code in result.status.to_numpy()]
-
-
-def _transitions(result: "xr.Dataset") -> list[dict[str, Any]]:
-    keys = ("rate", "kind", "slope", "before", "after")
-    rows = zip(*(_plain(result[f"transition_{key}"]) for key in keys), strict=True)
-    return [dict(zip(keys, row, strict=True)) for row in rows]
-
-
-def _plain(array: "xr.DataArray") -> Any:
-    """Lists of Python values, with None for NaN."""
-    values = array.to_numpy().astype(object)
-    values[array.isnull().to_numpy()] = None
-    return values.tolist()
-
-
-def _as_json(result: "xr.Dataset") -> str:
-    names = [*result.coords, *(name for name in result.data_vars if "transition" not in str(name))]
-    document = {name: _plain(result[name]) for name in names} | result.attrs
-    document |= {"status": _statuses(result), "notes": result.notes.splitlines()}
-    if "threshold" in result:
-        document["transitions"] = _transitions(result)
-    return json.dumps(document, allow_nan=False)
-
-
-def _as_text(result: "xr.Dataset") -> str:
-    columns = COLUMNS | ({"spectral_gap": "gap"} if "spectral_gap" in result else {})
-    table = result[list(columns)].to_pandas().reset_index()[list(columns)].rename(columns=columns)
-    if result.status.any():
-        table["status"] = _statuses(result)
-    lines = [
-        result.notes,
-        f"There are {result.genotypes:,} genotypes. The master, the fittest, is {result.master}.",
-        "",
-        table.to_string(index=False, float_format="{:.7g}".format, na_rep="-"),
-    ]
-    if "threshold" in result and table.rate.nunique() > 1:
-        lines += ["", *_describe(_transitions(result))]
-    return "\n".join(lines)
-
-
-def _describe(transitions: list[dict[str, Any]]) -> list[str]:
-    lines = [
-        f"At rate {each['rate']:.6g} "
-        + (
-            f"the commonest genotype changes from {each['before']} to {each['after']}."
-            if each["kind"] == "takeover"
-            else "there is a threshold: the mean distance changes fastest."
-        )
-        for each in transitions
-    ]
-    kinds = {each["kind"] for each in transitions}
-    if "threshold" not in kinds:
-        lines.append("There is no threshold in this range of rates.")
-    if "takeover" not in kinds:
-        lines.append("The commonest genotype does not change.")
-    return lines

@@ -5,7 +5,7 @@ import xarray as xr
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from eigensweep.figures.grids import graded, suits_log_scale, thinned
+from eigensweep.figures.grids import graded, thinned
 from eigensweep.figures.landscape_axes import (
     LABELS,
     RATE,
@@ -14,6 +14,7 @@ from eigensweep.figures.landscape_axes import (
     marks_caption,
     typical,
 )
+from eigensweep.figures.sites_panels import is_logarithmic, overview
 from eigensweep.figures.style import BLUE, legend_below, literal, panels
 
 NEEDS = {"mutation_rate", "mean_fitness", "master_frequency", "mean_distance", "entropy"}
@@ -27,6 +28,8 @@ MARKS = {"threshold": "o", "takeover": "v"}
 
 
 def draw(result: xr.Dataset) -> Figure:
+    if "site" in result.dims:
+        return overview(result)
     result, second, title = along_second_axis(result)
     marks = marked_rates(result)
     if "master" in result.attrs:
@@ -52,10 +55,9 @@ def draw(result: xr.Dataset) -> Figure:
         handles.append(
             Line2D([], [], marker=MARKS[kind], ls="", mfc="white", mec="black", label=kind)
         )
-    steps = np.diff(np.sort(result.mutation_rate))
     for axes, label in zip(grid, SHOWN.values(), strict=True):
         axes.set_ylabel(label)
-        if steps.size and suits_log_scale(result.mutation_rate) and suits_log_scale(steps):
+        if is_logarithmic(result.mutation_rate):
             axes.set_xscale("log")
     for axes in grid[2:]:
         axes.set_xlabel(RATE)
@@ -65,4 +67,6 @@ def draw(result: xr.Dataset) -> Figure:
 
 
 def caption(result: xr.Dataset) -> str:
+    if "site" in result.dims:
+        return "Black lines are the theory without back mutation, for U deleterious mutations."
     return marks_caption(result)

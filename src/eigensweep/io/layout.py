@@ -93,6 +93,15 @@ def first_lines(text: str) -> list[str]:
     return text[:end].split("\n")
 
 
+def with_gaps_kept(text: str) -> str:
+    """With tabs for spaces, if every space parts two cells and some are empty, as R writes them."""
+    header, *rows = [line for line in first_lines(text) if line] or [""]
+    is_even = all(row.count(" ") == header.count(" ") == len(header.split()) - 1 for row in rows)
+    has_gaps = any(len(row.split()) <= header.count(" ") for row in rows)
+    is_plain = not any(sign in header for sign in '\t;|,"')
+    return text.replace(" ", "\t") if is_plain and is_even and has_gaps else text
+
+
 def numbers_in_last_row(text: str) -> int:
     """A quick count, by the first separator that gives any."""
     end = len(text) - len(tail := text[-1000:]) + len(tail.rstrip())
@@ -145,6 +154,8 @@ def _header_fits(layout: Layout) -> bool:
     if len(layout.names) != width and not is_wider:
         return False
     if any(name.endswith((",", ";")) for name in layout.names):  # the real separator, then a tab
+        return False
+    if any(re.search(r",-?\d*\.\d", name) for name in layout.names):  # a row: c.[1A>C;2A>G],0.5
         return False
     return len(layout.names) > 1 or (layout.separator == SPACES and _digits_read(layout) > 0)
 

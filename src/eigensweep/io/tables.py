@@ -16,6 +16,7 @@ from eigensweep.io.layout import (
     find_layout,
     first_lines,
     numbers_in_last_row,
+    with_gaps_kept,
     without_comments,
     without_summaries,
 )
@@ -168,6 +169,7 @@ def _among(names: list[str], wanted: Iterable[str]) -> set[str]:
 def _locate(original: str, separator: str | None) -> tuple[bytes, Layout, list[str]]:
     """The text from the first row of data on, its layout, and notes on what was left out."""
     text, comments = without_comments(original)
+    text = with_gaps_kept(text)
     text, totals = without_summaries(text)
     lines = first_lines(text)
     layout = find_layout(lines, original.split("\n", len(lines))[:-1], separator)

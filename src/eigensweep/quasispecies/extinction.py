@@ -11,9 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Labelled, labelled
-from eigensweep.intervals import Interval
 
-FECUNDITY = Interval(1, math.inf, "()", "a population needs more than one offspring each to live")
 RANDOM_COPYING = 0.75  # the search ends where a nucleotide's copy no longer depends on it
 
 

@@ -11,6 +11,7 @@ Convention = Literal["eigen", "kozyrev", "crow-kimura"]
 
 MUTATION_PROBABILITY = Interval(0, 1, "[)", "it is the chance that one site is miscopied")
 FITNESS = Interval(0, math.inf, "[)", "a rate of reproduction cannot be negative")
+FECUNDITY = Interval(1, math.inf, "()", "a population needs more than one offspring each to live")
 ALPHABET_SIZE = Interval(2, 10**6, "[]", "a site has that many letters")
 CLASS_LENGTH = Interval(1, 10**5, "[]", "the class solver takes sequences of that length")
 

@@ -17,6 +17,7 @@ BUILT_IN = {
     "iras_sampled": "eigensweep.studies.iras_sampled:IrasSampled",
     "error_threshold": "eigensweep.studies.error_threshold:ErrorThreshold",
     "quasispecies": "eigensweep.studies.quasispecies:Quasispecies",
+    "mutagenesis": "eigensweep.studies.mutagenesis:Mutagenesis",
     "relaxation": "eigensweep.studies.relaxation:Relaxation",
     "perturbation": "eigensweep.studies.perturbation:Perturbation",
     "claims": "eigensweep.studies.claims:Claims",

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from eigensweep.errors import InputError
 from eigensweep.intervals import NON_NEGATIVE, POSITIVE
-from eigensweep.quasispecies.limits import CLASS_LENGTH
+from eigensweep.quasispecies.limits import CLASS_LENGTH, FECUNDITY
 from eigensweep.quasispecies.sequences.space import SHARED_SIZES
 from eigensweep.studies.base import Axes, Cost, Sweep
 from eigensweep.studies.fields import Axis, InputFile, Replicates, WholeAxis, span, within
@@ -15,8 +15,13 @@ from eigensweep.studies.landscapes import RANDOM, RUGGED, RUGGEDNESS, SELECTION,
 
 SOLVES_TO_LOCATE = 40
 TRANSITION_BYTES = 4000
-READING = {"sheet", "genotype", "fitness", "mortality", "log_fitness", "missing", "alphabet"}
-BUILDING = {"landscape", "length", "selection", "ruggedness", "replicates", "alphabet_size"}
+READING = {
+    *("sheet", "encoding", "genotype", "fitness", "mortality", "condition", "log_fitness", "floor"),
+    *("wildtype", "wildtype_fitness", "missing", "alphabet", "spectrum", "codons", "fecundity"),
+    "space",
+}
+BUILDING = {"landscape", "length", "selection", "ruggedness", "alphabet_size"}
+Sequence = Annotated[str, Field(pattern=r"^[\w\s*+-]+$")]
 
 
 class Quasispecies(OnLandscape):
@@ -28,17 +33,43 @@ class Quasispecies(OnLandscape):
     length: Annotated[WholeAxis, within(CLASS_LENGTH)] = Field((12,), description="ν: sites.")
     selection: Annotated[Axis, within(POSITIVE)] = Field((1,), description=SELECTION)
     ruggedness: Annotated[Axis, within(NON_NEGATIVE)] = Field((2,), description=RUGGEDNESS)
-    replicates: Replicates = Field(1, description="Draws of a random landscape.")
+    replicates: Replicates | Literal["mean"] = Field(
+        1, description="Draws of a random landscape. For a file, `mean` averages a variant's rows."
+    )
     file: InputFile | None = Field(None, description="A measured landscape, in place of those.")
     sheet: str | None = Field(None, description="Its sheet, in a workbook.")
+    encoding: str | None = Field(None, description="Its encoding, if that is not UTF-8.")
     genotype: str | int | tuple[str | int, ...] | None = Field(
         None, description="Its column of sequences, or those of its loci, by name or position."
     )
     fitness: str | int | None = Field(None, description="Its column of fitness.")
     mortality: str | int | None = Field(None, description="Its column of death rates.")
+    condition: str | float | tuple[str, ...] | None = Field(
+        None, description="Its rows to use: `COLUMN=VALUE`, or a value."
+    )
     log_fitness: Literal["e", 2, 10] | None = Field(None, description="The base of logarithms.")
-    missing: float | None = Field(None, description="Fitness where it has none. By default lethal.")
-    alphabet: str | None = Field(None, description="Its letters. By default those that occur.")
+    floor: float | None = Field(None, description="Lower scores are raised to this.")
+    wildtype: InputFile | Sequence | None = Field(
+        None, description="A FASTA file, or the sequence.", union_mode="left_to_right"
+    )
+    wildtype_fitness: float | None = Field(
+        None, description="Its score. Without a row 1, or 0 among logarithms."
+    )
+    missing: float | None = Field(
+        None,
+        description="Unmeasured fitness. By default lethal, or on independent sites their mean.",
+    )
+    space: Literal["full", "sites"] | None = Field(
+        None, description="The full space or independent sites. By default the library decides."
+    )
+    alphabet: str | None = Field(
+        None, description="Its letters, `protein`, or `seen` for those that occur."
+    )
+    spectrum: InputFile | None = Field(None, description="A table of the rates of substitution.")
+    codons: bool = Field(False, description="Mutate the codons of its amino acids.")
+    fecundity: Annotated[float, within(FECUNDITY)] | None = Field(
+        None, description="The master's offspring, which gives the rate of extinction."
+    )
     distribution: bool = Field(False, description="Store the frequency of every genotype.")
     spectral_gap: bool = Field(False, description="Store the gap to the next eigenvalue.")
     transitions: bool = Field(True, description="Locate thresholds and takeovers.")
@@ -53,11 +84,13 @@ class Quasispecies(OnLandscape):
         if self.landscape in RUGGED:
             axes["ruggedness"] = self.ruggedness
         if self.landscape in RANDOM:
-            axes["replicate"] = tuple(range(self.replicates))
+            axes["replicate"] = tuple(range(int(self.replicates)))
         return axes
 
     def check(self) -> None:
         idle = BUILDING if self.file else READING
+        if self.replicates != 1 and (self.replicates == "mean") != bool(self.file):
+            raise InputError("replicates: give `mean` for a file, and a number for random draws.")
         if not self.file:
             idle = idle | ({"ruggedness"} if self.landscape not in RUGGED else set())
             idle = idle | ({"replicates"} if self.landscape not in RANDOM else set())
@@ -111,25 +144,34 @@ class Quasispecies(OnLandscape):
         )
 
     def _measured(self, file: Path, wanted: dict[str, bool]) -> Sweep:
-        reading = self.model_dump(include={*READING, "site_rates"})
+        files = {key: getattr(self, key) for key in ("file", "wildtype", "spectrum")}
+        files = {key: path for key, path in files.items() if isinstance(path, Path)}
+        reading = self.model_dump(include={*READING, "site_rates"} - set(files)) | {
+            "transitions": self.transition_bias,
+            "replicates": "mean" if self.replicates == "mean" else None,
+        }
         arguments: dict[str, Any] = self.model_dump(
             include={"mutation_rate", "convention", "transitions"}
         )
         rows = file.stat().st_size / 20
+        # The table may hold independent sites, with a frequency for each row or codon.
+        by_site = min(rows, 2e5) * len(self.mutation_rate) * (40 if self.codons else 10)
         return Sweep(
             function="eigensweep.studies.jobs.measured:scan_file",
-            arguments=arguments
-            | {"options": wanted, "reading": reading | {"transitions": self.transition_bias}},
-            files={"file": file},
+            arguments=arguments | {"options": wanted, "reading": reading},
+            files=files,
             reader="eigensweep.studies.jobs.measured:read_file",
             cost=Cost(
                 seconds=1 + 1e-5 * rows + 2e-8 * rows * len(self.mutation_rate),
-                stored_bytes=len(self.mutation_rate) * (600 + 8 * rows * self.distribution),
-                working_bytes=min(3000 * rows, 3e9 + 500 * rows),
+                stored_bytes=by_site
+                + len(self.mutation_rate) * (600 + 8 * rows * self.distribution),
+                working_bytes=min(3000 * rows, 3e9 + 500 * rows) + 2 * by_site,
             ),
         )
 
     def figures(self) -> dict[str, str]:
+        if self.space == "sites":
+            return {name: f"eigensweep.figures.sites_{name}" for name in ("load", "diversity")}
         names = ["curves"]
         if not self.file and len(self.length) > 1 and self.transitions:
             names.append("scaling")

@@ -7,15 +7,14 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from eigensweep.errors import InputError
-from eigensweep.io.landscapes.genotypes import allele, refuse_mutation_lists
+from eigensweep.io.landscapes.genotypes import allele
+from eigensweep.io.landscapes.options import Column, Options
+from eigensweep.io.tables import Table
 from eigensweep.names import find_column, folded
 from eigensweep.spelling import option
 
 MAX_ALLELES = 64
 LISTED_NAMES = 12
-
-Column = str | int
-"""A name, or a position from 1."""
 
 
 def _with_word(words: str) -> re.Pattern[str]:
@@ -24,35 +23,32 @@ def _with_word(words: str) -> re.Pattern[str]:
 
 SEQUENCE = re.compile(r"(^|[\W_])(seq(uence)?|geno(type)?|haplotype|variant|mutant)s?$")
 FITNESS = re.compile(r"((log|ln)\w*\W*|(relative|mean)[\W_]*)?fitness\W*")
+SCORE = re.compile(r"((dms|func(tional)?)[\W_]?)?score|effect|phenotypes?")
 LOGARITHM = _with_word(r"(log|ln)(2|10)?(fc|fitness|w)?")
 BARCODE = _with_word("barcodes?|umi")
-POSITION = re.compile(r"(aa\W?_?)?(pos(ition)?|site|residue)")
 # What often stands beside the genotypes and their fitness, and is neither.
 TALLY = r"id|counts?|reads|coverage|depth|n_?mut\w*|mutations|distance|hamming"
 ERROR = r"s\.?[de]|sem|std?(dev|err)?|sigma|var(iance)?|err(or)?|ci|[pq]\W?_?val(ue)?"
 NO_FITNESS = _with_word(f"{TALLY}|n|{ERROR}")
-NO_LOCUS = _with_word(
-    rf"{TALLY}|rep(licate)?s?|batch|run|plate|notes?"
-    "|env(ironment)?|condition|treatment|drug|dose|conc(entration)?|temp(erature)?|medi(um|a)"
+SETTING = "env(ironment)?|condition|treatment|drug|dose|conc(entration)?|temp(erature)?|medi(um|a)"
+NO_LOCUS = _with_word(rf"{TALLY}|rep(licate)?s?|batch|run|plate|notes?|{SETTING}")
+CONDITION = re.compile(
+    rf"^({SETTING}|target|background|strain|gene|protein|segment|chain|antibody|serum|ligand|host"
+    r"|cell\W?_?(line|type)|phenotype|assay|subset|clade)([\W_](name|id|type))?$"
 )
 
 
-def choose_columns(
-    frame: pd.DataFrame,
-    genotype: Column | Sequence[Column] | None,
-    fitness: Column | None,
-    mortality: Column | None,
-) -> tuple[list[str], list[str]]:
-    """The columns of the genotypes, and those of the numbers: fitness, then any mortality."""
-    loci = [] if genotype is None else _named_loci(frame, genotype)
-    deaths = [] if mortality is None else [_named(frame, mortality, "mortality")]
-    if fitness is None:
+def number_columns(table: Table, loci: list[str], options: Options) -> list[str]:
+    """The column of fitness, then that of any mortality."""
+    frame = table.frame
+    deaths = [] if options.mortality is None else [_named(frame, options.mortality, "mortality")]
+    if options.fitness is None:
         numbers = [_fitness_column(frame.drop(columns=[*loci, *deaths])), *deaths]
     else:
-        numbers = [_named(frame, fitness, "fitness"), *deaths]
+        numbers = [_named(frame, options.fitness, "fitness"), *deaths]
     if twice := [name for name in numbers if [*loci, *numbers].count(name) > 1]:
         raise InputError(f"{twice[0]}: is named for two purposes: give each its own column.")
-    return loci or _genotype_columns(frame.drop(columns=numbers)), numbers
+    return [str(table.column(name).name) for name in numbers]
 
 
 def is_called(name: str, pattern: re.Pattern[str]) -> bool:
@@ -63,10 +59,10 @@ def _named(frame: pd.DataFrame, typed: Column, place: str) -> str:
     typed = str(typed).strip()
     if typed.isdecimal() and typed not in frame and 1 <= int(typed) <= frame.shape[1]:
         return frame.columns[int(typed) - 1]
-    return find_column(frame.columns, typed, place)
+    return find_column(frame.columns, typed, option(place))
 
 
-def _named_loci(frame: pd.DataFrame, typed: Column | Sequence[Column]) -> list[str]:
+def named_loci(frame: pd.DataFrame, typed: Column | Sequence[Column]) -> list[str]:
     if isinstance(typed, str) and folded(typed) not in map(folded, frame):
         typed = typed.split(",")
     elif isinstance(typed, str) or not isinstance(typed, Iterable):
@@ -74,7 +70,7 @@ def _named_loci(frame: pd.DataFrame, typed: Column | Sequence[Column]) -> list[s
     return list(dict.fromkeys(_named(frame, name, "genotype") for name in typed))
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     names = list(names)
     return "; ".join(names[:LISTED_NAMES]) + "; …" * (len(names) > LISTED_NAMES)
 
@@ -87,20 +83,23 @@ def _fitness_column(frame: pd.DataFrame) -> str:
         sequences = [name for name in frame if is_called(name, SEQUENCE)][:1]
         numeric = [name for name in frame if name not in sequences and _mostly_numbers(frame[name])]
         measured = [name for name in numeric if _is_measured(frame[name], name == frame.columns[0])]
-        choice = (
-            [name for name in measured if not is_called(name, NO_FITNESS)]
-            or [name for name in numeric if name in measured or frame[name].nunique() > 2]
-            or numeric
-        )
+        choice = [name for name in measured if not is_called(name, NO_FITNESS)]
+        if len(choice) != 1:
+            choice = (
+                [name for name in numeric if SCORE.fullmatch(folded(name))]
+                or choice
+                or [name for name in numeric if name in measured or frame[name].nunique() > 2]
+                or numeric
+            )
     if len(choice) > 1:
         raise InputError(
-            "several columns could be the fitness: keep one row per genotype, and name one column "
-            f"with {option('fitness')}: {_listed(choice)}."
+            "several columns could be the fitness: name one column "
+            f"with {option('fitness')}: {listed(choice)}."
         )
     if not choice or _is_bookkeeping(frame[choice[0]]):
         raise InputError(
             "no column of plain numbers seems to be the fitness: add one, or name it with "
-            f"{option('fitness')}. There are: {_listed(frame)}."
+            f"{option('fitness')}. There are: {listed(frame)}."
         )
     return choice[0]
 
@@ -128,32 +127,26 @@ def _is_measured(column: pd.Series, comes_first: bool) -> bool:
     return not comes_first and values.max() > values.min() + values.nunique()
 
 
-def _genotype_columns(frame: pd.DataFrame) -> list[str]:
+def genotype_columns(frame: pd.DataFrame) -> list[str]:
     """A column of sequences, or a run of loci. `frame` has no fitness."""
     if frame.shape[1] == 1:
         return list(frame.columns)
     eligible = [name for name in frame if not is_called(name, BARCODE)]
-    called = [name for name in eligible if is_called(name, SEQUENCE)]
+    called = [name for name in eligible if is_called(name, SEQUENCE) and frame[name].count()]
     spelt = [name for name in eligible if _holds_sequences(frame[name])]
     if both := [name for name in called if name in spelt]:
-        return both[:1]
+        return [max(both, key=lambda name: frame[name].count())]
     loci = [name for name in eligible if name not in called and _holds_alleles(frame[name])]
-    if not spelt and (places := [name for name in loci if POSITION.fullmatch(folded(name))]):
-        raise InputError(
-            f"{places[0]}: the rows are single mutations by their position, and not whole "
-            "genotypes: give the sequences of a combinatorial library over a few sites."
-        )
     if len(loci) > 1 and not (called and frame.duplicated(loci).any()):
         _check_loci(frame[loci].dropna())
         return loci
     if len(called or spelt) == 1:
         return called or spelt
-    for name in frame:
-        refuse_mutation_lists(frame[name])
     raise InputError(
-        "no column holds sequences of one length, and no run of columns an allele in every row: "
+        "no column holds sequences of one length, mutations, or sites and letters, and no run of "
+        "columns an allele in every row: "
         f"add them, or name them with {option('genotype')}. "
-        f"There are: {_listed(frame) or 'none'}."
+        f"There are: {listed(frame) or 'none'}."
     )
 
 

@@ -11,8 +11,6 @@ import pandas as pd
 from eigensweep.arrays import Integers
 from eigensweep.errors import InputError
 
-_MUTATION = r"([A-Za-z*]|[A-Z][a-z]{2})\d+([A-Za-z*=]|[A-Z][a-z]{2})|\d+[ACGT]>[ACGT]"
-MUTATION_LIST = re.compile(rf"([cnp]\.)?\[?({_MUTATION})([\s,;:+/_]+({_MUTATION}))*\]?")
 WILD_TYPE = re.compile(r"wt|wild\W?_?type", re.I)
 THREE_LETTER_CODE = re.compile(
     "Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val|Ter"
@@ -51,31 +49,19 @@ def read_sites(columns: pd.DataFrame, alphabet: str | None, notes: list[str]) ->
         _refuse_unknown_letters(sites, columns.index)
         _refuse_stray_letters(sites, columns.index)
         return sites
-    given = "".join(map(str, alphabet))
-    letters = list(dict.fromkeys(re.sub(r"[\s,]", "", given if cased else given.upper())))
+    letters = set(alphabet if cased else alphabet.upper())
     for site in sites:
         if strange := [letter for letter in site.letters if letter not in letters]:
             raise InputError(
                 f"line {columns.index[site.first_row(strange[0])]}: {strange[0]!r} is not in the "
-                f"alphabet {given!r}: list all the letters there."
+                f"alphabet {alphabet!r}: list all the letters there."
             )
-    return [site.spelt(site.letters, letters) for site in sites]
+    return sites
 
 
 def allele(value: object) -> str:
     """A gap in a column turns its whole numbers into floats, here or before it was saved."""
     return str(value).removesuffix(".0") or "0"
-
-
-def refuse_mutation_lists(column: pd.Series) -> None:
-    cells = [str(cell) for cell in column.dropna().iloc[:200].tolist()]
-    listed = [cell for cell in cells if MUTATION_LIST.fullmatch(cell)]
-    if len(listed) > len(cells) / 2:
-        raise InputError(
-            f"{column.name}: lists mutations, such as {listed[0]}, and not whole sequences. Single "
-            "and double mutants leave almost all of a far too large sequence space unmeasured: "
-            "give the sequences of a combinatorial library over a few sites."
-        )
 
 
 def _of_alleles(cells: Any) -> Site:
@@ -84,7 +70,6 @@ def _of_alleles(cells: Any) -> Site:
 
 
 def _of_sequences(column: pd.Series, notes: list[str]) -> list[Site]:
-    refuse_mutation_lists(column)
     words = list(map(allele, column.tolist()))
     _refuse_wild_type_label(words, column.index)
     if not any(THREE_LETTER_CODE.sub("", word).strip(" -_") for word in words[:1000]):

@@ -15,6 +15,8 @@ from eigensweep.quasispecies.sites.distances import poisson_binomial
 from eigensweep.quasispecies.sites.model import Sites
 from eigensweep.quasispecies.summaries import class_variables, diversity_variables, growth_variable
 
+PRODUCT = "Fitness is a product over the sites, on a linear scale, and 0 is lethal."
+
 
 class Count(NamedTuple):
     """One population. The logarithms are natural ones."""
@@ -103,7 +105,10 @@ class Census:
                 "site": labelled("site", sites.positions, "position in the sequence"),
                 "letter": list(sites.alphabet),
             },
-            {"master": sites.genotype(sites.master), "assumptions": sites.mutation.describe()},
+            {
+                "master": sites.genotype(sites.master),
+                "assumptions": f"{sites.assumed or PRODUCT} {sites.mutation.describe()}",
+            },
         )
         if sites.wildtype is not None:
             result.attrs["wildtype"] = sites.genotype(sites.wildtype)

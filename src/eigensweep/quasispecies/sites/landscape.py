@@ -15,12 +15,11 @@ from eigensweep.jit import map_threads
 from eigensweep.linalg.status import Status
 from eigensweep.progress import track
 from eigensweep.quasispecies.extinction import (
-    FECUNDITY,
     extinction_variables,
     load_variables,
     locate_extinction,
 )
-from eigensweep.quasispecies.limits import Convention
+from eigensweep.quasispecies.limits import FECUNDITY, Convention
 from eigensweep.quasispecies.mutation import check_rates
 from eigensweep.quasispecies.protocol import Landscape, ScanOptions, Transition, check_scan
 from eigensweep.quasispecies.sites.census import Census, Count
@@ -120,7 +119,7 @@ class IndependentSites(Sites, Landscape):
         result[rate] = labelled(rate, rates, "mutation rate per site")
         if self.fecundity is not None:
             result.update(extinction_variables(self.extinction_rate, self.fecundity))
-        return result.assign_attrs(convention=convention)
+        return result.assign_attrs(convention=convention, deleterious_sites=self.deleterious_sites)
 
     def course(
         self,

@@ -34,6 +34,8 @@ class Sites:
     wildtype: Integers | None
     master: Integers
     """The fittest letter of each site. Of several, the wild type's, or else the first."""
+    assumed = ""
+    """What a reader assumed of the measurements, for the results to repeat."""
 
     def __init__(
         self,
@@ -108,6 +110,16 @@ class Sites:
     def fastest(self) -> float:
         """The greatest chance that a letter is miscopied, per unit of mutation rate."""
         return float(self.mutation.fastest * self.site_rates.max())
+
+    @property
+    def deleterious_sites(self) -> float:
+        """The master's rate of deleterious mutation, U, over the mutation rate.
+
+        Each of its letters counts with the state that has the least such rate.
+        """
+        fittest = self.weights == 1
+        harm = self.mutation.generator.T @ ~fittest
+        return float(self.site_rates @ harm.min(axis=0, where=fittest, initial=np.inf))
 
     def genotype(self, letters: Integers) -> str:
         """The name of the genotype with these letters, given by their place in the alphabet."""

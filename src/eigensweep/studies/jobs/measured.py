@@ -11,20 +11,19 @@ from eigensweep.quasispecies.limits import Convention
 
 
 def read_file(
-    file: Path, convention: Convention, reading: dict[str, Any], **_: Any
+    file: Path, convention: Convention, reading: dict[str, Any], **others: Any
 ) -> MeasuredLandscape:
-    return read_measured(file, growth_rates=convention == "crow-kimura", **reading)
+    files = {key: others[key] for key in ("wildtype", "spectrum") if key in others}
+    return read_measured(file, growth_rates=convention == "crow-kimura", **reading, **files)
 
 
 def scan_file(
     *,
-    file: Path,
     mutation_rate: Sequence[float],
     convention: Convention,
     transitions: bool,
     options: dict[str, Any],
-    reading: dict[str, Any],
+    **source: Any,
 ) -> xr.Dataset:
-    return read_file(file, convention, reading).solve(
-        mutation_rate, convention, transitions, **options
-    )
+    measured = read_file(convention=convention, **source)
+    return measured.solve(mutation_rate, convention, transitions, **options)

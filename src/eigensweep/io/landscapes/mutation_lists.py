@@ -1,0 +1,187 @@
+"""Variants as lists of mutations: K164N,F173L, T25A:E27A, T29S V622M, or p.[Asn1Ala;Ile2Val]."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple, cast
+
+import numpy as np
+import pandas as pd
+
+from eigensweep.errors import InputError
+from eigensweep.io.landscapes.alphabets import ONE_LETTER, one_letter
+from eigensweep.io.landscapes.columns import SEQUENCE, is_called, named_loci, number_columns
+from eigensweep.io.landscapes.libraries import Variants, changes_table, wildtype_letters
+from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.rows import one_row_each, with_values
+from eigensweep.io.landscapes.wildtype import aligned
+from eigensweep.io.tables import Table
+
+SHORT = re.compile(r"([A-Z*])(-?\d+[a-z]?)([A-Z*_.-]|STOP)", re.I)
+OTHER_EDIT = re.compile(
+    r"[A-Z*]\d+(_[A-Z]\d+)?([A-Z]?fs|del|ins|dup).*|-\d+[a-z]?[A-Z]|.*(\?|Xaa)", re.I
+)
+SYNONYMOUS = re.compile(r"_sy|syn(onymous)?|[A-Z*]\d+=", re.I)
+WILD_TYPE = re.compile(
+    r"(_?wt|wild\W?_?type|parent|ref(erence)?|none|na|nan|([cgnp]\.)?\(?=\)?)?", re.I
+)
+PREFIX = re.compile(r"(^[\w.]+:)?\b[cgnp]\.|[][()'\"]", re.I)
+SEPARATOR = re.compile(r"[\s,;:/|]+|(?<=[A-Za-z*])[+_-](?=[A-Za-z]+\d)")
+CODE = re.compile("|".join(ONE_LETTER.keys() - {"STOP", "DEL"}), re.I)
+CODONS = re.compile(r"(^|[\W_])(codons?|nt|dna|nuc(leotide)?s?|splice)($|[\W_])")
+
+
+class Change(NamedTuple):
+    position: str
+    wildtype: str
+    letter: str
+
+
+class OtherEditError(Exception):
+    """A valid mutation that is no substitution: an insertion or a frameshift, say."""
+
+
+def read_mutation_lists(table: Table, options: Options, notes: list[str]) -> Variants | None:
+    """The variants, if a column lists mutations."""
+    if (column := _column_of_lists(table.frame, options)) is None:
+        return None
+    numbers = number_columns(table, [column], options)
+    notes.insert(0, f"Mutations are read from {column}, and fitness from {numbers[0]}.")
+    frame = with_values(table.frame, numbers)
+    cells = frame[column].fillna("").astype(str)
+    parsed = _parsed(cells, notes)
+    frame, lists = frame.loc[list(parsed)], list(parsed.values())
+    first_lines = {change: line for line in reversed(parsed) for change in parsed[line]}
+    stated = pd.DataFrame(
+        list(first_lines), list(first_lines.values()), Change._fields
+    ).sort_index()
+    if (stated.letter == stated.wildtype).all():
+        raise InputError(f"{column}: has no substitution with a score: name another column.")
+    positions = _positions(set(stated.position))
+    stated = stated.assign(position=stated.position.map(positions), letter=stated.wildtype)
+    wildtype = wildtype_letters(stated[["position", "letter"]], frame.drop(columns=column))
+
+    keys = [frozenset(each for each in row if each.letter != each.wildtype) for row in lists]
+    plain = cells[frame.index].str.fullmatch(WILD_TYPE).to_numpy()
+    # Synonymous variants stand for the wild type only if it has no row of its own.
+    kept = plain | np.fromiter(map(bool, keys), bool) | ~plain.any()
+    variant, distinct = pd.factorize(pd.Series(keys)[kept])
+    unchanged = distinct.get_indexer([frozenset()]).item()
+    values, _ = one_row_each(frame[kept], variant, numbers, [column], options, notes, unchanged)
+    rows = [
+        (row, positions[each.position], each.letter)
+        for row, key in enumerate(distinct)
+        for each in key
+    ]
+    ordered = {position: wildtype[position] for position in positions.values()}
+    variants = Variants(values, changes_table(*zip(*sorted(rows), strict=True)), ordered)
+    return _with_flanks(variants, frame).placed(options)
+
+
+def mutations(cell: str) -> list[Change]:
+    """The substitutions in a cell. Raises ValueError if it is no list of mutations."""
+    if WILD_TYPE.fullmatch(cell):
+        return []
+    tokens = SEPARATOR.split(PREFIX.sub("", cell))
+    changes = [change for token in tokens if token and (change := _change(token))]
+    if len({change.position for change in changes}) < len(set(changes)):
+        raise ValueError("a site changes twice")
+    return changes
+
+
+@cache
+def _change(token: str) -> Change | None:
+    if SYNONYMOUS.fullmatch(token):
+        return None
+    if found := re.fullmatch(r"([A-Z])(\d+)del", token, re.I):
+        return Change(found[2], found[1].upper(), "-")
+    if OTHER_EDIT.fullmatch(token):
+        raise OtherEditError
+    if found := SHORT.fullmatch(token):
+        return Change(found[2].lower(), found[1].upper(), one_letter(found[3]))
+    return _hgvs(token)
+
+
+def _hgvs(token: str) -> Change | None:
+    from mavehgvs import MaveHgvsParseError, Variant
+
+    if CODE.match(token.replace("*", "Ter", 1)) and not token[1].isdigit():
+        spelt = "p." + CODE.sub(lambda code: code[0].title(), token.replace("*", "Ter"))
+    else:
+        spelt = "c." + (token.upper().replace("U", "T") if ">" in token else token)
+    try:
+        variant = Variant(spelt)
+    except MaveHgvsParseError as error:
+        raise ValueError(token) from error
+    if variant.variant_type == "equal":
+        return None
+    if variant.variant_type != "sub":
+        raise OtherEditError
+    before, after = cast("tuple[str, str]", variant.sequence)
+    return Change(
+        str(variant.positions).removeprefix(before), one_letter(before), one_letter(after)
+    )
+
+
+def _parsed(cells: pd.Series, notes: list[str]) -> dict[int, list[Change]]:
+    parsed, others = {}, []
+    for line, cell in zip(cells.index.tolist(), cells.tolist(), strict=True):
+        try:
+            parsed[line] = mutations(cell)
+        except OtherEditError:
+            others.append(cell)
+        except ValueError:
+            raise InputError(
+                f"line {line}: {cell[:60]!r} is no list of mutations at different sites, such as "
+                "K164N,F173L or p.Lys164Asn: correct or remove the row."
+            ) from None
+    if others:
+        notes.append(
+            f"{len(others):,} rows with other changes than substitutions, such as "
+            f"{others[0][:40]}, were set aside."
+        )
+    return parsed
+
+
+def _column_of_lists(frame: pd.DataFrame, options: Options) -> str | None:
+    """Of several, the one with the most mutations, and one of amino acids before one of codons."""
+    names = list(frame) if options.genotype is None else named_loci(frame, options.genotype)
+    if options.genotype is not None and len(names) > 1:
+        return None
+    sample = frame[names].iloc[:: len(frame) // 200 + 1].select_dtypes(["object", "string"])
+    counts = {name: _lists_among(sample[name].dropna().tolist()) for name in sample}
+    # Alleles such as A42G, one column for each locus, are few.
+    choice = [name for name, count in counts.items() if count > 1 or (count and len(frame) < 3)]
+    return min(choice, key=lambda name: (is_called(name, CODONS), -counts[name]), default=None)
+
+
+def _lists_among(cells: list[str]) -> int:
+    """How many different cells list substitutions, if that is what the column is for."""
+    lists, failures = set(), 0
+    for cell in map(str, cells):
+        try:
+            lists.add(cell if mutations(cell) else "")
+        except OtherEditError:
+            pass
+        except ValueError:
+            failures += 1
+    return len(lists - {""}) if 2 * failures < len(cells) else 0
+
+
+def _positions(labels: set[str]) -> dict[str, Hashable]:
+    """In order, and as numbers unless one is like 214a."""
+    ordered = sorted(labels, key=lambda label: (int(re.findall(r"-?\d+", label)[0]), label))
+    whole = all(re.fullmatch(r"-?\d+", label) for label in labels)
+    return {label: int(label) if whole else label for label in ordered}
+
+
+def _with_flanks(variants: Variants, frame: pd.DataFrame) -> Variants:
+    """With the rest of the wild type, if a column spells the variants out, as ProteinGym's does."""
+    first = variants.changes[variants.changes.row == 0]
+    letters = variants.wildtype | dict(zip(first.position.tolist(), first.letter, strict=True))
+    for name, cell in frame.loc[variants.values.index[0]].items():
+        is_sequence = is_called(name, SEQUENCE) and re.fullmatch(r"[A-Za-z*]+", str(cell))
+        if is_sequence and (whole := aligned(cell, letters)):
+            return replace(variants, wildtype=whole | variants.wildtype)
+    return variants
