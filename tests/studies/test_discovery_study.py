@@ -3,16 +3,16 @@ from pydantic import ValidationError
 
 from eigensweep.discovery import coefficient_error
 from eigensweep.discovery.results.storage import from_dataset
-from eigensweep.studies.discovery import Discovery
+from eigensweep.studies.discovery import DiscoveryStudy
 from eigensweep.systems import find_system
 from eigensweep.tables.discovery import write
 
 
 def test_a_system_and_its_stored_file_give_the_same_result(tmp_path):
-    study = Discovery(system="spring", trajectories=3, samples=60)
+    study = DiscoveryStudy(system="spring", trajectories=3, samples=60)
     study.dataset(0).compute().to_netcdf(tmp_path / "spring.nc")
     result = study.run()
-    assert result.identical(Discovery(file=tmp_path / "spring.nc").run())
+    assert result.identical(DiscoveryStudy(file=tmp_path / "spring.nc").run())
     assert coefficient_error(from_dataset(result), find_system("spring").laws) < 0.02
     assert write(result).startswith("# 1 law established")
 
@@ -29,4 +29,4 @@ def test_a_system_and_its_stored_file_give_the_same_result(tmp_path):
 )
 def test_bad_specs_are_refused_before_any_job(keys, message):
     with pytest.raises(ValidationError, match=message):
-        Discovery(**keys)
+        DiscoveryStudy(**keys)

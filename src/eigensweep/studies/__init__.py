@@ -21,7 +21,7 @@ BUILT_IN = {
     "relaxation": "eigensweep.studies.relaxation:Relaxation",
     "perturbation": "eigensweep.studies.perturbation:Perturbation",
     "claims": "eigensweep.studies.claims:Claims",
-    "discovery": "eigensweep.studies.discovery:Discovery",
+    "discovery": "eigensweep.studies.discovery:DiscoveryStudy",
     "methods": "eigensweep.studies.methods:Methods",
     "mutation_transition": "eigensweep.studies.mutation_transition:MutationTransition",
     "orthologs": "eigensweep.studies.orthologs:Orthologs",

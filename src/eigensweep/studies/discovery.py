@@ -36,7 +36,7 @@ SEARCH_KEYS = (
 MAX_SIMULATED_ROWS = 10**7
 
 
-class Discovery(Study):
+class DiscoveryStudy(Study):
     """The laws in a `file` of measurements, or in a simulation of a `system`."""
 
     topic = "IRAS: discovery"
@@ -102,7 +102,7 @@ class Discovery(Study):
             raise InputError("file: give either a file of measurements or a system to simulate.")
         source, foreign = ("file", SYSTEM_KEYS) if self.file else ("system", FILE_KEYS)
         for key in foreign:
-            if getattr(self, key) != Discovery.model_fields[key].default:
+            if getattr(self, key) != DiscoveryStudy.model_fields[key].default:
                 raise InputError(f"{key}: has no meaning for a {source}: leave it out.")
         if self.system:
             locate_system(self.system)

@@ -47,7 +47,8 @@ def measurements_in(records: Records, needed: Collection[str] = ()) -> Measureme
     errors = {name: column[rows] for name, column in records.errors.items()}
     series = Series(tuple(numbers), values[:, rows], ordering.codes[rows], times, rows, errors)
     reasons = records.set_aside | _without_variation(series)
-    reasons = {name: reasons[name] for name in records.header if name in reasons.keys() - needed}
+    aside = reasons.keys() - needed
+    reasons = {name: reasons[name] for name in records.header if name in aside}
     series = _in_canonical_order(series, [name for name in numbers if name not in reasons])
     _check_enough(series, reasons)
     return Measurements(
