@@ -9,11 +9,18 @@ from eigensweep.systems import SYSTEMS, find_system, rfmr_dataset, sample_system
 from eigensweep.systems.biology import published_lotka_volterra
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", [name for name in SYSTEMS if name != "protein"])
 def test_catalogue_systems_give_their_laws_and_controls_none(name):
     system = find_system(name)
     found = discover(sample_system(name), terms=system.terms)
     assert coefficient_error(found, system.laws) < 0.02
+
+
+def test_the_loosely_regulated_sum_of_the_proteins_is_a_lead():
+    found = discover(sample_system("protein", trajectories=30))
+    assert found.laws == ()
+    assert found.leads[0].coefficients == pytest.approx({"P": 1, "S": 1}, rel=0.05)
+    assert found.leads[0].kind == "correlation"
 
 
 def test_one_orbit_gives_the_energy_and_not_its_square():

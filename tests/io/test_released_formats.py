@@ -14,7 +14,9 @@ FOLDER = Path(__file__).with_name("format_1")
 @pytest.mark.parametrize("name", ["stability", "quasispecies", "terms", "drift", "network"])
 def test_a_result_opens_whole(name):
     with open_result(FOLDER / f"{name}.nc") as result:
-        xr.testing.assert_identical(result, xr.load_dataset(FOLDER / f"{name}.nc"))
+        stored = xr.load_dataset(FOLDER / f"{name}.nc")
+        added = result.data_vars.keys() - stored.data_vars.keys()
+        xr.testing.assert_identical(result.drop_vars(added), stored)
 
 
 def test_the_laws_of_a_spring_still_compute():

@@ -7,7 +7,6 @@ import numpy as np
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.choices import Model, check_model
-from eigensweep.discovery.data.gaps import views
 from eigensweep.discovery.data.measurements import Measurements
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.budget import Budget
@@ -15,22 +14,17 @@ from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import (
     Features,
     Formula,
-    gradient,
     variables_of,
     written,
 )
-from eigensweep.discovery.known import Known
 from eigensweep.discovery.limits import SIGNIFICANCE
-from eigensweep.discovery.models import relations_of
 from eigensweep.discovery.options import Options
-from eigensweep.discovery.proposers.terms.proposer import TermProposer
-from eigensweep.discovery.proposers.terms.search import MIN_INDEPENDENCE
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.request import Errors, Formulas, MissingValue, Request, Time
 from eigensweep.discovery.residuals import Residuals
 from eigensweep.discovery.results.law import Law, LawNetwork, Trace
 from eigensweep.discovery.results.result import Discovery
-from eigensweep.discovery.verdict import SLIGHT
+from eigensweep.discovery.search import search
 from eigensweep.names import Names
 from eigensweep.spelling import option
 from eigensweep.streams import stream
@@ -132,10 +126,11 @@ def discover(
     own, excluded = request.formulas(terms, "terms"), request.formulas(known, "known")
     selection = request.select(trajectory, columns, [*own, *excluded])
     options = Options(own, request.surrogates(surrogates, groups), Budget(significance), seed)
-    findings, tiers = _search(selection.series, excluded, options)
+    found = search(selection.series, excluded, options, model, drift)
     order = list(request.frame.columns)
-    found, hints = relations_of(findings, selection.series, excluded, options, model, drift)
-    relations = [_as_law(finding, selection, order, options) for finding in found]
+    relations = [
+        _as_law(finding, selection, order, options) for finding in found.laws + found.leads
+    ]
     used = set(selection.series.names)
     columns_used = tuple(name for name in order if name in used)
     return Discovery(
@@ -151,45 +146,14 @@ def discover(
             reason: _labels(selection, rows) for reason, rows in selection.rows_set_aside.items()
         },
         row_name="line" if selection.row_labels.name == "line" else "row",
-        tiers=tiers,
+        tiers=found.tiers,
         known=tuple(map(written, excluded)),
         significance=significance,
         seed=seed,
         notes=(*selection.notes, *_remarks(selection.series)),
-        hints=hints,
+        hints=tuple(found.hints),
         is_dated=selection.is_dated,
-        preview=None if relations else _preview(selection.series, columns_used, seed),
-    )
-
-
-def _search(
-    series: Series, known: Sequence[Formula], options: Options
-) -> tuple[list[Relation], dict[str, int]]:
-    """The findings of all views, and the size of each tier of terms that was searched."""
-    parts = views(series)
-    findings: list[Relation] = []
-    tiers: dict[str, int] = {}
-    for view in parts:
-        finder = TermProposer(series, view, options.shared(len(parts)))
-        tiers = {name: members.size for name, members in finder.library.tiers.items()} | tiers
-        laws = [finding.formula for finding in findings if finding.kind.is_law]
-        earlier = [*known, *(finding.formula for finding in findings)]
-        findings += [
-            finding
-            for finding in finder.find([*known, *laws])
-            if view is parts[0] or _is_independent(finding.formula, earlier, series)
-        ]
-    return [f for f in findings if len(parts) == 1 or not _is_partial(f, findings)], tiers
-
-
-def _is_partial(finding: Relation, others: Sequence[Relation]) -> bool:
-    """A view that lacks a variable of a tight law sees a loose relation among the rest."""
-    own = finding.residuals
-    return own.distance > SLIGHT and any(
-        set(own.series.names) < set(law.residuals.series.names)
-        and law.residuals.distance < own.distance / 5
-        for law in others
-        if law.kind.is_law
+        preview=None if found.laws else _preview(selection.series, columns_used, seed),
     )
 
 
@@ -202,16 +166,6 @@ def _remarks(series: Series) -> Iterator[str]:
         is_noise = column.spread[0] < 1.3 * column.noise(column.values[0])
         if is_noise and column.values.std() > 5 * column.spread[0]:
             yield f"{name} differs between trajectories but is steady on each: it may be conserved."
-
-
-def _is_independent(g: Formula, others: Sequence[Formula], series: Series) -> bool:
-    """A law of one view may follow from laws whose other variables that view lacks."""
-    rng = stream(0, "independence")
-    values = np.array([rng.choice(column[~np.isnan(column)], 200) for column in series.values])
-    rows = np.arange(200)
-    mixed = Series(series.names, values, 0 * rows, rows.astype(float), rows)
-    slopes = gradient(g, mixed.names, values, mixed.spread)
-    return Known(others, mixed, mixed.spread).independence(slopes) > MIN_INDEPENDENCE
 
 
 def _as_law(finding: Relation, selection: Measurements, order: list[str], options: Options) -> Law:
@@ -248,6 +202,8 @@ def _as_law(finding: Relation, selection: Measurements, order: list[str], option
         trace=_trace(fit.formula, residuals, options.surrogates, options.seed),
         network=network,
         drift=finding.drift,
+        reason=finding.reason,
+        empirical=finding.kind.is_law and bool(finding.reason),
     )
 
 

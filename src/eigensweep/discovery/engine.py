@@ -1,24 +1,122 @@
-"""The one loop of discovery: law after law, each independent of those before."""
+"""The one loop of discovery: propose, test, judge and fit, for one law after another."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from eigensweep.discovery.expressions.formulas import Formula
-from eigensweep.discovery.relation import Kind, Relation
+import numpy as np
+
+from eigensweep.discovery.expressions.formulas import Formula, variables_of
+from eigensweep.discovery.proposers.base import EXACT, Proposal, Proposer
+from eigensweep.discovery.relation import Relation
+from eigensweep.discovery.scrutiny import Scrutiny
+from eigensweep.discovery.verdict import TIGHT, Judge
+
+TRIED = 8
+"""The proposals of a proposer that are judged for each law."""
 
 
-class Source(Protocol):
-    def next_relation(self, known: Sequence[Formula]) -> Relation | None:
-        """The best g that is no function of the `known` ones: proposed, fitted and judged."""
+class Engine:
+    """Asks its proposers in turn, and the next one only while no form is singled out."""
+
+    def __init__(self, proposers: Sequence[Proposer], judge: Judge) -> None:
+        self._proposers, self._judge = proposers, judge
+        self._offers: dict[Proposal, Proposer] = {}
+        self._known: list[Formula] = []
+
+    def laws(self, known: Sequence[Formula]) -> Iterator[Relation]:
+        """Each is independent of the `known` ones, and of those before it."""
+        self._known = list(known)
+        while len(self._known) < np.count_nonzero(self._judge.series.spread) - 1:
+            self._offers = {}
+            if (law := self._next_law()) is None:
+                return
+            self._known.append(law.formula)
+            if law.kind.is_law:
+                yield law
+        self._offers = {}
+
+    def leads(self) -> list[Relation]:
+        """Of the last round: the best of two terms, the best for its length, and the tightest."""
+        offers = sorted(self._offers, key=lambda proposal: proposal.rank)
+        short = [proposal for proposal in offers if proposal.size <= 2]
+        lean = sorted(_lean(offers), key=lambda proposal: proposal.description_length)
+        chosen = {q.parts: q for q in reversed([*short[:1], *offers[:1], *lean[:1]])}
+        leads = [self._fitted(self._scrutiny(proposal)) for proposal in reversed(chosen.values())]
+        return [lead for lead in leads if not lead.kind.is_law]
+
+    def _next_law(self) -> Relation | None:
+        """The best form that is singled out, or else the stand-in of least description length."""
+        laws: list[Scrutiny] = []
+        for proposer in self._proposers:
+            offered = list(proposer.propose(self._known))
+            self._offers |= dict.fromkeys(offered, proposer)
+            if offered and self._lies_within_a_group(best := min(offered, key=lambda q: q.rank)):
+                return proposer.fit(best, self._known)
+            for case in map(self._scrutiny, _shortlist(offered)):
+                if (verdict := self._judge.verdict(case)).kind.is_law:
+                    laws.append(case)
+                    if verdict.is_singled_out or case.proposal.drifts:
+                        break
+            else:
+                continue
+            if _is_plain(case.proposal) and self._is_new(law := self._fitted(case), case):
+                return law
+        laws = [case.beside(list(self._offers)) for case in laws]
+        for case in sorted(laws, key=self._preference):
+            if (law := self._fitted(case)).kind.is_law and self._is_new(law, case):
+                return law
+        return None
+
+    def _preference(self, case: Scrutiny) -> tuple[int, float]:
+        """Forms with a knee come first, by their rank."""
+        if self._judge.has_knee(case) and not case.correction:
+            return 0, case.proposal.rank
+        return 1, case.proposal.description_length
+
+    def _scrutiny(self, proposal: Proposal) -> Scrutiny:
+        return self._judge.scrutiny(proposal, self._known, list(self._offers))
+
+    def _fitted(self, case: Scrutiny) -> Relation:
+        relation = self._offers[case.proposal].fit(case.proposal, self._known)
+        verdict = self._judge.verdict(case)
+        worst_first = sorted(self._offers, key=lambda proposal: -proposal.score)
+        return replace(
+            relation,
+            kind=verdict.kind,
+            reason=verdict.reason,
+            p_value=self._judge.p_value(case),
+            path={len(proposal.terms): proposal.score for proposal in worst_first},
+        )
+
+    def _is_new(self, law: Relation, case: Scrutiny) -> bool:
+        """A fit to all rows may slide onto a known law that lies among its terms."""
+        fitted = Proposal((law.formula,), np.ones(1), 0, 0)
+        return self._scrutiny(fitted).independence > case.independence / 3
+
+    def _lies_within_a_group(self, proposal: Proposal) -> bool:
+        """Such a relation is no law, but later ones must not restate it."""
+        variables, groups = variables_of(proposal.terms), self._judge.options.surrogates.groups
+        return any(variables <= set(group) for group in groups)
 
 
-def find(source: Source, known: Sequence[Formula], most: int) -> list[Relation]:
-    """Relations until there are `most` with those known, or one is only an approximation."""
-    found: list[Relation] = []
-    while len(given := [*known, *(relation.formula for relation in found)]) < most:
-        if (relation := source.next_relation(given)) is None:
-            break
-        found.append(relation)
-        if relation.kind is Kind.APPROXIMATE or (relation.network and not relation.kind.is_law):
-            break
-    return found
+def _is_plain(proposal: Proposal) -> bool:
+    """Whether no other proposer can offer a shorter form of it."""
+    is_linear = all(term.is_Symbol for term in proposal.terms)
+    return proposal.drifts or is_linear or proposal.size <= len(proposal.variables)
+
+
+def _shortlist(offered: Sequence[Proposal]) -> list[Proposal]:
+    """Of those that can be tight: the first few that may have a knee, and the best stand-in."""
+    tight = [q for q in offered if q.score < (2 * TIGHT) ** 2 or q.drifts or q.is_flexible]
+    lean = _lean(sorted(tight, key=lambda q: q.rank))[:TRIED]
+    return list(dict.fromkeys(lean + sorted(tight, key=lambda q: q.description_length)[:1]))
+
+
+def _lean(offered: Sequence[Proposal]) -> list[Proposal]:
+    """Those that score twice as well as any other in a part of their terms."""
+    parts = [(set(q.terms), q.score + EXACT) for q in offered]
+    return [
+        q
+        for q, (own, least) in zip(offered, parts, strict=True)
+        if not any(score < 2 * least and terms < own for terms, score in parts)
+    ]

@@ -8,6 +8,9 @@ from eigensweep.arrays import Floats
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient
 
+MIN_INDEPENDENCE = 1e-3
+"""The share of its squared gradient that a further law must add."""
+
 
 class Known:
     """At each row: orthonormal `directions` in which the known laws change, as (variable, row),

@@ -15,7 +15,7 @@ FASTEST = {"decay": 1.0, "wander": 0.4}
 
 
 class Kind(StrEnum):
-    """What a relation is. The last two are reported, but not as laws."""
+    """What a relation is. The last four are leads. Only stored results hold regulated laws."""
 
     IDENTITY = "identity"
     CONSERVED = "conserved"
@@ -23,10 +23,12 @@ class Kind(StrEnum):
     DRIFTING = "drifting"
     TREND = "trend"
     APPROXIMATE = "approximate"
+    CORRELATION = "correlation"
+    CHANCE = "chance"
 
     @property
     def is_law(self) -> bool:
-        return self not in (Kind.TREND, Kind.APPROXIMATE)
+        return self in (Kind.IDENTITY, Kind.CONSERVED, Kind.REGULATED, Kind.DRIFTING)
 
 
 @dataclass(frozen=True)
@@ -93,11 +95,13 @@ class Relation:
 
     estimate: Estimate
     residuals: Residuals
-    p_value: float
-    kind: Kind
+    p_value: float = 1.0
+    kind: Kind = Kind.CHANCE
     path: dict[int, float] = field(default_factory=dict)
     network: Network | None = None
     drift: Drift | None = None
+    reason: str = ""
+    """Why it is no law, or only an empirical one."""
 
     @property
     def formula(self) -> Formula:

@@ -34,7 +34,11 @@ def gentle_weights(steepness: Floats, harmless: Floats | float = 0.0) -> Floats:
 
 def residuals_of(g: Formula, series: Series, known: Sequence[Formula] = ()) -> "Residuals":
     """On every row that holds g's variables and lies in its domain, for what is not `known`."""
-    series = series.complete(variables_of([g, *known]))
+    return residuals_on(g, series.complete(variables_of([g, *known])), known)
+
+
+def residuals_on(g: Formula, series: Series, known: Sequence[Formula] = ()) -> "Residuals":
+    """Likewise on a series without gaps, whose other variables are kept."""
     values = Features([g], series.names)(series.values)[0]
     defined = ~np.isnan(values) & series.resolved([g])
     if not defined.all():
@@ -59,7 +63,7 @@ class Residuals:
 
     @cached_property
     def weights(self) -> Floats:
-        return gentle_weights(np.sum(self.slopes**2, axis=0, keepdims=True))
+        return self.series.weights * gentle_weights(np.sum(self.slopes**2, axis=0, keepdims=True))
 
     @cached_property
     def broken(self) -> Mask:
@@ -95,9 +99,17 @@ class Residuals:
     def distance(self) -> float:
         return float(np.sqrt(np.mean(self.distances**2)))
 
-    def noise(self, lag: int = 1) -> float:
-        """The distance that noise from row to row accounts for. NaN if trajectories are short."""
-        return float(self.sound.noise(self.distances, lag))
+    @property
+    def feet(self) -> Floats:
+        """The sound rows, each moved onto its level set, so that it no longer holds g's noise."""
+        slopes = self.slopes[:, ~self.broken]
+        steepness = np.sum(slopes**2, axis=0)
+        steps = (
+            slopes
+            * self.departures[~self.broken]
+            / (steepness + 1e-3 * np.median(steepness) + 1e-300)
+        )
+        return self.sound.values - self.spread[:, None] * steps
 
     @property
     def is_exact(self) -> bool:
@@ -106,28 +118,9 @@ class Residuals:
         return bool((sound - rounding).max() <= (sound + rounding).min() and self.distance < 0.05)
 
     @property
-    def coarse(self) -> Mask:
-        """The variables that move by so few of their last digits that many a formula fits them."""
-        return np.ptp(self.series.values, axis=1) < 20 * self._resolution
-
-    @property
-    def is_finely_exact(self) -> bool:
-        return self.is_exact and not self.coarse.any()
-
-    @property
     def scatter(self) -> float:
         """The standard deviation of g about its levels."""
         return float(np.sqrt(np.mean(self.departures[~self.broken] ** 2)))
-
-    @property
-    def levels_differ(self) -> bool:
-        return bool(self.levels.size > 2 and self.levels.std() > 2 * self.scatter)
-
-    @property
-    def starts_broken(self) -> bool:
-        """Whether g reaches its level only after a transient."""
-        first = self.broken[self.series.starts]
-        return bool(first.sum() >= 3 and first.mean() > 0.4)
 
     def _rounding(self, *, counts: bool) -> Floats:
         """The most that rounding moves g. Whole numbers are exact unless `counts` says not."""

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.evidence.budget import Budget
-from eigensweep.discovery.evidence.p_values import Null
-from eigensweep.discovery.evidence.surrogates import Surrogates
+from eigensweep.discovery.evidence.nulls import Spectra
+from eigensweep.discovery.evidence.surrogates import Surrogates, tightness
 from eigensweep.discovery.expressions.formulas import Features, Formula, variables_of, written
+from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.terms.library import build_library
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
 from eigensweep.discovery.request import Formulas, Reading, Request, Time
@@ -52,14 +52,15 @@ def score_formulas(
 def _score(g: Formula, series: Series, surrogates: Surrogates, seed: int) -> dict[str, float]:
     residuals = residuals_of(g, series)
     features = Features([g], residuals.series.names)
-    null = Null(residuals.series, surrogates, Budget().draws, seed)
-    ratio = null.ratio(features)
-    drawn = np.array([null.ratio(features, values) for values in null.draws()])
+    options, rows = Options(surrogates=surrogates, seed=seed), residuals.series
+    chance = Spectra(rows, options).chance([g], np.ones(1), broken=residuals.broken.mean())
+    rows = rows.thinned(SCORED_ROWS, rng := stream(seed, "score"))
+    drawn = surrogates.draw(rows, max(SCORED_ROWS // len(rows), 1), rng)
     moments = _moments(residuals.sound, features, seed)
     return {
         "distance": float(np.sqrt(SubsetScore((str(g),), moments)([0]))),
-        "tightness": float(np.sqrt(ratio)),
-        "p_value": null.p_value(ratio, drawn),
+        "tightness": tightness(rows, features(rows.values)[0], features(drawn)[0]),
+        "p_value": options.budget.corrected(chance),
         "rows_used": len(residuals.series),
         "broken_rows": int(residuals.broken.sum()),
     }

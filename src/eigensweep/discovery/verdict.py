@@ -1,194 +1,160 @@
-"""What a significant relation is: an identity, a law, or only an approximation.
+"""The verdict on a proposal, from four criteria. docs/discovery.md gives the reasons for them.
 
-Smooth curves come near to many a formula, and each further term brings them nearer. So the
-longer a formula, the more plainly its scatter must be noise.
+1. Tight: the rows lie near its level sets. Else it is a correlation.
+2. Knee: its misfit is slight beside what its weakest term explains. Without a knee it must be
+   accurate and tell trajectories apart, and is then a stand-in.
+3. Significant: it beats unrelated series with the same spectra, and with the same courses.
+4. Unrivalled: no other formula does as well and predicts otherwise. Else it is a stand-in.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import comb, exp
 
-import numpy as np
-import scipy
 import sympy
 
-from eigensweep.arrays import Floats
-from eigensweep.discovery.expressions.formulas import Formula, variables_of
+from eigensweep.discovery.data.outliers import plausible_rows
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.holdout import unbroken
+from eigensweep.discovery.evidence.nulls import Paces, Spectra
+from eigensweep.discovery.expressions.formulas import Formula, written
+from eigensweep.discovery.options import Options
+from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.relation import Kind
-from eigensweep.discovery.residuals import Residuals
+from eigensweep.discovery.scrutiny import Scrutiny
 
-LOOSEST = 0.9
-"""The tightness beyond which a relation is not worth reporting, however many rows confirm it."""
-SLIGHT = 0.1
-"""The distance up to which scatter may pass for an error of measurement."""
-NEIGHBOURS = 2000
-WHITE, DIFFUSIVE = 1.2, 1.7
-"""Bounds on how the steps of the scatter grow when the time doubles. White noise has 1, a
-random walk √2, and smooth motion up to 16."""
+JUDGED_ROWS = 3000
+TIGHT = 0.25
+"""The most that the rows may lie from a law's level sets, in units of the variables' spreads."""
+KNEE = 10
+"""How many times its misfit each term must explain."""
+APART = 20
+"""How many times its scatter the levels of a stand-in must differ, to tell trajectories apart."""
+ACCURATE = 0.02
+"""The most misfit that a stand-in may have, in units of the variables' spreads."""
 
-
-def kind_of(terms: Sequence[Formula], whole: Residuals, new: Residuals) -> Kind:
-    """From the residuals of the whole g, and of the part that earlier laws do not explain."""
-    if whole.is_exact:
-        return Kind.IDENTITY if _defines_a_column(terms) else Kind.CONSERVED
-    held = Kind.CONSERVED if new.distance < 0.3 else Kind.REGULATED
-    if np.isnan(new.noise(lag=2)):
-        return held
-    is_white = np.mean(new.sound.differences(new.distances, 1) ** 2) / 2 > 0.95 * new.distance**2
-    is_plain = is_white or _is_tiny(terms, new)
-    if is_plain or new.noise(lag=2) < (WHITE + _leeway(new)) * new.noise():
-        holds = is_plain or _is_noise(terms, new)
-        holds = holds and not _misses_the_shape(terms, new)
-        return held if holds and not new.starts_broken else Kind.APPROXIMATE
-    return Kind.REGULATED if _is_fluctuation(terms, new) else Kind.APPROXIMATE
-
-
-def is_incidental(
-    terms: Sequence[Formula], whole: Residuals, new: Residuals, earlier: Sequence[Residuals]
-) -> bool:
-    """Whether a relation only describes where these trajectories happen to lie."""
-    sweeps = whole.series.sweeps
-    # Along a passage without return, any variable is a function of any other.
-    if not _is_short(terms) and sweeps.min() <= 1 and sweeps.max() <= 2:
-        return True
-    if not _is_short(terms) and len(terms) > 4 and moves_one_way(whole):
-        return True
-    # The starts differ, yet all trajectories share this level: they settle onto a surface.
-    if _is_intricate(terms) and not whole.levels_differ and any(e.levels_differ for e in earlier):
-        return True
-    if _is_intricate(terms) and whole.coarse.all():
-        return True
-    if _is_tiny(terms, new):
-        return False
-    # A long formula can imitate a function of the earlier laws closely enough to seem new.
-    if earlier and not is_concise(terms) and not _is_quadric(terms):
-        return True
-    return _is_outdone(terms, whole, new, earlier) or _traces_a_shape(terms, whole, new)
+REASONS = {
+    Kind.CORRELATION: (
+        f"It is a correlation, whose scatter is over {TIGHT:.0%} of the spread. Less noise, or a "
+        "missing variable, would show whether a law lies behind it."
+    ),
+    Kind.APPROXIMATE: (
+        "Many formulas come this near to the rows, and its scatter may be a misfit. Runs from "
+        "other starts, or the missing term, would settle it."
+    ),
+    Kind.CHANCE: (
+        "Unrelated series with these autocorrelations often do as well. A longer record, or more "
+        "runs, would settle it."
+    ),
+    Kind.TREND: (
+        "Unrelated variables that run such courses in time often do as well. Runs from other "
+        "starts would settle it."
+    ),
+}
 
 
-def _is_outdone(
-    terms: Sequence[Formula], whole: Residuals, new: Residuals, earlier: Sequence[Residuals]
-) -> bool:
-    """Where the same variables obey far tighter laws, the scatter is neither noise nor chance."""
-    limit = new.distance / 2.5 if _is_intricate(terms) and len(terms) > 3 else whole.distance / 10
-    tighter = [law.series.names for law in earlier if law.distance < limit and not law.is_exact]
-    return set(whole.series.names) <= set().union(*tighter)
+@dataclass(frozen=True)
+class Verdict:
+    kind: Kind
+    reason: str = ""
+    """Why it is no law, or only an empirical one."""
+
+    @property
+    def is_singled_out(self) -> bool:
+        return self.kind.is_law and not self.reason
 
 
-def _traces_a_shape(terms: Sequence[Formula], whole: Residuals, new: Residuals) -> bool:
-    """Enough terms follow a few turns of any curve, or any thin attractor."""
-    if _is_short(terms):
-        return False
-    has_products = any(len(term.free_symbols) > 1 and term.is_polynomial() for term in terms)
-    is_medley = len(terms) > 5 and has_products and any(term.is_Function for term in terms)
-    is_shell = len(terms) > (3 if _degree(terms) > 2 else 5) and not whole.levels_differ
-    has_few_turns = len(terms) > 2 * whole.series.sweeps.mean() + 1
-    is_curve_fit = not (is_concise(terms) or _is_quadric(terms) or whole.levels_differ)
-    # Waves whose periods are nearly in ratio trace such a figure.
-    is_figure = all(term.is_polynomial() for term in terms) and not whole.levels_differ
-    is_loose = (is_shell and new.distance > 0.03) or (is_figure and new.distance > SLIGHT)
-    return bool(is_medley or has_few_turns or is_curve_fit or is_loose)
+class Judge:
+    """Judges proposals on a series without gaps."""
+
+    def __init__(self, series: Series, options: Options) -> None:
+        sample = unbroken(series, JUDGED_ROWS)
+        self.series, self._whole = sample.take(plausible_rows(sample)), series
+        self.options = options
+        self._chances: dict[Proposal, tuple[float, float]] = {}
+
+    def scrutiny(
+        self, proposal: Proposal, known: Sequence[Formula], rivals: Sequence[Proposal]
+    ) -> Scrutiny:
+        return Scrutiny(proposal, known, rivals, self.series, self.options.seed)
+
+    def verdict(self, case: Scrutiny) -> Verdict:
+        """By the first criterion that it fails."""
+        drifts = case.proposal.drifts
+        if not drifts and not self.is_tight(case):
+            return self._insignificance(case) or Verdict(
+                Kind.CORRELATION, REASONS[Kind.CORRELATION]
+            )
+        if not drifts and not self.holds(case):
+            return Verdict(Kind.APPROXIMATE, REASONS[Kind.APPROXIMATE])
+        kind = Kind.DRIFTING if drifts else Kind.CONSERVED
+        return self._insignificance(case) or Verdict(kind, self.doubt(case))
+
+    def is_tight(self, case: Scrutiny) -> bool:
+        """Where a variable spans decades, most rows are near to anything, so shuffles count too.
+
+        A power law's tightness is its distance in logarithms. A closed orbit's is some times more.
+        """
+        is_power_law = all(part.func is sympy.log for part in case.proposal.parts)
+        return case.distance <= TIGHT and case.tightness <= TIGHT * (1 if is_power_law else 2)
+
+    def has_knee(self, case: Scrutiny) -> bool:
+        """Noise adds to neither side of the second comparison, so its colour does not count."""
+        return case.gain >= 1 and case.gain >= KNEE**2 * case.misfit
+
+    def holds(self, case: Scrutiny) -> bool:
+        """Whether it has a knee and needs no correction, or else is an accurate stand-in."""
+        if self.has_knee(case) and not case.correction:
+            return True
+        if case.levels_apart >= APART:
+            return (case.misfit + case.overfit) * case.distance**2 <= ACCURATE**2
+        return self.has_knee(case) and case.misfit * case.distance**2 <= (ACCURATE / KNEE) ** 2
+
+    def doubt(self, case: Scrutiny) -> str:
+        """Why the data do not single out this form, if they do not."""
+        if case.proposal.is_flexible:
+            return "A network follows any smooth function."
+        if not case.proposal.drifts and (better := case.correction):
+            return f"A longer formula fits better, in {_listed(better)}."
+        if not case.proposal.drifts and not self.has_knee(case):
+            return "Its weakest term explains little more than its misfit."
+        if rival := case.rival:
+            return f"Another formula fits as well, in {_listed(rival)}."
+        return ""
+
+    def p_value(self, case: Scrutiny) -> float:
+        return max(self._p_values(case))
+
+    def _insignificance(self, case: Scrutiny) -> Verdict | None:
+        for kind, p_value in zip((Kind.CHANCE, Kind.TREND), self._p_values(case), strict=True):
+            if not self.options.budget.admits(p_value):
+                return Verdict(kind, REASONS[kind])
+        return None
+
+    def _p_values(self, case: Scrutiny) -> tuple[float, float]:
+        """Against each null, with a Bonferroni correction for the search."""
+        proposal, budget = case.proposal, self.options.budget
+        if proposal not in self._chances:
+            if proposal.confirm:
+                spectra, paces = proposal.confirm()
+            else:
+                test = (proposal.terms, proposal.coefficients, case.independence, case.broken)
+                # Like courses suit all forms or none, so only the choice of variables counts.
+                choices = comb(len(self.series.names), len(proposal.variables))
+                spectra = self._spectra.chance(*test) * exp(min(proposal.length, 700))
+                paces = self._paces.chance(*test) * choices
+            self._chances[proposal] = budget.corrected(spectra), budget.corrected(paces)
+        return self._chances[proposal]
+
+    @cached_property
+    def _spectra(self) -> Spectra:
+        return Spectra(self._whole, self.options)
+
+    @cached_property
+    def _paces(self) -> Paces:
+        return Paces(self._whole, self.options)
 
 
-def holds_to_noise(terms: Sequence[Formula], new: Residuals) -> bool:
-    """Whether a formula leaves only slight white noise, and is too short to trace any curve."""
-    is_short = _is_short(terms) or new.series.sweeps.min() >= 2 * len(terms)
-    # With too few rows to tell noise from motion, the scatter must be slighter still.
-    noise = np.nan_to_num((1.1 + _leeway(new)) * new.noise(), nan=SLIGHT / 10)
-    return bool(is_short and new.distance < min(noise, SLIGHT))
-
-
-def _is_tiny(terms: Sequence[Formula], new: Residuals) -> bool:
-    return new.distance < max(0.02 / 3 ** _spare(terms), 1e-7)
-
-
-def _is_noise(terms: Sequence[Formula], new: Residuals) -> bool:
-    """A short and tight law may drift a little besides, as those of real systems do."""
-    drift = 0.55 / 2 ** _spare(terms) if new.distance < SLIGHT else 0
-    return new.distance < (1.05 + drift + _leeway(new)) * new.noise(lag=2)
-
-
-def _misses_the_shape(terms: Sequence[Formula], new: Residuals) -> bool:
-    """Whether rows that are neighbours along a level set lie on the same side of it.
-
-    Where samples are far apart in time, such a misfit looks like white noise.
-    """
-    if _is_short(terms) or new.distance < SLIGHT / 2:
-        return False
-    rows = np.flatnonzero(~new.broken)[:NEIGHBOURS]
-    slopes, sides = new.slopes[:, rows], new.departures[rows]
-    normal = slopes / (np.sum(slopes**2, axis=0) + 1e-300)
-    feet = new.series.values[:, rows] / new.spread[:, None] - sides * normal
-    apart = 1e3 * new.series.trajectory[rows] * new.levels_differ
-    places = np.vstack([feet, apart]).T
-    nearest = scipy.spatial.KDTree(places).query(places, k=2)[1][:, 1]
-    return bool(np.mean(sides * sides[nearest]) > 0.5 * np.mean(sides**2))
-
-
-def _is_fluctuation(terms: Sequence[Formula], new: Residuals) -> bool:
-    """Whether chance drives a scatter that has a memory, and renews it many times over."""
-    first, second, fourth = (new.noise(lag) for lag in (1, 2, 4))
-    growth = second / first if first else np.inf
-    is_diffusive = growth < DIFFUSIVE and fourth < max(1.2 * growth, 1.5) * second
-    renewed = (first / new.distance) ** 2
-    needed = 15 * (_spare(terms) + (new.distance > SLIGHT))
-    is_frequent = renewed > 0.01 and renewed * len(new.series) > needed
-    return is_frequent and (is_diffusive or (_is_short(terms) and _degree(terms) <= 2))
-
-
-def is_concise(terms: Sequence[Formula]) -> bool:
-    """With more than two terms for each variable, a formula is a curve fit."""
-    return len(terms) <= 2 * len(variables_of(terms))
-
-
-def _is_short(terms: Sequence[Formula]) -> bool:
-    return len(terms) <= 2 or all(term.is_Symbol for term in terms)
-
-
-def _is_intricate(terms: Sequence[Formula]) -> bool:
-    return _degree(terms) > 2 or not (_is_short(terms) or (len(terms) <= 3 and _is_quadric(terms)))
-
-
-def _is_quadric(terms: Sequence[Formula]) -> bool:
-    return _degree(terms) <= 2 and all(term.is_polynomial() for term in terms)
-
-
-def _degree(terms: Sequence[Formula]) -> int:
-    return max((sympy.total_degree(term) for term in terms if term.is_polynomial()), default=0)
-
-
-def _spare(terms: Sequence[Formula]) -> int:
-    return max(len(terms) - 2, 0)
-
-
-def moves_one_way(residuals: Residuals) -> bool:
-    """Whether each of g's variables passes through its range just once on each trajectory."""
-    series = residuals.series
-    return bool(series.lengths.mean() >= 5 and series.sweeps.max() <= series.starts.size)
-
-
-def is_total(terms: Sequence[Formula], coefficients: Floats) -> bool:
-    """Unrelated curves may be alike in shape, but hardly also add up in equal parts."""
-    is_equal = np.ptp(coefficients) < 0.03 * np.abs(coefficients).max()
-    return bool(is_equal and {term.func for term in terms} in ({sympy.Symbol}, {sympy.log}))
-
-
-def follows_time(residuals: Residuals) -> bool:
-    """Whether straight trends in time make up most of what g's variables do."""
-    series = residuals.series
-    if series.lengths.mean() < 5:
-        return False
-    about_trend = series.centred(series.values) - series.trend(series.values)
-    share = np.mean(about_trend**2, axis=1) / residuals.spread**2
-    return bool(np.average(share, weights=np.mean(residuals.slopes**2, axis=1) + 1e-300) < 0.1)
-
-
-def _leeway(residuals: Residuals) -> float:
-    """The relative error of a noise level that is estimated from these rows."""
-    return 2.5 / np.sqrt(len(residuals.series))
-
-
-def _defines_a_column(terms: Sequence[Formula]) -> bool:
-    return any(
-        (term.is_Symbol or term.func is sympy.log)
-        and variables_of([term]).isdisjoint(variables_of(set(terms) - {term}))
-        for term in terms
-    )
+def _listed(proposal: Proposal) -> str:
+    return ", ".join(map(written, proposal.terms))

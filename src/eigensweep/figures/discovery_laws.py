@@ -24,7 +24,7 @@ from eigensweep.figures.style import (
 
 NEEDS = {"formula", "trace_value"}
 MAX_LAWS = 8
-NO_LAWS = ("trend", "approximate")
+NO_LAWS = ("trend", "approximate", "correlation", "chance")
 
 
 def draw(result: xr.Dataset) -> Figure:
@@ -32,7 +32,7 @@ def draw(result: xr.Dataset) -> Figure:
     count = min(result.sizes["law"], MAX_LAWS)
     summary = json.loads(result.attrs["discovery"])
     time = _label(summary["time"] or "row") + " (days from the first)" * summary["is_dated"]
-    if not count:
+    if _has_nothing(result):
         return _columns(result, summary["columns"], time)
     figure = canvas(COLUMN, 3.5 * count) if is_narrow() else canvas(PAGE, 2.1 * count)
     for at, strip in enumerate(figure.subfigures(count, 1, squeeze=False).ravel()):
@@ -51,11 +51,15 @@ def draw(result: xr.Dataset) -> Figure:
 
 def caption(result: xr.Dataset) -> str:
     count = result.sizes["law"]
-    if not count:
+    if _has_nothing(result):
         return "None was found, so the columns are shown over time."
     laws = sum(kind not in NO_LAWS for kind in result.kind.to_numpy())
     shown = f" The first {MAX_LAWS} are shown." * (count > MAX_LAWS)
     return f"Relations found: {count}, of which laws: {laws}.{shown}"
+
+
+def _has_nothing(result: xr.Dataset) -> bool:
+    return all(kind == "chance" for kind in result.kind.to_numpy())
 
 
 def _columns(result: xr.Dataset, names: list[str], time: str) -> Figure:

@@ -79,18 +79,6 @@ class Series:
             stretch[is_clear] = np.clip(share[is_clear] / np.median(share[is_clear]), 0.1, 10)
         return self.spread * stretch
 
-    @cached_property
-    def sweeps(self) -> Integers:
-        """How often each variable passes from well below its mean to well above it, or back."""
-        counts = []
-        for values, spread in zip(self.centred(self.values), self.spread, strict=True):
-            far = np.abs(values) > spread / 2
-            turns = np.diff(values[far] > 0) & (np.diff(self.trajectory[far]) == 0)
-            # A few peaks may hide its other turns.
-            is_erratic = self.freedom > 0 and self.differences(values, 1).std() > spread
-            counts.append(max(turns.sum(), is_erratic * len(self) // 4))
-        return np.array(counts)
-
     def take(self, rows: NDArray[Any] | slice) -> Self:
         return replace(
             self,
@@ -132,7 +120,7 @@ class Series:
         """The mean on each trajectory, along the last axis."""
         if weights is None:
             return np.add.reduceat(features, self.starts, axis=-1) / self.lengths
-        totals = np.maximum(np.add.reduceat(weights, self.starts), 1e-300)
+        totals = np.maximum(np.add.reduceat(weights, self.starts, axis=-1), 1e-300)
         return np.add.reduceat(features * weights, self.starts, axis=-1) / totals
 
     def medians(self, values: Floats) -> Floats:

@@ -16,13 +16,13 @@ class Budget:
         return replace(self, shares=self.shares * tests)
 
     def corrected(self, p_value: float) -> float:
-        """The p-value of one test, as a p-value of them all."""
-        return min(self.shares * p_value, 1.0)
+        """The p-value of one test, as one of them all. It claims no more than the draws resolve."""
+        return min(self.shares * max(p_value, 1 / (self.draws + 1)), 1.0)
 
     def admits(self, corrected: float) -> bool:
         return corrected <= self.significance
 
     @property
     def draws(self) -> int:
-        """Enough null draws for a p-value well below the significance level."""
-        return max(199, ceil(4 / (self.significance / self.shares)) - 1)
+        """Enough null draws for a p-value of half the significance level."""
+        return max(199, ceil(2 * self.shares / self.significance) - 1)

@@ -1,15 +1,13 @@
 """Rows that a search never sees, on which its answer can be tested as if it had been given."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from eigensweep.arrays import Floats, Integers
+from eigensweep.arrays import Integers
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.evidence.p_values import Hypothesis, Null
 
 MANY_TRAJECTORIES = 4
 TESTED_SHARE = 0.4
+FOLDS = 10
 
 
 def places(series: Series) -> Integers:
@@ -29,6 +27,13 @@ def split(series: Series) -> tuple[Series, Series]:
     return series.take(~tested), series.take(tested)
 
 
+def folds_of(series: Series) -> Integers:
+    """Whole trajectories if there are enough, else stretches of time."""
+    if series.starts.size >= FOLDS:
+        return series.per_row(np.arange(series.starts.size) % FOLDS)
+    return np.arange(len(series)) * min(FOLDS, len(series)) // len(series)
+
+
 def unbroken(series: Series, most: int) -> Series:
     """About `most` rows at even steps: fewer trajectories, and then every so many rows."""
     count = max(int(most / series.lengths.mean()), MANY_TRAJECTORIES)
@@ -36,11 +41,3 @@ def unbroken(series: Series, most: int) -> Series:
         chosen = np.linspace(0, series.starts.size - 1, count).astype(int)
         series = series.take(series.per_row(np.isin(np.arange(series.starts.size), chosen)))
     return series.take(places(series) % max(round(len(series) / most), 1) == 0)
-
-
-def chance(
-    null: Null, ratio: Callable[[Floats], float], hypothesis: Hypothesis = Hypothesis.SPECTRUM
-) -> float:
-    """The p-value of a `ratio` that was chosen without the null's rows."""
-    drawn = np.array([ratio(values) for values in null.draws(hypothesis)])
-    return null.p_value(ratio(null.series.values), drawn)

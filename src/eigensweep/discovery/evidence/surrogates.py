@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats
+from eigensweep.discovery.data.outliers import clipped_variance
 from eigensweep.discovery.data.series import Series
 from eigensweep.errors import InputError
 from eigensweep.iras.surrogates import gaussian_surrogates, shuffled_surrogates
@@ -45,6 +46,18 @@ class Surrogates:
         return shuffled_surrogates(
             series.values.T, copies=copies, trajectory=series.trajectory, groups=groups, rng=rng
         ).T
+
+
+def tightness(series: Series, data: Floats, surrogates: Floats) -> float:
+    """The spread of a g about its levels on the data, over that on copies of surrogates."""
+
+    def variance(values: Floats) -> float:
+        values = values.reshape(-1, len(series))
+        defined = ~np.isnan(values)
+        return clipped_variance(series.centred(np.nan_to_num(values), defined * 1.0)[defined])
+
+    baseline = variance(surrogates)
+    return float(np.sqrt(variance(data) / baseline)) if baseline else 1.0
 
 
 def _gaussian(

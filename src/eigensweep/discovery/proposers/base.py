@@ -1,12 +1,21 @@
 """What the engine asks of a source of formulas."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from math import log
 from typing import Protocol
 
+import sympy
+
 from eigensweep.arrays import Floats
-from eigensweep.discovery.expressions.formulas import Formula, combine
+from eigensweep.discovery.expressions.formulas import Formula, combine, variables_of
 from eigensweep.discovery.relation import Relation
+
+EXACT = 1e-10
+"""Scores below this differ by rounding alone."""
+ROWS = 100
+"""No model is right, so a description length counts no more independent rows than these."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +30,41 @@ class Proposal:
     """The nats that name these terms among all that could have been offered."""
     constants: int = 0
     """How many constants inside the terms were fitted."""
+    surcharge: float = 0.0
+    """For terms that are less plain than others, in units of the price of a term."""
+    is_flexible: bool = False
+    """Whether it follows any function, as a network does, so that its form means nothing."""
+    drifts: bool = False
+    """Whether g follows a moving set point, and `score` is for the errors of predicting it."""
+    confirm: Callable[[], tuple[float, float]] | None = None
+    """For a search that held rows out: g's p-values on them, against spectra and against paces."""
 
-    @property
+    @cached_property
     def formula(self) -> Formula:
         return combine(self.coefficients, self.terms)
+
+    @cached_property
+    def variables(self) -> set[str]:
+        return variables_of(self.terms)
+
+    @cached_property
+    def parts(self) -> frozenset[Formula]:
+        """The terms, with any that is a sum taken apart."""
+        return frozenset(part for term in self.terms for part in sympy.Add.make_args(term))
+
+    @property
+    def size(self) -> int:
+        return len(self.parts) + self.constants
+
+    @property
+    def rank(self) -> float:
+        """Lower is better. Each term or constant has to halve the score."""
+        return log(self.score + EXACT) + log(2) * (self.size + self.surcharge)
+
+    @property
+    def description_length(self) -> float:
+        """Of the formula and of the rows about it, in nats. A term costs a tenth of the score."""
+        return ROWS / 2 * log(self.score + EXACT) + self.length + self.size / 2 * log(ROWS)
 
 
 class Proposer(Protocol):
@@ -32,4 +72,4 @@ class Proposer(Protocol):
         """The best g of each size, and runners-up, that are no functions of the `known` laws."""
 
     def fit(self, proposal: Proposal, known: Sequence[Formula]) -> Relation:
-        """The proposal, fitted to all the rows."""
+        """The proposal, fitted to all the rows. The engine adds the verdict."""

@@ -76,6 +76,10 @@ class Law:
     network: LawNetwork | None = None
     """With `model="neural"`: the law's only term, or the network that its formula distils."""
     drift: Drift | None = None
+    reason: str = ""
+    """For a lead, why it is no law and what would settle it. For an empirical law, why it is so."""
+    empirical: bool = False
+    """Whether the data do not single out this form, so that it holds only over their range."""
 
     @property
     def expression(self) -> Formula:
@@ -99,7 +103,7 @@ class Law:
         return text[3:] if text[1] == "+" else f"-{text[3:]}"
 
     def __repr__(self) -> str:
-        return f"<Law {self}: {self.kind}, p = {self.p_value:.2g}>"
+        return f"<Law {self}: {'empirical, ' * self.empirical}{self.kind}, p = {self.p_value:.2g}>"
 
     def latex(self) -> str:
         """The formula for mathematics mode, in which the columns' names stay text."""
@@ -108,7 +112,7 @@ class Law:
         return sympy.latex(combine(shown, self.terms), symbol_names=names, ln_notation=True)
 
     def _repr_latex_(self) -> str:
-        return f"${self.latex()}$"
+        return f"${self.latex()}$" + " (empirical)" * self.empirical
 
 
 def values_of(g: Formula, data: Any) -> Floats:

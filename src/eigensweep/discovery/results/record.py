@@ -11,7 +11,7 @@ from eigensweep.discovery.results.law import Law
 class Record:
     laws: tuple[Law, ...]
     leads: tuple[Law, ...]
-    """Relations that are significant but no laws: shared trends and approximations."""
+    """Where there is no law: the best few formulas, each with the `reason` why it is none."""
     columns: tuple[str, ...]
     time: str | None
     trajectory: tuple[str, ...]
@@ -32,4 +32,4 @@ class Record:
     is_dated: bool = False
     """Whether the times were dates, and are counted in days from the first."""
     preview: Floats | None = None
-    """For the figure, if there is no relation: rows of time, trajectory and the first columns."""
+    """For the figure, if there is no law: rows of time, trajectory and the first columns."""

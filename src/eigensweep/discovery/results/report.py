@@ -20,14 +20,13 @@ MEANINGS = {
     Kind.CONSERVED: "a conserved quantity",
     Kind.REGULATED: "a regulated quantity, which fluctuates about its level",
     Kind.DRIFTING: "a quantity with a moving set point, which its own past predicts",
-    Kind.TREND: "a shared trend in time, which is no evidence of a law",
-    Kind.APPROXIMATE: "an approximation, as smooth curves come this near to many formulas",
 }
 ADVERSARY = {
     "stopped": "the training reached its limit of steps",
     "not needed": "the adversary has nothing to improve",
     "not converged": "the adversary did not converge, so the law is the fit that it started from",
 }
+STAND_IN = "It is a stand-in, which holds only over the measured range."
 ONE_ORBIT = "With one trajectory, a law may hold on that orbit alone. Other starts would tell."
 
 Section = tuple[str, list[tuple[str, str]]]
@@ -69,7 +68,10 @@ def headline(found: Record) -> str:
 
 
 def sections(found: Record) -> list[Section]:
-    laws = [(f"Law {at}: {law}", law) for at, law in enumerate(found.laws, start=1)]
+    laws = [
+        (f"Law {at}{' (empirical)' * law.empirical}: {law}", law)
+        for at, law in enumerate(found.laws, start=1)
+    ]
     leads = [(f"Not a law: {lead}", lead) for lead in found.leads]
     described = [(title, _facts(law, found.row_name)) for title, law in laws + leads]
     return [*described, ("Data", _data(found))]
@@ -82,6 +84,11 @@ def caveats(found: Record) -> list[str]:
 
 
 def _facts(law: Law, row_name: str) -> list[tuple[str, str]]:
+    if not law.kind.is_law:
+        return [
+            (law.kind, law.reason),
+            ("tightness", f"{law.tightness:.3g}, with p = {law.p_value:.2g}"),
+        ]
     sample = "out of sample" if law.held_out else "in sample, for lack of rows"
     errors = [
         f"{written(term)}: {rounded(value, law.errors[name])}"
@@ -102,7 +109,8 @@ def _facts(law: Law, row_name: str) -> list[tuple[str, str]]:
     if law.network and law.expression == law.network.term:
         facts[4:6] = [("no adversary", f"tightness {law.plain_tightness:.3g}{remark}")]
     facts += [(name, str(part)) for name in ("drift", "network") if (part := getattr(law, name))]
-    return [facts[at] for at in (0, 1, 2, 6)] if law.scatter == 0 else facts
+    facts = [facts[at] for at in (0, 1, 2, 6)] if law.scatter == 0 else facts
+    return facts + [("empirical", f"{STAND_IN} {law.reason}")] * law.empirical
 
 
 def _levels(law: Law) -> str:

@@ -38,7 +38,10 @@ class Discovery(Record):
         """The laws as an `align*` environment."""
         if not self.laws:
             return "% No law was established."
-        lines = [f"g_{{{at}}} &= {law.latex()}" for at, law in enumerate(self.laws, start=1)]
+        lines = [
+            f"g_{{{at}}} &= {law.latex()}" + r" \quad \text{(empirical)}" * law.empirical
+            for at, law in enumerate(self.laws, start=1)
+        ]
         return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
 
     def to_dataset(self) -> "xr.Dataset":

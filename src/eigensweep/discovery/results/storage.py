@@ -20,7 +20,9 @@ from eigensweep.discovery.results.record import Record
 from eigensweep.errors import InputError
 
 _PER_LAW = {
-    "kind": (str, "identity, conserved, regulated or drifting; trend and approximate are not laws"),
+    "kind": (str, "identity, conserved, regulated or drifting for a law; any other is a lead"),
+    "empirical": (bool, "whether the form is a stand-in that holds over the measured range"),
+    "reason": (str, "why it is no law, or only an empirical one"),
     "p_value": (float, "chance of as tight a relation among unrelated series"),
     "tightness": (float, "spread of g on the data over that on the surrogates"),
     "plain_tightness": (float, "tightness without the adversary"),

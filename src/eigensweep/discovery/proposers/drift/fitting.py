@@ -6,8 +6,9 @@ import numpy as np
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.holdout import folds_of
 from eigensweep.discovery.expressions.formulas import Formula
-from eigensweep.discovery.proposers.terms.fitting import folds_of, iterate, jackknife, plain_fits
+from eigensweep.discovery.proposers.terms.fitting import iterate, jackknife, plain_fits
 from eigensweep.discovery.relation import Estimate
 
 

@@ -1,8 +1,8 @@
 """One drifting quantity after another, for any model of g."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Protocol
 
 import numpy as np
@@ -10,46 +10,45 @@ import numpy as np
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.outliers import BREAKS_AT, Mask, plausible_rows, robust_deviation
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.evidence.holdout import chance, split, unbroken
-from eigensweep.discovery.evidence.p_values import Null
-from eigensweep.discovery.expressions.formulas import Formula, combine, variables_of
-from eigensweep.discovery.expressions.network import Network, rank_agreement
+from eigensweep.discovery.evidence.holdout import split, unbroken
+from eigensweep.discovery.evidence.nulls import Spectra, tail_probability
+from eigensweep.discovery.expressions.formulas import Formula, variables_of
+from eigensweep.discovery.expressions.network import Network
 from eigensweep.discovery.options import Options
+from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.proposers.drift.course import describe
 from eigensweep.discovery.proposers.drift.forecasts import Forecasts
 from eigensweep.discovery.proposers.drift.predictor import Predictor, first_guesses, horizons
-from eigensweep.discovery.relation import Estimate, Kind, Relation
+from eigensweep.discovery.relation import Drift, Estimate, Relation
 from eigensweep.discovery.residuals import Residuals, residuals_of
-from eigensweep.discovery.verdict import LOOSEST
 
 USED_ROWS = 30_000
 TESTED_ROWS = 4000
 MIN_ROWS, MIN_LENGTH = 60, 20
-SHADOW = 0.15
+LOOSEST = 0.9
+"""The most that a drifting quantity's errors may be of those on its surrogates."""
 MIN_EXPLAINED = 0.4
 """The share of its variance that a quantity's past must predict, if it is to count as drifting."""
 
 
 @dataclass(frozen=True)
 class Tracked:
-    """A g with its predictor. `path` is the least score for each number of terms."""
+    """A proposal with the predictor of its set point."""
 
-    terms: Sequence[Formula]
-    coefficients: Floats
+    proposal: Proposal
     predictor: Predictor
-    path: dict[int, float] = field(default_factory=dict)
     network: Network | None = None
 
     @property
     def g(self) -> Formula:
-        return combine(self.coefficients, self.terms)
+        return self.proposal.formula
 
 
 class Model(Protocol):
     def propose(
         self, forecasts: Forecasts, predictor: Predictor, known: Sequence[Formula]
-    ) -> Tracked | None:
-        """The best promising g, starting from this predictor."""
+    ) -> list[Tracked]:
+        """The best promising g and then its rivals, starting from this predictor."""
 
     def finish(
         self, proposal: Tracked, forecasts: Forecasts, known: Sequence[Formula]
@@ -69,81 +68,44 @@ def is_promising(
     )
 
 
-class DriftProposer:
-    """Searches some trajectories and tests on the others, so the p-value covers the search.
+class DriftSearch:
+    """Searches some trajectories and tests on the others, so the p-value covers the search."""
 
-    Each horizon gets an equal share of the significance level.
-    """
-
-    def __init__(self, series: Series, model: Model, options: Options) -> None:
+    def __init__(self, series: Series, options: Options) -> None:
         series = unbroken(series, USED_ROWS)
-        self._series, self._options = series.take(plausible_rows(series)), options
-        self._model = model
-        self._searched, self._tested = split(self._series)
-        is_enough = len(self._series) >= MIN_ROWS and np.median(self._series.lengths) >= MIN_LENGTH
-        self._horizons = self._fitting(horizons(self._searched)) if is_enough else []
+        self.series, self.options = series.take(plausible_rows(series)), options
+        self.searched, self._tested = split(self.series)
+        is_enough = len(self.series) >= MIN_ROWS and np.median(self.series.lengths) >= MIN_LENGTH
+        self._horizons = self._fitting(horizons(self.searched)) if is_enough else []
 
-    def drifts(self, g: Formula) -> bool:
+    def proposers(self, model: Model) -> list["DriftProposer"]:
+        return [DriftProposer(self, model, horizon) for horizon in self._horizons]
+
+    def is_predictable(self, g: Formula) -> bool:
         """Whether the past of a law that seemed constant predicts its departures."""
-        if not variables_of([g]) <= set(self._series.names) or not self._horizons:
+        if not variables_of([g]) <= set(self.series.names) or not self._horizons:
             return False
-        values = self._whole.values(g)
-        predictor = Predictor(self._horizons[0]).fitted(self._series, values)
-        is_exact = residuals_of(g, self._series).distance < 1e-6
-        return not is_exact and predictor.explained(self._series, values) > MIN_EXPLAINED
+        values = self.whole.values(g)
+        predictor = Predictor(self._horizons[0]).fitted(self.series, values)
+        is_exact = residuals_of(g, self.series).distance < 1e-6
+        return not is_exact and predictor.explained(self.series, values) > MIN_EXPLAINED
 
-    def shadows(self, g: Formula, law: Relation) -> bool:
-        """Whether a loosely constant g may owe its tightness to a drifting law.
-
-        A set point on a fixed course moves its variables together, so their differences hold still.
-        """
-        variables, drifting = variables_of([g]), law.formula
-        if not variables & variables_of([drifting]) or not variables <= set(self._series.names):
-            return False
-        if law.drift and law.drift.form != "wander":
-            return True
-        return rank_agreement(*self._series.centred(self._whole.features([g, drifting]))) > SHADOW
-
-    def next_relation(self, known: Sequence[Formula]) -> Relation | None:
-        for horizon in self._horizons:
-            forecasts = Forecasts(self._searched, self._options)
-            guesses = first_guesses(self._searched, horizon)
-            proposals = filter(
-                None, (self._model.propose(forecasts, guess, known) for guess in guesses)
-            )
-            best = next(proposals, None)  # a cycle has more freedom to fit by chance
-            if best and self._options.budget.admits(p_value := self._p_value(best, known)):
-                relation = self._relation(*self._model.finish(best, self._whole, known), p_value)
-                if relation.drift and relation.drift.is_slow:
-                    return relation
-        return None
-
-    def _p_value(self, proposal: Tracked, known: Sequence[Formula]) -> float:
-        g, predictor, options = proposal.g, proposal.predictor, self._options
+    def confirm(self, tracked: Tracked, known: Sequence[Formula]) -> tuple[float, float]:
+        """The surrogates are out of step already, so no null of other paces is needed."""
+        g, predictor, options = tracked.g, tracked.predictor, self.options
         held_out = Forecasts(self._tested, options)
         if held_out.ratio(g, predictor) > LOOSEST**2 or not held_out.is_new(g, predictor, known):
-            return 1.0
-        budget = options.budget.split(len(self._horizons))
+            return 1.0, 0.0
         tested = _first_rows(self._tested, max(TESTED_ROWS, 40 * predictor.reach))
-        null = Null(tested, options.surrogates, budget.draws, options.seed, rows=len(tested))
-        forecasts = Forecasts(null.series, options, TESTED_ROWS)
-        return budget.corrected(chance(null, lambda values: forecasts.ratio(g, predictor, values)))
+        null = Spectra(tested, options, rows=len(tested))
+        forecasts, draws = Forecasts(null.series, options, TESTED_ROWS), null.draws(tested.names)
+        drawn = np.array([forecasts.ratio(g, predictor, draw) for draw in draws.swapaxes(0, 1)])
+        return len(self._horizons) * tail_probability(forecasts.ratio(g, predictor), drawn), 0.0
 
-    def _relation(self, proposal: Tracked, fit: Estimate, p_value: float) -> Relation:
-        series, predictor, values = self._series, proposal.predictor, self._whole.values(proposal.g)
-        rows = predictor.targets(series)
-        plain = residuals_of(proposal.g, series.take(rows))
-        errors = predictor.errors(series, values)[np.isin(series.row[rows], plain.series.row)]
-        explained = predictor.explained(series, values)
-        return Relation(
-            fit,
-            Tracking(plain.series, plain.values, plain.slopes, plain.spread, errors=errors),
-            p_value,
-            Kind.DRIFTING,
-            proposal.path,
-            proposal.network,
-            describe(proposal.g, series, values, predictor.horizon, explained),
-        )
+    def drift(self, tracked: Tracked) -> Drift:
+        values, predictor = self.whole.values(tracked.g), tracked.predictor
+        explained = predictor.explained(self.series, values)
+        return describe(tracked.g, self.series, values, predictor.horizon, explained)
 
     def _fitting(self, horizons: list[int]) -> list[int]:
         """Shortened where the rows to test on leave no room for them."""
@@ -151,8 +113,47 @@ class DriftProposer:
         return list(dict.fromkeys(min(horizon, longest) for horizon in horizons))
 
     @cached_property
-    def _whole(self) -> Forecasts:
-        return Forecasts(self._series, self._options, 2 * USED_ROWS)
+    def whole(self) -> Forecasts:
+        return Forecasts(self.series, self.options, 2 * USED_ROWS)
+
+
+class DriftProposer:
+    """Proposes quantities that their own past predicts one `horizon` ahead."""
+
+    def __init__(self, search: DriftSearch, model: Model, horizon: int) -> None:
+        self._search, self._model, self._horizon = search, model, horizon
+        self._tracked: dict[Proposal, Tracked] = {}
+
+    def propose(self, known: Sequence[Formula]) -> Iterator[Proposal]:
+        """Only the best is confirmed. The others are its rivals."""
+        search = self._search
+        forecasts = Forecasts(search.searched, search.options)
+        # A cycle comes last, as it has more freedom to fit by chance.
+        for guess in first_guesses(search.searched, self._horizon):
+            if offered := self._model.propose(forecasts, guess, known):
+                best, *rivals = offered
+                if best.network or search.drift(best).is_slow:
+                    confirm = partial(search.confirm, best, known)
+                    proposal = replace(best.proposal, drifts=True, confirm=confirm)
+                    self._tracked[proposal] = best
+                    yield proposal
+                    yield from (
+                        replace(rival.proposal, drifts=True, confirm=lambda: (1, 1))
+                        for rival in rivals
+                    )
+                return
+
+    def fit(self, proposal: Proposal, known: Sequence[Formula]) -> Relation:
+        series, whole = self._search.series, self._search.whole
+        tracked, estimate = self._model.finish(self._tracked[proposal], whole, known)
+        rows = tracked.predictor.targets(series)
+        plain = residuals_of(tracked.g, series.take(rows))
+        errors = tracked.predictor.errors(series, whole.values(tracked.g))
+        errors = errors[np.isin(series.row[rows], plain.series.row)]
+        residuals = Tracking(plain.series, plain.values, plain.slopes, plain.spread, errors=errors)
+        return Relation(
+            estimate, residuals, network=tracked.network, drift=self._search.drift(tracked)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

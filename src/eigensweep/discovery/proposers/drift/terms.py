@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from eigensweep.arrays import Floats
 from eigensweep.discovery.data.outliers import BREAKS_AT, robust_deviation
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.holdout import unbroken
-from eigensweep.discovery.expressions.formulas import Formula, combine
+from eigensweep.discovery.expressions.formulas import Formula, variables_of
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.drift.fitting import fit_errors
 from eigensweep.discovery.proposers.drift.forecasts import Forecasts
@@ -17,10 +18,10 @@ from eigensweep.discovery.proposers.drift.predictor import Predictor
 from eigensweep.discovery.proposers.drift.proposer import Tracked, is_promising
 from eigensweep.discovery.proposers.terms.library import build_library
 from eigensweep.discovery.proposers.terms.moments import FLOOR, Moments
+from eigensweep.discovery.proposers.terms.proposer import as_proposal
 from eigensweep.discovery.proposers.terms.search import Candidate, candidates
 from eigensweep.discovery.proposers.terms.tidying import expanded
 from eigensweep.discovery.relation import Estimate
-from eigensweep.discovery.verdict import is_concise
 from eigensweep.iras.steps import whitener
 
 TRIED = 12
@@ -37,16 +38,17 @@ class DriftingTerms:
 
     def propose(
         self, forecasts: Forecasts, predictor: Predictor, known: Sequence[Formula]
-    ) -> Tracked | None:
+    ) -> list[Tracked]:
         """The search runs twice: the first g shows how its set point is best predicted."""
         first = self._search(forecasts, predictor, known)
-        return first and (self._search(forecasts, first.predictor, known) or first)
+        return first and (self._search(forecasts, first[0].predictor, known) or first)
 
     def finish(
         self, proposal: Tracked, forecasts: Forecasts, known: Sequence[Formula]
     ) -> tuple[Tracked, Estimate]:
         """Coefficients from all rows, by IRAS on the errors of prediction."""
-        terms, theta = proposal.terms, proposal.coefficients
+        best = proposal.proposal
+        terms, theta, _ = expanded(best.terms, best.coefficients, self._library.own)
         predictor = proposal.predictor.fitted(forecasts.series, forecasts.values(proposal.g))
         data, drawn = forecasts.errors(terms, predictor)
         sound = np.abs(theta @ data) <= BREAKS_AT * robust_deviation(theta @ data)
@@ -56,23 +58,24 @@ class DriftingTerms:
             fit = replace(
                 fit, coefficients=-fit.coefficients, plain_coefficients=-fit.plain_coefficients
             )
-        return replace(proposal, coefficients=fit.coefficients, predictor=predictor), fit
+        return Tracked(
+            replace(best, terms=fit.terms, coefficients=fit.coefficients), predictor
+        ), fit
 
     def _search(
         self, forecasts: Forecasts, predictor: Predictor, known: Sequence[Formula]
-    ) -> Tracked | None:
+    ) -> list[Tracked]:
         library = self._library
         offered = candidates(_moments(forecasts, library.terms, predictor, known), library)
-        path = {len(c.subset): c.score for c in sorted(offered, key=lambda c: -c.score)}
         whole = (c for c in offered if not self._holds_a_ripple(c, forecasts, predictor))
-        for _, candidate in zip(range(TRIED), whole, strict=False):
-            chosen = [library.terms[at] for at in candidate.subset]
-            terms, theta, _ = expanded(chosen, candidate.coefficients, library.own)
-            g = combine(theta, terms)
-            fitted = predictor.fitted(forecasts.series, forecasts.values(g))
-            if is_concise(chosen) and is_promising(forecasts, g, fitted, known):
-                return Tracked(terms, theta, fitted, path)
-        return None
+        proposals = [as_proposal(candidate, library) for candidate in islice(whole, TRIED)]
+        for best in proposals:
+            fitted = predictor.fitted(forecasts.series, forecasts.values(best.formula))
+            is_concise = best.size <= 2 * len(variables_of(best.terms))
+            if is_concise and is_promising(forecasts, best.formula, fitted, known):
+                rivals = (Tracked(other, fitted) for other in proposals if other is not best)
+                return [Tracked(best, fitted), *rivals]
+        return []
 
     def _holds_a_ripple(
         self, candidate: Candidate, forecasts: Forecasts, predictor: Predictor
@@ -116,6 +119,7 @@ def _moments(
         whole_slope=_lesser(whole[:count, :count], limit),
         bend=np.zeros_like(slope),
         steps=_covariance(np.diff(data[:count])) / 2,
+        rows=data[:count] / np.sqrt(data.shape[1]),
         scale=scale[:count],
         freedom=data.shape[1],
         row_by_row=lambda at, theta: float(

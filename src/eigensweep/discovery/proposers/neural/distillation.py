@@ -11,7 +11,6 @@ from eigensweep.discovery.known import Known
 from eigensweep.discovery.proposers.neural.proposer import is_new
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.residuals import Residuals
-from eigensweep.discovery.verdict import is_concise
 from eigensweep.streams import stream
 
 ASKEW = 0.05
@@ -23,20 +22,20 @@ LOOSER = 1.15
 def distilled(
     networks: Sequence[Relation], formulas: Sequence[Relation], known: Sequence[Formula]
 ) -> list[Relation]:
-    """Each network, or in its place a formula that says the same and carries it along.
+    """The laws among networks and formulas. A formula carries along a network that says the same.
 
     Several networks may be mixtures of the laws, so a formula need only be a function of them all.
     A network that is in turn a function of the formulas is left out.
     """
     result = list(networks)
     if not networks:
-        return result
+        return list(formulas)
     series = networks[0].residuals.series.thinned(2000, stream(0, "distillation"))
     span = Known([*known, *(network.formula for network in networks)], series, series.spread)
     free = list(range(len(networks)))
     for formula in formulas:
         g = formula.formula
-        if not free or not formula.kind.is_law or not variables_of([g]) <= set(series.names):
+        if not free or not variables_of([g]) <= set(series.names):
             continue
         values = np.nan_to_num(
             Features([g, *(n.formula for n in networks)], series.names)(series.values)
@@ -49,11 +48,18 @@ def distilled(
             implied = Residuals(series, span.explained(slopes), slopes, series.spread)
             distances.append(implied.distance)
         is_close = formula.residuals.distance <= LOOSER * max(distances)
-        if is_close and is_concise(formula.estimate.terms) and span.independence(slopes) < ASKEW:
+        if is_close and not formula.reason and span.independence(slopes) < ASKEW:
             result[at] = replace(formula, network=networks[at].network)
             free.remove(at)
-    if len(free) == len(networks):
-        return result
-    stated = [*known, *(law.formula for at, law in enumerate(result) if at not in free)]
-    redundant = {at for at in free if not is_new(result[at].formula, stated, series)}
-    return [law for at, law in enumerate(result) if at not in redundant]
+    laws = [law for at, law in enumerate(result) if at not in free]
+    exact = [formula for formula in formulas if not formula.reason]
+    for law in [*exact, *(networks[at] for at in free), *formulas]:
+        stated = [*known, *(other.formula for other in laws)]
+        if not law.kind.is_law or law.formula in stated:
+            continue
+        inside = [g for g in stated if variables_of([g]) <= set(series.names)]
+        if not variables_of([law.formula]) <= set(series.names) or is_new(
+            law.formula, inside, series
+        ):
+            laws.append(law)
+    return laws

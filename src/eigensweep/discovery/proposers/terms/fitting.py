@@ -6,6 +6,7 @@ import numpy as np
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.holdout import folds_of
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import (
     Features,
@@ -21,7 +22,6 @@ from eigensweep.iras.steps import paper_step, whitener
 
 FITTED_ROWS = 200_000
 SURROGATE_ROWS = 20_000
-FOLDS = 10
 REACH = 2
 """How much further than the data from the level sets the adversary's surrogates lie."""
 
@@ -94,7 +94,8 @@ class _Problem:
 
     def _weights(self, values: Floats) -> Floats:
         """They turn departures of g into distances, so that noise is the same on every row."""
-        return np.nan_to_num(self._flat / (self._steepness(values) + self._flat))
+        known = np.resize(self._series.weights, values.shape[1])
+        return known * np.nan_to_num(self._flat / (self._steepness(values) + self._flat))
 
     def _steepness(self, values: Floats) -> Floats:
         slopes = gradient(self._guess, self._series.names, values, self._series.units)
@@ -158,13 +159,6 @@ def jackknife(
         held_out=held_out,
         adversary=adversary,
     )
-
-
-def folds_of(series: Series) -> Integers:
-    """Whole trajectories if there are enough, else stretches of time."""
-    if series.starts.size >= FOLDS:
-        return series.per_row(np.arange(series.starts.size) % FOLDS)
-    return np.arange(len(series)) * min(FOLDS, len(series)) // len(series)
 
 
 def plain_fits(data: Floats, surrogates: Floats, folds: Integers) -> Floats:

@@ -93,6 +93,8 @@ def build_library(series: Series, own: Sequence[Formula] = ()) -> Library:
         room = most if name != "quartic" else min(most, MAX_TIER // 2)
         if members not in tiers.values() and (len(members) <= room or not tiers):
             tiers[name] = members
+    if "logarithms" not in tiers and 1 < len(logs) <= series.freedom - SPARE_ROWS:
+        tiers["powers"] = logs
     terms = list(dict.fromkeys(term for members in tiers.values() for term in members))
     return Library(
         Features(terms, series.names),

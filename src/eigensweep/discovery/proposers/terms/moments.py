@@ -39,6 +39,8 @@ class Moments:
     """Products of second derivatives."""
     steps: Floats
     """Half the covariance of the changes from row to row. It equals C for white noise."""
+    rows: Floats
+    """(term, row), whose products are C."""
     scale: Floats
     freedom: int
     row_by_row: Callable[[Integers, Floats], float]
@@ -85,7 +87,7 @@ class Geometry:
         singular = [not term.is_polynomial() for term in features.formulas]
         variances = np.diag(series.covariance(centre[singular]))
         self._weights = gentle_weights(steepness[singular], STEEP * variances)
-        self._weights *= ~np.isnan(bends.sum(axis=0))
+        self._weights *= series.weights * ~np.isnan(bends.sum(axis=0))
         self._root = np.sqrt(self._weights / max(self._weights.sum(), 1e-300))
 
         scale = np.sqrt(np.nan_to_num(steepness) @ self._root**2)
@@ -121,6 +123,7 @@ class Geometry:
             whole_slope=self._whole_slope,
             bend=self._bend,
             steps=_gram(steps) / 2 + FLOOR * np.eye(len(terms)),
+            rows=terms,
             scale=self._scale[:, 0],
             freedom=series.freedom,
             row_by_row=partial(self._row_by_row, terms, given),

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.known import MIN_INDEPENDENCE
 from eigensweep.discovery.limits import SPARE_ROWS
 from eigensweep.discovery.proposers.terms.library import Library
 from eigensweep.discovery.proposers.terms.moments import FLOOR, Moments, blocks, form
@@ -13,7 +15,7 @@ from eigensweep.discovery.proposers.terms.moments import FLOOR, Moments, blocks,
 BEAM = 16
 MAX_GROWN = 8
 MAX_NONLINEAR = 14
-MIN_INDEPENDENCE = 1e-3
+RUNNERS_UP = 3
 LEAST_GAIN = 0.04
 """The share by which a term must lower the score, however many rows there are."""
 SYSTEMATIC_GAIN = 1.0
@@ -28,64 +30,32 @@ class Candidate:
     coefficients: Floats
     score: float
     cost: float
-    independence: float
-    """The share of the squared gradient that lies across those of the known laws."""
-    smooth: float
-    """The share of the residual that carries over from row to row."""
+    surcharge: float
+    """What its terms cost beyond plain ones, in units of a halved score."""
     tier: str
 
 
-def candidates(
-    moments: Moments, library: Library, within: Integers | None = None
-) -> list[Candidate]:
-    """The best subset of each size in each tier, cheapest first. `within` limits the terms."""
+def candidates(moments: Moments, library: Library) -> list[Candidate]:
+    """The best few subsets of each size in each tier, cheapest first."""
     found: dict[tuple[int, ...], Candidate] = {}
-    searched = set()
-    for tier, whole in library.tiers.items():
-        members = whole if within is None else np.intersect1d(whole, within)
-        if not members.size or tuple(members) in searched:
-            continue
-        searched.add(tuple(members))
+    for tier, members in library.tiers.items():
         largest = moments.freedom - SPARE_ROWS if tier == "linear" else MAX_NONLINEAR
         least, idle = np.inf, 0
         for subsets in _promising(moments, members, largest):
             # After two sizes that gained nothing, only a gain is worth a closer look.
             if idle >= 2 and moments.solve(subsets[:1])[0][0] > (1 - LEAST_GAIN) * least:
                 continue
-            if best := _cheapest(moments, library, subsets, tier):
-                found.setdefault(best.subset, best)
+            if cheapest := list(islice(_cheapest(moments, library, subsets, tier), RUNNERS_UP)):
+                best = cheapest[0]
+                found = {c.subset: c for c in cheapest if c.score < 2 * best.score} | found
                 idle = idle + 1 if best.score > (1 - LEAST_GAIN) * least else 0
                 least = min(least, best.score)
-    ranked = sorted(found.values(), key=lambda candidate: candidate.cost)
-    enough = [c for c in ranked[1:] if _is_enough(c, ranked[0], moments, library)]
-    first = sorted(enough, key=lambda candidate: _simplicity(candidate, library))[:1]
-    return first + [
-        candidate for candidate in ranked if candidate.subset not in [c.subset for c in first]
-    ]
+    return sorted(found.values(), key=lambda candidate: candidate.cost)
 
 
-def _simplicity(candidate: Candidate, library: Library) -> tuple[bool, float]:
-    return candidate.tier != "linear", float(library.complexity(candidate.subset))
-
-
-def _is_enough(simple: Candidate, best: Candidate, moments: Moments, library: Library) -> bool:
-    """Whether a simpler candidate leaves only noise, so that the best merely weighs it better.
-
-    That can be told where all terms move smoothly, as a missing one then leaves a smooth residual.
-    """
-    terms = list({*simple.subset, *best.subset})
-    (nonlinear, length), (best_nonlinear, best_length) = (
-        _simplicity(c, library) for c in (simple, best)
-    )
-    return bool(
-        (nonlinear, length + 0.5) < (best_nonlinear, best_length)
-        and simple.score < 4 * best.score
-        and (np.diag(moments.steps)[terms] < 0.2 * np.diag(moments.scatter)[terms]).all()
-        and simple.smooth < min(best.smooth, 0.1) + 0.01 + moments.freedom**-0.5
-    )
-
-
-def _cheapest(moments: Moments, library: Library, subsets: Integers, tier: str) -> Candidate | None:
+def _cheapest(
+    moments: Moments, library: Library, subsets: Integers, tier: str
+) -> Iterator[Candidate]:
     rough_score, theta = moments.solve(subsets)
     independence = form(moments.slope, subsets, theta) / form(moments.whole_slope, subsets, theta)
     rough = form(moments.steps, subsets, theta) / form(moments.scatter, subsets, theta)
@@ -104,16 +74,15 @@ def _cheapest(moments: Moments, library: Library, subsets: Integers, tier: str) 
             correction = 1.0
             if rough_score[at] > 100 * FLOOR:
                 correction = moments.row_by_row(subset, theta[at]) / rough_score[at] + FLOOR
-            return Candidate(
+            yield Candidate(
                 tuple(subset.tolist()),
                 coefficients[at],
                 score[at] * correction,
                 cost[at] + np.log(correction),
-                independence[at],
-                smooth[at],
+                max(price[at], 0.3) * (length[at] - subset.size) / np.log(2)
+                + (library.holds[subset].sum() - subset.size) / 2,
                 tier,
             )
-    return None
 
 
 def _neatness(

@@ -1,0 +1,96 @@
+"""How much of a g's scatter is a fault of its form, whatever the colour of the noise.
+
+Noise may be smooth, but it does not repeat itself. A misfit does: wherever the system comes back
+to the same state, or to the same age, g is off in the same way.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.fft import irfft, rfft
+
+from eigensweep.arrays import Floats
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.holdout import folds_of
+from eigensweep.discovery.expressions.formulas import Features
+from eigensweep.discovery.residuals import Residuals
+
+WAVES, PRODUCTS = 60, 150
+RIDGE = 1e-3
+CONFIDENCE = 1.645
+
+
+def predictability(residuals: Residuals, terms: Features, rng: np.random.Generator) -> float:
+    """An upper confidence bound on the share of the scatter that other runs or stretches predict.
+
+    The predictor is a ridge regression on random Fourier features of the state and of the time,
+    and on products of g's terms and variables, which come next in a series expansion.
+    """
+    rows, distances = residuals.sound, residuals.distances
+    feet = residuals.feet / residuals.spread[:, None]
+    feet -= feet.mean(axis=1, keepdims=True)
+    age = rows.time - rows.per_row(rows.time[rows.starts])
+    age = age[None] / (age.std() or 1)
+    own = feet[residuals.slopes.any(axis=1)]
+    features = np.vstack(
+        [
+            _waves(own, WAVES, rng),
+            _products(np.vstack([own, terms(residuals.feet)]), rng),
+            _waves(feet, WAVES, rng),
+            _waves(age, 8, rng),
+        ]
+    )
+    predicted = _held_out(rows, rows.centred(features.astype(float)), distances, RIDGE)
+    correlation = (
+        predicted @ distances / (np.linalg.norm(predicted) * np.linalg.norm(distances) or 1)
+    )
+    bound = max(float(correlation), 0) + CONFIDENCE / _independent_rows(rows, distances) ** 0.5
+    return min(bound, 1) ** 2
+
+
+def excess(residuals: Residuals, laws: Sequence[Residuals]) -> float:
+    """The share of the scatter beyond the most noise that these other laws leave room for."""
+    noise = np.ones(len(residuals.slopes))
+    for law in laws:
+        noise = np.minimum(noise, law.distance**2 / np.maximum(_shares(law), 1e-30))
+    return max(1 - float(_shares(residuals) @ noise) / (residuals.distance**2 or 1), 0)
+
+
+def _shares(residuals: Residuals) -> Floats:
+    """Of each variable in the squared gradient, and so in the noise of g."""
+    squares = residuals.slopes**2 @ residuals.weights
+    return squares / (squares.sum() or 1)
+
+
+def _independent_rows(rows: Series, values: Floats) -> float:
+    """The effective sample size, from the autocorrelations up to their first zero."""
+    lags = int(rows.lengths.max())
+    products = irfft(np.abs(rfft(values, 2 * len(values))) ** 2)[:lags]
+    correlations = products / (products[0] or 1)
+    positive = correlations[: np.argmax(np.append(correlations, 0) <= 0)]
+    return rows.freedom / max(2 * positive.sum() - 1, 1) or 1
+
+
+def _waves(points: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Their lengths range from the size of the data down to a tenth of it."""
+    size = np.sqrt(np.mean(np.sum(points**2, axis=0))) or 1
+    numbers = rng.standard_normal((count, len(points))) * np.geomspace(0.5, 4, count)[:, None]
+    phases = numbers @ points / size + rng.uniform(0, 2 * np.pi, (count, 1))
+    return np.cos(phases.astype(np.float32))
+
+
+def _products(factors: Floats, rng: np.random.Generator) -> Floats:
+    factors = np.nan_to_num(factors - np.nanmean(factors, axis=1, keepdims=True))
+    first, second = rng.permutation(np.transpose(np.triu_indices(len(factors))))[:PRODUCTS].T
+    products = factors[first] * factors[second]
+    return products / (products.std(axis=1, keepdims=True) + 1e-300)
+
+
+def _held_out(rows: Series, features: Floats, values: Floats, ridge: float) -> Floats:
+    folds, predicted = folds_of(rows), np.zeros_like(values)
+    gram = features @ features.T + ridge * len(rows) * np.eye(len(features))
+    pull = features @ values
+    for fold in np.unique(folds):
+        part = features[:, held := folds == fold]
+        predicted[held] = np.linalg.solve(gram - part @ part.T, pull - part @ values[held]) @ part
+    return predicted

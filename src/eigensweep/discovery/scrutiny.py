@@ -1,0 +1,194 @@
+"""What the verdict measures of a proposal. Each figure is worked out when it is first needed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from math import exp, log
+from typing import Self
+
+import numpy as np
+
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.holdout import folds_of
+from eigensweep.discovery.evidence.misfit import excess, predictability
+from eigensweep.discovery.evidence.surrogates import Surrogates, tightness
+from eigensweep.discovery.expressions.formulas import Features, Formula, gradient
+from eigensweep.discovery.known import Known
+from eigensweep.discovery.proposers.base import EXACT, Proposal
+from eigensweep.discovery.proposers.terms.moments import Geometry, Moments, form
+from eigensweep.discovery.residuals import Residuals, residuals_on
+from eigensweep.streams import stream
+
+AS_GOOD = 1.25
+"""Scores within this factor do not decide between two forms."""
+ASKEW = 0.01
+"""The share of a squared gradient by which two formulas must differ to predict otherwise."""
+BEYOND = 3
+"""The measured range is stretched by this factor to compare predictions."""
+BY_CHANCE = 6
+"""The best of many useless terms explains about this many degrees of freedom."""
+COMPARED = 8
+OWN = ("residuals", "independence", "gain", "overfit", "tightness", "_own_misfit")
+
+
+@dataclass(frozen=True, eq=False)
+class Scrutiny:
+    """A proposal in what it adds to the `known` laws, beside the `others` that were offered."""
+
+    proposal: Proposal
+    known: Sequence[Formula]
+    others: Sequence[Proposal]
+    series: Series
+    seed: int
+
+    def beside(self, others: Sequence[Proposal]) -> Self:
+        """With more to compare it to, and the figures that do not depend on them."""
+        case = replace(self, others=others)
+        vars(case).update({name: vars(self)[name] for name in OWN if name in vars(self)})
+        return case
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        return residuals_on(self.proposal.formula, self.series, self.known)
+
+    @property
+    def distance(self) -> float:
+        return self.residuals.distance
+
+    @cached_property
+    def tightness(self) -> float:
+        rows = self.residuals.series
+        shuffled = Surrogates().draw(rows, max(1000 // len(rows), 1), stream(self.seed, "shuffles"))
+        g = Features([self.proposal.formula], rows.names)
+        return tightness(rows, self.residuals.values, g(shuffled)[0])
+
+    @property
+    def broken(self) -> float:
+        return float(self.residuals.broken.mean())
+
+    @cached_property
+    def independence(self) -> float:
+        return self._independence(self.proposal.formula, self.known, self.series)
+
+    @property
+    def levels_apart(self) -> float:
+        """The spread of g over all trajectories, over that within them."""
+        residuals = self.residuals
+        return float(residuals.values[~residuals.broken].std() / (residuals.scatter or np.inf))
+
+    @cached_property
+    def gain(self) -> float:
+        """What the weakest term explains, in units of the squared scatter."""
+        every = np.arange(len(self.proposal.terms))
+        if self.proposal.is_flexible:
+            return 0.0
+        if every.size == 1:
+            return 1 / max(self.distance**2, EXACT) - 1
+        without = self._moments.solve(np.array([np.delete(every, at) for at in every]))[0]
+        return float(without.min() / self._moments.solve(every[None])[0][0] - 1)
+
+    @cached_property
+    def overfit(self) -> float:
+        """The share by which the squared scatter grows on runs that the fit has not seen."""
+        moments, every = self._moments, np.arange(len(self.proposal.terms))[None]
+        folds, unseen = folds_of(self.residuals.sound), 0.0
+        for fold in np.unique(folds):
+            rows = moments.rows[:, folds == fold]
+            theta = replace(moments, scatter=moments.scatter - rows @ rows.T).solve(every)[1]
+            unseen += np.sum((theta @ rows) ** 2) / form(moments.slope, every, theta)[0]
+        return max(float(unseen / moments.solve(every)[0][0]) - 1, 0)
+
+    @cached_property
+    def _moments(self) -> Moments:
+        rows = self.residuals.sound
+        features = Features(self.proposal.terms, rows.names)
+        return Geometry(rows, features, stream(self.seed, "knee")).moments(self.known)
+
+    @property
+    def misfit(self) -> float:
+        """The share of the squared scatter that may be a fault of the form, and not noise."""
+        return max(self._own_misfit, self._corrected[0])
+
+    @cached_property
+    def _own_misfit(self) -> float:
+        laws = [residuals_on(law, self.series) for law in self.known]
+        predictable = predictability(
+            self.residuals,
+            Features(self.proposal.terms, self.series.names),
+            stream(self.seed, "misfit"),
+        )
+        return max(predictable, excess(self.residuals, laws))
+
+    @property
+    def correction(self) -> Proposal | None:
+        """A longer formula whose level sets lie elsewhere by half the scatter or more."""
+        share, better = self._corrected
+        return better if share > 1 / 4 else None
+
+    @cached_property
+    def rival(self) -> Proposal | None:
+        """No longer and as good a formula, which predicts otherwise beyond the measured range."""
+        own, rows = self.proposal, self._probe
+        middle = rows.values.mean(axis=1, keepdims=True)
+        beyond = replace(rows, values=middle + BEYOND * (rows.values - middle))
+        given = [*self.known, own.formula]
+        as_good = (q for q in self._kin if q.size <= own.size and q.rank < own.rank + log(AS_GOOD))
+        for other in self._alike(as_good):
+            within, outside = (self._independence(other.formula, given, r) for r in (rows, beyond))
+            if outside > ASKEW + 2 * within:
+                return other
+        return None
+
+    @cached_property
+    def _corrected(self) -> tuple[float, Proposal | None]:
+        """The share of the scatter that the best longer formula removes by moving the level sets.
+
+        A function of g also scores better, by weighing the noise anew, but moves none of them.
+        """
+        own, feet = self.proposal, replace(self.residuals.sound, values=self.residuals.feet)
+
+        def pays(other: Proposal, before: float, after: float) -> bool:
+            price = AS_GOOD * exp(BY_CHANCE / max(self.series.freedom - other.size, 1))
+            return before + EXACT > price ** (other.size - own.size) * (after + EXACT)
+
+        longer = (q for q in self._kin if q.size > own.size and pays(q, own.score, q.score))
+        for other in self._alike(longer):
+            left, apart = (
+                residuals_on(other.formula, rows, self.known).distance ** 2
+                for rows in (self.series, feet)
+            )
+            if pays(other, before := self.distance**2, left):
+                return min(apart, before - left) / before, other
+        return 0.0, None
+
+    @cached_property
+    def _kin(self) -> list[Proposal]:
+        """The others that share a variable, by their description length."""
+        parts, variables = self.proposal.parts, self.proposal.variables
+        kin = (q for q in self.others if variables & q.variables and q.parts != parts)
+        return sorted(kin, key=lambda other: other.description_length)
+
+    def _alike(self, others: Iterable[Proposal]) -> Iterator[Proposal]:
+        """Those that say the same on the data, and are no further law."""
+        given = [*self.known, self.proposal.formula]
+        for other in islice(others, COMPARED):
+            if self._independence(other.formula, given, self._probe) < 0.1:
+                yield other
+
+    @cached_property
+    def _probe(self) -> Series:
+        return self.series.thinned(300, stream(self.seed, "probe"))
+
+    def _independence(self, g: Formula, given: Sequence[Formula], rows: Series) -> float:
+        """The median share of g's squared gradient, less any known laws', that `given` lack."""
+        spread = self.series.spread
+        slopes = gradient(g, rows.names, rows.values, spread)
+        if len(given) == len(self.known):
+            return Known(given, rows, spread).independence(slopes)
+        defined = ~np.isnan(Features(given, rows.names)(rows.values).sum(axis=0))
+        new = Known(self.known, rows, spread).across(slopes)
+        rest = Known(given, rows, spread).across(slopes)
+        with np.errstate(all="ignore"):
+            shares = (np.sum(rest**2, axis=0) / np.sum(new**2, axis=0))[defined]
+        return float(np.nanmean(shares)) if np.isfinite(shares).any() else 0.0

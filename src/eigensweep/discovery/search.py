@@ -1,0 +1,134 @@
+"""Which engines run for a request: for each set of columns, for networks, and for drift."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from eigensweep.discovery.choices import Model
+from eigensweep.discovery.data.gaps import views
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.engine import Engine
+from eigensweep.discovery.expressions.formulas import Formula, gradient, variables_of, written
+from eigensweep.discovery.known import MIN_INDEPENDENCE, Known
+from eigensweep.discovery.options import Options
+from eigensweep.discovery.proposers.drift.proposer import DriftSearch
+from eigensweep.discovery.proposers.drift.terms import DriftingTerms
+from eigensweep.discovery.proposers.terms.proposer import TermProposer
+from eigensweep.discovery.proposers.terms.totals import TotalProposer
+from eigensweep.discovery.relation import Relation
+from eigensweep.discovery.verdict import Judge
+from eigensweep.streams import stream
+
+
+@dataclass
+class Findings:
+    """Leads are given only where there is no law. `tiers` are the sizes of the sets of terms."""
+
+    laws: list[Relation] = field(default_factory=list)
+    leads: list[Relation] = field(default_factory=list)
+    tiers: dict[str, int] = field(default_factory=dict)
+    hints: list[str] = field(default_factory=list)
+
+
+def search(
+    series: Series, known: Sequence[Formula], options: Options, model: Model, drift: bool
+) -> Findings:
+    """The laws of a series that are no functions of the `known` ones."""
+    parts, halved = views(series), options.shared(2)  # by constant and by drifting quantities
+    options = halved if drift else options
+    found = _formulas(series, parts, known, options)
+    view, known = parts[0], _within(parts[0], known)
+    if model == "neural":
+        from eigensweep.discovery.proposers.neural.distillation import distilled
+        from eigensweep.discovery.proposers.neural.proposer import NetworkProposer
+
+        engine = Engine([NetworkProposer(view, options, len(known))], Judge(view, options))
+        networks = [*engine.laws(known), *engine.leads()]
+        found.leads = [network for network in networks if not network.kind.is_law] + found.leads
+        found.laws = distilled(networks, found.laws, known)
+    if drift:
+        found.laws = _with_drift(found.laws, view, known, halved, model)
+    elif not found.laws:
+        proposers = DriftSearch(view, halved).proposers(DriftingTerms(view, halved))
+        found.hints = list(
+            map(_hint, islice(Engine(proposers, Judge(view, halved)).laws(known), 1))
+        )
+    if found.laws:
+        found.leads = []
+    return found
+
+
+def _formulas(
+    series: Series, parts: Sequence[Series], known: Sequence[Formula], options: Options
+) -> Findings:
+    """Each part is searched, and a law is then fitted on all the rows that hold its variables."""
+    found, options = Findings(), options.shared(len(parts))
+    for view in parts:
+        terms = TermProposer(series, view, options)
+        engine = Engine([terms, TotalProposer(terms)], Judge(view, options))
+        found.tiers = {name: tier.size for name, tier in terms.library.tiers.items()} | found.tiers
+        for law in engine.laws(_within(view, given := [*known, *(g.formula for g in found.laws)])):
+            if view is parts[0] or _is_independent(law.formula, given, series):
+                found.laws.append(law)
+        if not found.laws and not found.leads:
+            found.leads = engine.leads()
+    if len(parts) > 1:
+        found.laws = [law for law in found.laws if not _is_partial(law, found.laws)]
+    return found
+
+
+def _with_drift(
+    laws: list[Relation], view: Series, known: list[Formula], options: Options, model: Model
+) -> list[Relation]:
+    """A law whose departures its own past predicts gives way to the quantity that drifts."""
+    drifts, judge = DriftSearch(view, options), Judge(view, options)
+    steady = [law for law in laws if not drifts.is_predictable(law.formula)]
+    given = _within(view, [*known, *(law.formula for law in steady)])
+    moving = list(Engine(drifts.proposers(DriftingTerms(view, options)), judge).laws(given))
+    if model == "neural":
+        from eigensweep.discovery.proposers.neural.distillation import distilled
+        from eigensweep.discovery.proposers.neural.proposer import DriftingNetworks
+
+        networks = Engine(drifts.proposers(DriftingNetworks(options)), judge).laws(given)
+        moving = distilled(list(networks), moving, given)
+    taken = variables_of(law.formula for law in moving)
+    kept = [
+        law
+        for law in laws
+        if any(law is s for s in steady) or not variables_of([law.formula]) & taken
+    ]
+    return kept + moving
+
+
+def _within(view: Series, formulas: Sequence[Formula]) -> list[Formula]:
+    return [g for g in formulas if variables_of([g]) <= set(view.names)]
+
+
+def _is_partial(relation: Relation, laws: Sequence[Relation]) -> bool:
+    """A part that lacks a variable of a tight law sees a looser relation among the rest."""
+    own = relation.residuals
+    return any(
+        set(own.series.names) < set(law.residuals.series.names)
+        and law.residuals.distance < own.distance / 2
+        for law in laws
+    )
+
+
+def _is_independent(g: Formula, others: Sequence[Formula], series: Series) -> bool:
+    """A law of one part may follow from laws whose other variables that part lacks."""
+    rng = stream(0, "independence")
+    values = np.array([rng.choice(column[~np.isnan(column)], 200) for column in series.values])
+    rows = np.arange(200)
+    mixed = Series(series.names, values, 0 * rows, rows.astype(float), rows)
+    slopes = gradient(g, mixed.names, values, mixed.spread)
+    return Known(others, mixed, mixed.spread).independence(slopes) > MIN_INDEPENDENCE
+
+
+def _hint(relation: Relation) -> str:
+    terms = ", ".join(map(written, relation.estimate.terms))
+    return (
+        f"A quantity in {terms} drifts (p = {relation.p_value:.2g}): {relation.drift}. "
+        "Ask for it with --drift or drift=True."
+    )
