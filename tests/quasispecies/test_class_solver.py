@@ -9,7 +9,13 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 from eigensweep import InputError
-from eigensweep.quasispecies import ClassLandscape, Status, scan, single_peak_threshold
+from eigensweep.quasispecies import (
+    ClassLandscape,
+    SequenceLandscape,
+    Status,
+    scan,
+    single_peak_threshold,
+)
 
 peak = ClassLandscape.single_peak
 DEATHS = {"peak_mortality": 0.5, "background_mortality": 0.1}
@@ -248,3 +254,37 @@ def test_the_unit_of_fitness_does_not_matter(unit):
 def test_bad_input_is_named(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([(2, 8), (3, 5), (4, 4)]),
+    st.floats(-12, -3),
+    st.sampled_from(["eigen", "kozyrev", "crow-kimura"]),
+)
+def test_both_solvers_find_the_same_neutral_network_at_the_lowest_rates(
+    seed, space, log_rate, convention
+):
+    letters, length = space
+    rng = np.random.default_rng(seed)
+    fitness, first = rng.choice([0, 0.5, 1.5], length + 1), rng.integers(length)
+    fitness[first : first + rng.integers(2, 4)] = 2
+    classes = ClassLandscape(fitness, letters)
+    found = scan(classes, 10**log_rate, convention)
+    expected = scan(
+        SequenceLandscape.from_classes(classes), 10**log_rate, convention, distribution=True
+    )
+    distance = (np.indices((letters,) * length) > 0).sum(axis=0).ravel()
+    assert (found.status, expected.status) == (Status.CONVERGED, Status.CONVERGED)
+    shares = np.bincount(distance, expected.distribution[0])
+    assert found.class_frequency.values[0] == pytest.approx(shares, rel=1e-6, abs=0)
+
+
+def test_a_peak_outside_the_first_window_is_found():
+    fitness = np.ones(5001)
+    fitness[[0, 2500]] = 6, 7
+    found = scan(ClassLandscape(fitness), 2e-4).squeeze()
+    assert found.mean_distance.item() == pytest.approx(2500, abs=1)
+    fitness[2500] = 3
+    found = scan(ClassLandscape(fitness), 2e-4).squeeze()
+    assert found.mean_fitness.item() == pytest.approx(6 / math.e, rel=1e-3)

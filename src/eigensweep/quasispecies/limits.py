@@ -13,10 +13,11 @@ MUTATION_PROBABILITY = Interval(0, 1, "[)", "it is the chance that one site is m
 FITNESS = Interval(0, math.inf, "[)", "a rate of reproduction cannot be negative")
 FECUNDITY = Interval(1, math.inf, "()", "a population needs more than one offspring each to live")
 ALPHABET_SIZE = Interval(2, 10**6, "[]", "a site has that many letters")
-CLASS_LENGTH = Interval(1, 10**5, "[]", "the class solver takes sequences of that length")
+CLASS_LENGTH = Interval(1, 10**6, "[]", "the class solver takes sequences of that length")
 
 SMALLEST_RATE = 1e-100
-MAX_BAND_ENTRIES = 2e7
+MAX_BAND_ENTRIES = 8e7
+MAX_TAIL_ENTRIES = 1.1e10
 MAX_BAND_OPERATIONS = 3e10
 
 
@@ -47,6 +48,15 @@ def usual_reach(length: int, rate: float) -> int:
     while jump and jump * (1 + math.log(mean / jump)) - mean > math.log(1e-30):
         jump += 1
     return min(jump + 2, length)
+
+
+def check_lethal_tail(size: int, viable: int) -> None:
+    """The classes past the last viable one take offspring from all others, with no band."""
+    if viable < size and viable * size > MAX_TAIL_ENTRIES:
+        raise InputError(
+            f"fitness: is zero from class {viable:,} of {size:,} on, which is past the solver's "
+            "limit: shorten the sequence."
+        )
 
 
 def check_band(size: int, lower: int, upper: int, rate: float) -> None:

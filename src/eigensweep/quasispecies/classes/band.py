@@ -180,19 +180,31 @@ def solve(
 
 
 @kernel()
-def longest_jump(source: Floats, target: Floats, step_cost: Floats, known: int) -> int:
-    """The longest jump n with source[j] - step_cost[n] > target[j + n], or `known` if longer."""
-    highest, lowest = -math.inf, math.inf
-    for j in range(target.size):
-        highest, lowest = max(highest, source[j]), min(lowest, target[j])
-    for jump in range(target.size - 1, known, -1):
-        cost = step_cost[jump]
-        if highest - lowest <= cost:
+def longest_jump(source: Floats, target: Floats, cost: Floats, known: int) -> int:
+    """The longest jump n with source[j] - target[j + n] > cost[n], or `known` if that is longer.
+
+    The cost rises with n. Branch and bound, on binary trees of the extremes of blocks of classes.
+    """
+    leaves = 1
+    while leaves < source.size:
+        leaves *= 2
+    highest, lowest = np.full(2 * leaves, -math.inf), np.full(2 * leaves, math.inf)
+    for j in range(source.size):
+        highest[leaves + j], lowest[leaves + j] = source[j], target[j]
+    for node in range(leaves - 1, 0, -1):
+        highest[node] = max(highest[2 * node], highest[2 * node + 1])
+        lowest[node] = min(lowest[2 * node], lowest[2 * node + 1])
+    pending = [(1, 1, leaves)]
+    while pending:
+        start, end, width = pending.pop()
+        shortest = max((end - start - 1) * width + 1, known + 1)
+        if shortest >= min((end - start + 1) * width, cost.size):
             continue
-        reached = target[jump:]
-        hits = 0
-        for j in range(reached.size):
-            hits += source[j] - reached[j] > cost
-        if hits:
-            return jump
+        if not highest[start] - lowest[end] > cost[shortest]:
+            continue
+        if width == 1:
+            known = end - start
+            continue
+        for left, right in ((1, 0), (0, 0), (1, 1), (0, 1)):  # the longest jumps are tried first
+            pending.append((2 * start + left, 2 * end + right, width // 2))
     return known

@@ -60,6 +60,16 @@ class BandMatrix:
     upper: int
     diagonal: Floats
     log_weight: Floats
+    least_scale: float = 0.0
+
+    def block(self, classes: slice) -> "BandMatrix":
+        parts = ("band", "band_exponent", "diagonal", "log_weight")
+        return replace(self, **{name: getattr(self, name)[classes] for name in parts})
+
+    @cached_property
+    def workspace(self) -> tuple[Floats, Integers]:
+        """Room for one factorisation at a time."""
+        return np.empty_like(self.band), np.empty_like(self.band_exponent)
 
     @cached_property
     def floor(self) -> float:
@@ -69,7 +79,7 @@ class BandMatrix:
 
     def scale(self, value: float) -> float:
         """The size against which rounding in an eigenvalue is measured."""
-        return abs(value) + abs(value - self.floor) + 1e-290
+        return abs(value) + abs(value - self.floor) + self.least_scale + 1e-290
 
 
 @dataclass(frozen=True)
@@ -80,17 +90,14 @@ class Perron:
 
 
 class Resolvent:
-    """(σI - W)⁻¹, if `exists`."""
+    """(σI - W)⁻¹, if `exists`. It is valid until the next one of the same matrix is made."""
 
     def __init__(self, matrix: BandMatrix, shift: float) -> None:
         self.shift = shift
         self.matrix = matrix
-        self._factors = (
-            matrix.band.copy(),
-            matrix.band_exponent.copy(),
-            matrix.upper,
-            shift - matrix.diagonal,
-        )
+        np.copyto(matrix.workspace[0], matrix.band)
+        np.copyto(matrix.workspace[1], matrix.band_exponent)
+        self._factors = (*matrix.workspace, matrix.upper, shift - matrix.diagonal)
         self.exists = kernels.factorise(*self._factors)
 
     def __call__(self, vector: Wide) -> Wide:
@@ -131,6 +138,21 @@ def perron(matrix: BandMatrix, ceiling: float, near: Perron | None = None) -> Pe
     return Perron(max(value, matrix.floor), vector, Status.NOT_UNIQUE)
 
 
+def within_window(matrix: BandMatrix, ceiling: float, centre: int) -> Perron | None:
+    """A near answer from the classes around `centre` alone, if they are a small part of all.
+
+    The symmetric form's vector is about as narrow as a binomial distribution, or narrower.
+    """
+    size = matrix.diagonal.size
+    reach = 5 * math.isqrt(size) + 2 * matrix.band.shape[1]
+    window = slice(max(centre - reach, 0), centre + reach)
+    if size < 4 * reach:
+        return None
+    found, log = perron(matrix.block(window), ceiling), np.full(size, -np.inf)
+    log[window] = found.vector.log
+    return replace(found, vector=Wide.from_log(log)) if found.status == Status.CONVERGED else None
+
+
 def _bracket(
     matrix: BandMatrix, ceiling: float, near: Perron | None
 ) -> tuple[Resolvent, Wide] | None:
@@ -154,7 +176,7 @@ def _bracket(
             low = trial
         width = BRACKET * matrix.scale(high)
         if best is not None and high - low <= width:
-            return best, vector
+            return best if best is resolvent else Resolvent(matrix, high), vector
         trial = low + max(min(stride, (high - low) / 2), width / 2) if best else high
     return None
 

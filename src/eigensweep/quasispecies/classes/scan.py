@@ -1,6 +1,7 @@
 """Equilibria of a class landscape along the mutation rate."""
 
 import math
+from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -10,10 +11,11 @@ from eigensweep.arrays import Floats, flags, labelled
 from eigensweep.errors import InputError
 from eigensweep.jit import map_threads
 from eigensweep.linalg.status import Status
+from eigensweep.machine import machine_bytes
 from eigensweep.quasispecies.classes.model import Classes, log_class_sizes
 from eigensweep.quasispecies.classes.solver import solve_classes
 from eigensweep.quasispecies.conventions import FITNESS_SCALES, check_model
-from eigensweep.quasispecies.limits import Convention, check_class_rates
+from eigensweep.quasispecies.limits import Convention, check_class_rates, class_solve_cost
 from eigensweep.quasispecies.mutation import even_sharing
 from eigensweep.quasispecies.summaries import class_variables, growth_variable
 
@@ -32,9 +34,12 @@ def scan_classes(
             f"mutation_rate: {rates.size} rates for {distance.size} classes are past the "
             f"{MAX_FREQUENCIES:,} frequencies that are held in memory: scan fewer at a time."
         )
-    solved = map_threads(
-        lambda rate: solve_classes(landscape, rate, convention), rates.tolist(), "mutation rates"
+    # Half of the memory is left to everything else.
+    room = (
+        machine_bytes() / 2 / max(class_solve_cost(landscape.length, rates.max(), convention)[1], 1)
     )
+    solve = partial(solve_classes, landscape, convention=convention)
+    solved = map_threads(solve, rates.tolist(), "mutation rates", int(room))
     frequency, log10 = np.full((2, rates.size, distance.size), np.nan)
     for row, found in enumerate(solved):
         if found.status == Status.CONVERGED:
