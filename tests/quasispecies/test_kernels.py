@@ -19,7 +19,17 @@ in_both_precisions = pytest.mark.parametrize(
 
 @in_both_precisions
 @pytest.mark.parametrize(
-    "shape", [*((2,) * n for n in range(4, 13)), (7, 3, 2, 20), (3,) * 10, (3, 2, 40)]
+    "shape",
+    [
+        *((2,) * n for n in range(4, 13)),
+        (7, 3, 2, 20),
+        (3,) * 10,
+        (3, 2, 40),
+        (4,) * 7,
+        (4, 5, 5, 5),
+        (9, 20, 20),
+        (4, 3, 4, 4),
+    ],
 )
 def test_the_product_is_the_kronecker_product(shape, dtype, error):
     rng = np.random.default_rng(0)

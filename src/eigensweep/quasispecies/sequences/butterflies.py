@@ -8,6 +8,7 @@ scrambling a site, nothing is subtracted, so rare genotypes keep their digits.
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
@@ -18,7 +19,8 @@ from eigensweep.arrays import Floats, Integers
 from eigensweep.jit import kernel
 
 FIRST_SITES = 7  # the first pass does up to so many binary sites in registers
-CACHED = 2**14  # so many numbers are finished together while they stay in the cache
+GROUP = 16  # so many numbers fill the widest lanes
+CACHED = 2**12  # so many numbers are finished together while they stay in the cache
 AHEAD = 512  # so many numbers ahead, the input is prefetched
 PIECE = 64  # so many numbers of each row are combined at a time
 
@@ -148,14 +150,8 @@ def _three_sites(out: Floats, at: int, stride: int, values: Any, odds: Any) -> N
     (e, g), (f, h) = _pair(e, g, odds[1]), _pair(f, h, odds[1])
     (a, e), (b, f) = _pair(a, e, odds[2]), _pair(b, f, odds[2])
     (c, g), (d, h) = _pair(c, g, odds[2]), _pair(d, h, odds[2])
-    _store(out, at, a)
-    _store(out, at + stride, b)
-    _store(out, at + 2 * stride, c)
-    _store(out, at + 3 * stride, d)
-    _store(out, at + 4 * stride, e)
-    _store(out, at + 5 * stride, f)
-    _store(out, at + 6 * stride, g)
-    _store(out, at + 7 * stride, h)
+    _store_four(out, at, stride, a, b, c, d)
+    _store_four(out, at + 4 * stride, stride, e, f, g, h)
 
 
 @kernel(forceinline=True)
@@ -278,21 +274,104 @@ def _one_site(
                 out[index] = keep * out[index] + spread * total
 
 
+@kernel(forceinline=True)
+def _row(matrix: Floats, at: int) -> Any:
+    return (
+        _spread(matrix, at),
+        _spread(matrix, at + 1),
+        _spread(matrix, at + 2),
+        _spread(matrix, at + 3),
+    )
+
+
+@kernel(forceinline=True)
+def _dot(row: Any, values: Any) -> Any:
+    half = _times_plus(row[1], values[1], _times(row[0], values[0]))
+    return _times_plus(row[3], values[3], _times_plus(row[2], values[2], half))
+
+
 @kernel()
-def mutate_any(out: Floats, first: int, letters: Integers, keep: Floats, spread: Floats) -> None:
-    """Mutate sites of any alphabets in place, from the one whose letters lie `first` apart."""
-    step = first
+def _four_letters(out: Floats, start: int, stop: int, stride: int, matrix: Floats) -> None:
+    """Any flat 4 × 4 matrix, along the site whose letters lie `stride` apart: whole lanes."""
+    a, c, g, t = _row(matrix, 0), _row(matrix, 4), _row(matrix, 8), _row(matrix, 12)
+    for first in range(start, stop, 4 * stride):
+        for at in range(first, first + stride, _width(out)):
+            values = (
+                _load(out, at),
+                _load(out, at + stride),
+                _load(out, at + 2 * stride),
+                _load(out, at + 3 * stride),
+            )
+            mutated = _dot(a, values), _dot(c, values), _dot(g, values), _dot(t, values)
+            _store_four(out, at, stride, *mutated)
+
+
+@kernel()
+def _close_sites(out: Floats, start: int, given: Floats, columns: Floats, size: int) -> None:
+    """Write the block's matrix times each group of `size` given numbers, eight groups at a time.
+
+    The last lanes and the last groups overlap with those before, so none is left over.
+    """
+    width, zero = _width(out), _splat(out, 0.0)
+    for tile in range(0, given.size, 8 * size):
+        first = min(tile, given.size - 8 * size)
+        for lanes in range(0, size, width):
+            part = min(lanes, size - width)
+            a = b = c = d = e = f = g = h = zero
+            for j in range(size):
+                column, at = _load(columns, j * size + part), first + j
+                a = _times_plus(column, _spread(given, at), a)
+                b = _times_plus(column, _spread(given, at + size), b)
+                c = _times_plus(column, _spread(given, at + 2 * size), c)
+                d = _times_plus(column, _spread(given, at + 3 * size), d)
+                e = _times_plus(column, _spread(given, at + 4 * size), e)
+                f = _times_plus(column, _spread(given, at + 5 * size), f)
+                g = _times_plus(column, _spread(given, at + 6 * size), g)
+                h = _times_plus(column, _spread(given, at + 7 * size), h)
+            at = start + first + part
+            _store_four(out, at, size, a, b, c, d)
+            _store_four(out, at + 4 * size, size, e, f, g, h)
+
+
+@kernel(forceinline=True)
+def _store_four(out: Floats, at: int, stride: int, a: Any, b: Any, c: Any, d: Any) -> None:
+    _store(out, at, a)
+    _store(out, at + stride, b)
+    _store(out, at + 2 * stride, c)
+    _store(out, at + 3 * stride, d)
+
+
+@kernel()
+def mutate_any(
+    out: Floats, weight: Floats, x: Floats, close: Floats, letters: Integers, sites: Floats
+) -> None:
+    """out = M(weight·x), depth first, for at least eight groups of at least sixteen numbers.
+
+    `close` is the transposed matrix of the last sites together. The others follow from the last
+    on, each with a row of `sites`: a flat 4 × 4 matrix, or else the chances of staying and of
+    each change.
+    """
+    size = step = len(close)
     for count in letters:
-        if step * count > CACHED:
+        if step * count > CACHED and step >= 8 * size:
             break
         step *= count
+    given, columns = np.empty(step, out.dtype), close.reshape(close.size)
     for stop in range(step, out.size + 1, step):
-        stride = first
+        weights, values = weight[stop - step : stop], x[stop - step : stop]
+        for i in range(step):
+            given[i] = weights[i] * values[i]
+        _close_sites(out, stop - step, given, columns, size)
+        stride = size
         for site in range(letters.size):
-            span = max(stride * letters[site], step)
+            span, entries = max(stride * letters[site], step), sites[site]
             if stop % span:
                 break
-            _one_site(out, stop - span, stop, letters[site], stride, keep[site], spread[site])
+            if letters[site] == 4 and stride % GROUP == 0:
+                _four_letters(out, stop - span, stop, stride, entries)
+            else:
+                keep, spread = entries[0] - entries[1], entries[1]
+                _one_site(out, stop - span, stop, letters[site], stride, keep, spread)
             stride *= letters[site]
 
 

@@ -114,15 +114,22 @@ class _Search:
             value, weights, residuals[-1], thin, noise, second, self.gap or gap, scale, count
         )
 
+    def goal(self, now: _Stage) -> float:
+        return self.tolerance * (now.scale if self.avoid else min(now.scale, GAP_SLACK * now.gap))
+
+    def target(self, now: _Stage) -> float:
+        return max(self.goal(now), ROUNDING * now.scale + now.noise)
+
+    def is_met(self, now: _Stage) -> bool:
+        error = now.residual if self.avoid else max(now.residual, now.thin)
+        return error + now.noise <= self.goal(now)
+
     def is_done(self, now: _Stage) -> bool:
-        error, goal = now.residual, self.tolerance * now.scale
-        if not self.avoid:
-            error, goal = max(error, now.thin), min(goal, self.tolerance * GAP_SLACK * now.gap)
-        return error + now.noise <= goal or now.residual <= ROUNDING * now.scale + now.noise
+        return self.is_met(now) or now.residual <= ROUNDING * now.scale + now.noise
 
     def run(self, steps: Recurrence) -> tuple[_Stage | None, bool]:
         """The best stage, and whether it is as good as is wanted or as rounding allows."""
-        best, next_test = None, 0
+        best, next_test, opening = None, 0, 0.0
         for step in range(len(steps.diagonal), MAX_STEPS):
             if steps.is_full:
                 break
@@ -138,10 +145,13 @@ class _Search:
                 return best, True
             if self.is_done(now):
                 return now, True
+            opening = max(opening, now.residual)
             best = best if best and best.residual < now.residual else now
-            if step >= 10 and now.residual > 1e-6 * now.scale + 100 * now.noise:
-                # In a small space, a test costs more than several steps.
-                next_test = step + 1 + max(min(3, 2**15 // steps.rows[0].size), step // 32)
+            # A test costs as much as a small step, so skip those that cannot succeed yet.
+            if step:
+                gain = max(math.log(opening / now.residual) / step, 1 / 3) if now.residual else 1
+                ahead = math.log(max(now.residual / self.target(now), 1)) / (3 * gain)
+                next_test = step + 1 + int(min(ahead, 2 + step / 16))
         return best, False
 
 
@@ -232,6 +242,8 @@ class Krylov:
                 return None
             rough.combine(last.weights, correction, first=1)
             add_multiple(y, 1.0, correction, last.weights[0] / length)
+            if search.before and search.is_met(last):  # the caller measures the true residual
+                return last.ritz(y)
             search = replace(search, before=last)
         return None
 

@@ -11,7 +11,7 @@ from eigensweep.quasispecies.sequences import butterflies
 from eigensweep.quasispecies.sequences.site import Site
 
 BLOCK = 20  # neighbouring sites are merged into dense blocks of up to this size
-CLOSE = 32  # letters that lie closer together would not fill the kernels' vectors
+CLOSE = 100  # the last sites lie too close to fill the kernels' lanes, and form one such block
 
 Product = Callable[[Floats, Floats, Floats], None]
 """`product(out, weight, x)` sets out = M(weight·x)."""
@@ -19,18 +19,17 @@ Product = Callable[[Floats, Floats, Floats], None]
 
 def copying(sites: Sequence[Site], rate: float, *, balanced: bool = False) -> Product:
     """M, in which all sites are miscopied independently."""
-    if not sites[0].mutation.is_even:
-        return kronecker_product(site.copying(rate, balanced=balanced) for site in sites)
     letters, error, spread = _evenly(sites, rate)
-    if _fits_butterflies(letters):
+    if (even := sites[0].mutation.is_even) and _fits_butterflies(letters):
         odds, exact = spread / (1 - error), float(np.prod(1 - error))
         return lambda out, weight, x: butterflies.mutate_binary(out, weight, x, odds, exact)
-    return _copying_evenly(letters, 1 - error - spread, spread)
+    matrices = [site.copying(rate, balanced=balanced) for site in sites]
+    return kronecker_product(matrices, even=even)
 
 
 def miscopying(sites: Sequence[Site], rate: float, *, balanced: bool) -> Product:
     """M without its diagonal. Nothing is subtracted, so it keeps its digits at any rate."""
-    blocks = _merged((site.copying(rate, balanced=balanced) for site in sites), np.kron)
+    blocks = _merged((site.copying(rate, balanced=balanced) for site in sites), _kron)
 
     def product(out: Floats, weight: Floats, x: Floats) -> None:
         before, intact, spare = 1, weight * x, np.empty_like(x)
@@ -56,20 +55,6 @@ def _fits_butterflies(letters: Integers) -> bool:
     return letters.size >= butterflies.FIRST_SITES and bool((letters == 2).all())
 
 
-def _copying_evenly(letters: Integers, keep: Floats, spread: Floats) -> Product:
-    """x ← keep·x + spread·Σx along each site, with the sites given from the last one on."""
-    close = np.count_nonzero(np.cumprod(letters) <= CLOSE)
-    block = np.ones((1, 1))
-    for site in range(close):
-        block = np.kron(keep[site] * np.eye(letters[site]) + spread[site], block)
-
-    def product(out: Floats, weight: Floats, x: Floats) -> None:
-        _along(block, weight * x, x.size // len(block), out)
-        butterflies.mutate_any(out, len(block), letters[close:], keep[close:], spread[close:])
-
-    return product
-
-
 def single_changes(sites: Sequence[Site], rate: float, *, balanced: bool = False) -> Product:
     """The inflow of Crow and Kimura's model: one site changes at a time."""
     letters, _, rates = _evenly(sites, rate)
@@ -90,10 +75,26 @@ def single_changes(sites: Sequence[Site], rate: float, *, balanced: bool = False
     return product
 
 
-def kronecker_product(sites: Iterable[Floats]) -> Product:
-    """The product that applies one matrix along each site."""
-    blocks = _merged(sites, np.kron)
+def kronecker_product(sites: list[Floats], *, even: bool = False) -> Product:
+    """One matrix along each site. If they are `even`, each has one value off its diagonal."""
+    close, rest = np.ones((1, 1)), list(sites)
+    while rest and len(close) < butterflies.GROUP and len(close) * len(rest[-1]) <= CLOSE:
+        close = _kron(rest.pop(), close)
+    rest = rest if even else _merged(rest, _kron, 4)
+    letters = np.array([len(site) for site in rest[::-1]], np.int64)
+    fours = len(close) % butterflies.GROUP == 0 and (letters == 4).all()
+    if len(close) < butterflies.GROUP or letters.prod() < 8 or not (even or fours):
+        return _by_blas(_merged(sites, _kron))
+    entries = np.array([np.resize(site[:4], 16) for site in rest[::-1]])
 
+    def product(out: Floats, weight: Floats, x: Floats) -> None:
+        columns = np.ascontiguousarray(close.T, x.dtype)
+        butterflies.mutate_any(out, weight, x, columns, letters, entries.astype(x.dtype))
+
+    return product
+
+
+def _by_blas(blocks: list[Floats]) -> Product:
     def product(out: Floats, weight: Floats, x: Floats) -> None:
         # The blocks write to the two arrays in turn, and the last of them to `out`.
         source, target = (out, np.empty_like(x))[:: -1 if len(blocks) % 2 else 1]
@@ -106,12 +107,17 @@ def kronecker_product(sites: Iterable[Floats]) -> Product:
     return product
 
 
-def _merged(sites: Iterable[Floats], merge: Callable[..., Any]) -> list[Floats]:
+def _merged(sites: Iterable[Floats], merge: Callable[..., Any], most: int = BLOCK) -> list[Floats]:
     blocks: list[Floats] = []
     for site in reversed(list(sites)):
-        fits = blocks and len(site) * len(blocks[-1]) <= BLOCK
+        fits = blocks and len(site) * len(blocks[-1]) <= most
         blocks.append(merge(site, blocks.pop()) if fits else site)
     return blocks[::-1]
+
+
+def _kron(left: Floats, right: Floats) -> Floats:
+    """`np.kron`, in a fraction of its time."""
+    return (left[:, None, :, None] * right[:, None]).reshape(len(left) * len(right), -1)
 
 
 def _along(block: Floats, x: Floats, before: int, out: Floats) -> Floats:

@@ -46,7 +46,7 @@ class Modes:
 
     def __init__(self, model: SequenceModel) -> None:
         pairs = [np.linalg.eigh(-site.generator(balanced=True)) for site in model.sites]
-        self.transform = kronecker_product(vectors.T for _, vectors in pairs)
+        self.transform = kronecker_product([vectors.T for _, vectors in pairs])
         # A site's modes decay at a few speeds. A group is a count of sites at each speed.
         self._speeds = [values * (values > 1e-14 * values[-1]) for values, _ in pairs]
         self.fastest = max(speeds[-1] for speeds in self._speeds)
