@@ -116,6 +116,10 @@ def test_a_result_alone_serves_a_colleague_unless_it_was_altered(built):
         file["value"][0, 0] = 0
     built.run()
     assert (built.computed(), built.outputs()) == (["5,1"], before)
+    os.utime(built.results / "a.nc", (2**32, 2**32))  # unpacked in an earlier time zone
+    (built.results / "a.md").unlink()
+    built.run()
+    assert built.outputs() == before
 
 
 def test_a_forced_job_reruns_what_follows(built):
@@ -135,7 +139,7 @@ def test_results_may_go_into_the_working_directory(built):
 def test_a_result_from_elsewhere_is_stale_even_if_dated_in_the_future(built):
     shutil.copy(built.results / "b.nc", built.results / "a.nc")
     os.utime(built.results / "a.nc", (2**32, 2**32))
-    assert built.pending() == {"store_result a"}
+    assert built.survey() == {"a": "stale a.nc was altered", "b": "fresh"}
 
 
 def test_extending_computes_new_cells_and_going_back_restores_the_bytes(built):

@@ -164,7 +164,8 @@ def _modules(result: xr.Dataset) -> dict[str, str]:
         import_module(f"{__package__}.{module.name}")
         for module in iter_modules([str(Path(__file__).parent)])
     ]
-    present = {*result.variables, *result.dims}
+    # A kind's own figures cannot draw a stack of variants.
+    present = {"layout"} if "layout" in result else {*result.variables, *result.dims}
     fitting = [
         module
         for module in found

@@ -82,7 +82,7 @@ def pick_variant(result: xr.Dataset, /, **values: Any) -> xr.Dataset:
     Returns
     -------
     xarray.Dataset
-        What `figures.draw`, `Discovery.from_dataset` and the like take.
+        A result of the study's kind, which `figures.draw` can draw.
 
     Examples
     --------

@@ -87,6 +87,8 @@ def _merge(whole: Header, sweep: Header) -> None:
         ):
             raise _clash(name)
         if known is not variable:
+            if known.dtype != variable.dtype:
+                known.dtype = np.result_type(known.dtype, variable.dtype)
             _add_attributes(known.attributes, variable.attributes)
     _add_attributes(whole.attributes, sweep.attributes)
 

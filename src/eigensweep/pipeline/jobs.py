@@ -45,6 +45,7 @@ class Job:
     sweep: Sweep | None = field(default=None, repr=False)
     simulation: Sweep | None = field(default=None, repr=False)
     """The dataset of a variant, which is not stored."""
+    variant: str = ""
     batch: tuple["Job", ...] = field(default=(), repr=False)
     """Chunks of several variants that share this job. It bears the first one's name."""
 
@@ -57,7 +58,7 @@ def jobs_of(plan: StudyPlan) -> list[Job]:
     """A study's jobs, each after those that it needs."""
     dataset = dataset_job(plan)
     parts = {
-        job.digest: job
+        job.digest: replace(job, variant=variant.label)
         for variant in plan.variants
         for planned in variant.sweeps
         for job in chunk_jobs(plan, planned, dataset or variant.dataset)

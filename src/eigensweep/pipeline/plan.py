@@ -54,6 +54,7 @@ class PlannedSweep(Stored):
 class PlannedVariant(Stored):
     """The study at one combination of the values in `vary`."""
 
+    label: str
     dataset: PlannedSweep | None
     sweeps: list[PlannedSweep]
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from itertools import product
 from pkgutil import resolve_name
 
 from eigensweep.config import Config, NamedStudy, Settings
@@ -14,6 +15,7 @@ from eigensweep.pipeline.store import Store
 from eigensweep.pipeline.tiling import Tiling, tile
 from eigensweep.spelling import as_key, spelled
 from eigensweep.studies.base import Sweep
+from eigensweep.studies.vary import describe
 
 # Larger files are left to their jobs, as the run may have been started on a login node.
 MAX_READ_BYTES = 20e6
@@ -29,12 +31,11 @@ def plan_studies(config: Config, scanner: Scanner | None = None) -> list[StudyPl
         except InputError as error:
             raise InputError(f"{config.source}: studies.{study.name}: {error}") from None
     _check_distinct_outputs(plans, config.source)
-    others = set(store.planned_studies()) - {plan.name for plan in plans}
     load_other = cache(store.load_plan)
     for plan in plans:
         own = (store.load_plan(plan.name, finished=done) for done in (False, True))
         earlier = list(filter(None, own))
-        for other in () if earlier else filter(None, map(load_other, sorted(others))):
+        for other in () if earlier else filter(None, map(load_other, store.planned_studies())):
             if _recipes(other) & _recipes(plan):
                 earlier, plan.renamed_from = [other], other.name
         _tile(plan, earlier, store)
@@ -83,11 +84,12 @@ def _plan_study(study: NamedStudy, settings: Settings, scanner: Scanner) -> Stud
     def planned(sweep: Sweep, dataset: PlannedSweep | None) -> PlannedSweep:
         return PlannedSweep(sweep=sweep, recipe=plan.recipe(sweep, dataset), tiling={})
 
-    for spec, seed in study.variants:
+    for (spec, seed), values in zip(study.variants, product(*study.vary.values()), strict=True):
         simulation = spec.dataset(seed)
         dataset = planned(simulation, None) if simulation else None
         sweeps = [planned(sweep, dataset) for sweep in spec.sweeps(seed)]
-        plan.variants.append(PlannedVariant(dataset=dataset, sweeps=sweeps))
+        label = describe(dict(zip(study.vary, values, strict=True)))
+        plan.variants.append(PlannedVariant(label=label, dataset=dataset, sweeps=sweeps))
     return plan
 
 

@@ -111,7 +111,13 @@ class Execution:
         freshness = Freshness(self.store, Scanner(), self.plan.folder)
         parts = [part for part in self.job.parts if freshness.why_stale(part)]
         for part in track(parts, "variants") if len(parts) > 1 else parts:
-            computed = self._computed(part)
+            try:
+                computed = self._computed(part)
+            except InputError as error:
+                raise InputError(f"{error}{part.variant}") from None
+            except Exception as error:
+                error.add_note(part.variant.strip())
+                raise
             with self._writing(part) as (path,):
                 save_chunk(computed, path)
 

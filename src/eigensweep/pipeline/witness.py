@@ -13,7 +13,7 @@ from pathlib import Path
 from types import CodeType
 
 from eigensweep.errors import InputError
-from eigensweep.pipeline.fingerprint import Ingredients, Scanner, declared_files, file_digest
+from eigensweep.pipeline.fingerprint import Ingredients, Scanner, declared_files
 from eigensweep.pipeline.syntax import syntax_of
 
 
@@ -32,12 +32,14 @@ class Witness:
         self._before = {id(module): module for module in sys.modules.values()}
         self._executed: dict[str, tuple[str, str]] = {}
         self._stamps: dict[Path, tuple[int, ...]] = {}
-        self._read: Ingredients = {}
+        self._declared: set[Path] = set()
+        self._planned: set[Path] = set()
 
     def watch(self, files: Mapping[Path, str]) -> None:
         """Check that files have these digests. `testify` checks that nobody touched them since."""
+        self._planned.update(files)
         for path, expected in files.items():
-            if path not in self._stamps and self._digest(path) != expected:
+            if self._digest(path) != expected:
                 raise changed(path)
 
     @contextmanager
@@ -52,8 +54,8 @@ class Witness:
             syntax = syntax_of(source, content)
             self._executed[loader.path] = name, syntax.digest
             for path in declared_files(source, syntax):
-                if path not in self._stamps:
-                    self._read[self._label(path)] = self._digest(path)
+                self._digest(path)
+                self._declared.add(path)
             if name.partition(".")[0] == "eigensweep":
                 return get_code(loader, name)
             # Cached bytecode would miss an edit that keeps the file's size and date.
@@ -70,7 +72,8 @@ class Witness:
         for path, stamp in self._stamps.items():
             if _stamp(path) != stamp:
                 raise changed(path)
-        used = dict(self._read)
+        unplanned = self._declared - self._planned
+        used = {self._label(path): self._scanner.content(path) for path in unplanned}
         for name, module in list(sys.modules.items()):
             # A lazy module would load itself for getattr.
             file = _attributes(module).get("__file__")
@@ -100,8 +103,9 @@ class Witness:
         return f"file {Path(os.path.relpath(path.resolve(), self._folder.resolve())).as_posix()}"
 
     def _digest(self, path: Path) -> str:
-        self._stamps[path] = _stamp(path)
-        return file_digest(path) if self._stamps[path] else ""
+        if path not in self._stamps:
+            self._stamps[path] = _stamp(path)
+        return self._scanner.file(path) if self._stamps[path] else ""
 
 
 def _attributes(module: object) -> dict[str, object]:

@@ -87,6 +87,12 @@ class Steering:
         persistence.restore_output = lambda path: (
             path.exists() if self._job(path) else restore(path)
         )
+        # A copied result may be dated in the future, which Snakemake would take for a fault.
+        dag = self.workflow.dag
+        check = dag.check_output_mtime
+        dag.check_output_mtime = lambda job, paths: (
+            _nothing() if self._job(job) else check(job, paths)
+        )
         if not self.workflow.is_main_process:
             return
         with stopping_at_bad_input():
@@ -164,5 +170,5 @@ class Steering:
         persistence.lock = locked
 
 
-async def _nothing(job: Job) -> list[str]:
+async def _nothing(*_: Any) -> list[str]:
     return []

@@ -55,15 +55,15 @@ def listed(files: Path | Sequence[Path]) -> Sequence[Path]:
 
 
 def short_names(paths: Iterable[Path]) -> dict[Path, str]:
-    """Each file's name, with as many of its folders as it takes to tell the files apart.
+    """Each file's name or, if two share one, its path from the folder that holds them all.
 
     Only these are recorded, so that a result does not depend on where the project lies.
     """
     distinct = dict.fromkeys(paths)
-    depth = 1
-    while len({path.parts[-depth:] for path in distinct}) < len(distinct):
-        depth += 1
-    return {path: "/".join(path.parts[-depth:]) for path in distinct}
+    if len({path.name for path in distinct}) == len(distinct):
+        return {path: path.name for path in distinct}
+    root = os.path.commonpath(list(distinct))
+    return {path: path.relative_to(root).as_posix() for path in distinct}
 
 
 def _counting_order(path: Path) -> list[Any]:

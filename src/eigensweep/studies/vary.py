@@ -58,6 +58,12 @@ def variants_of(
     return variants, {k: _recorded(k, values[k], list(checked[k].values())) for k in values}
 
 
+def describe(chosen: Mapping[str, Any]) -> str:
+    """The end of a message that concerns one variant."""
+    values = ", ".join(f"{key}: {value}" for key, value in chosen.items())
+    return f" (With {values}.)" if chosen else ""
+
+
 def _variant(
     model: type[Study], fixed: dict[str, Any], chosen: dict[str, Any], seed: int, folder: Path
 ) -> Variant:
@@ -70,8 +76,7 @@ def _variant(
         message = explain(error)
         if re.split(r"[.:]", message)[0] in chosen:
             raise InputError(f"vary.{message}") from None
-        variant = ", ".join(f"{key}: {value}" for key, value in chosen.items())
-        raise InputError(message + f" (With {variant}.)" * bool(chosen)) from None
+        raise InputError(message + describe(chosen)) from None
 
 
 def _check_size(variants: list[Variant]) -> None:
