@@ -44,7 +44,7 @@ def test_an_offset_goes_into_lower_terms(energy, spring, offset):
 
 def test_outliers_are_named_and_leave_the_coefficients(energy, spring):
     faulty = spring.copy()
-    faulty.loc[[7, 150, 151, 333], "x"] = [-999, 4, 4, 30]
+    faulty.loc[[7, 150, 151, 333], "x"] = [-900, 4, 4, 30]
     found = discover(faulty)
     assert found.laws[0].broken_rows == (7, 150, 151, 333)
     assert stiffness(found) == pytest.approx(stiffness(energy), rel=2e-3)

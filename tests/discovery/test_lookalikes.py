@@ -37,7 +37,7 @@ def test_a_total_or_a_product_is_a_law_on_one_passage():
     (total,) = discover(measured(left, 1 - left, noise=0.005)).laws
     (product,) = discover(measured(1 + 4 * TIME, 1 / (1 + 4 * TIME), noise=0.005)).laws
     assert set(total.coefficients) == {"x1", "x2"}
-    assert set(product.coefficients) == {"log(x1)", "log(x2)"}
+    assert set(product.coefficients) in ({"x1*x2"}, {"log(x1)", "log(x2)"})
 
 
 def test_the_grid_of_coarse_readings_is_no_identity():

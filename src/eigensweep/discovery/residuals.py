@@ -13,6 +13,8 @@ from eigensweep.discovery.expressions.formulas import Features, Formula, gradien
 from eigensweep.discovery.known import Known
 
 ROUNDING = 1e-14
+FINE = 20
+"""A variable that moves by fewer of its last digits than these fits many a formula."""
 
 
 def gentle_weights(steepness: Floats, harmless: Floats | float = 0.0) -> Floats:
@@ -116,6 +118,23 @@ class Residuals:
         """Whether g has one level for all trajectories, to the digits that were recorded."""
         sound, rounding = self.values[~self.broken], self._rounding(counts=True)[~self.broken]
         return bool((sound - rounding).max() <= (sound + rounding).min() and self.distance < 0.05)
+
+    @property
+    def is_finely_exact(self) -> bool:
+        is_fine = np.ptp(self.series.values, axis=1) >= FINE * self._resolution
+        return self.is_exact and bool(is_fine.all()) and not self.broken.any()
+
+    @property
+    def shares(self) -> Floats:
+        """Of each variable in the squared gradient, and so in the noise of g."""
+        squares = self.slopes**2 @ self.weights
+        return squares / (squares.sum() or 1)
+
+    @property
+    def finest(self) -> float:
+        """The least distance that the digits can show: that of the finest variable's rounding."""
+        distances = np.sqrt(self.shares / 12) * self._resolution / self.spread
+        return float(distances[self.shares > 0].min(initial=1))
 
     @property
     def scatter(self) -> float:

@@ -17,7 +17,7 @@ from eigensweep.discovery.expressions.formulas import Features, Formula, gradien
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.proposers.base import EXACT, Proposal
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments, form
-from eigensweep.discovery.residuals import Residuals, residuals_on
+from eigensweep.discovery.residuals import Residuals, residuals_of, residuals_on
 from eigensweep.streams import stream
 
 AS_GOOD = 1.25
@@ -63,6 +63,13 @@ class Scrutiny:
         g = Features([self.proposal.formula], rows.names)
         return tightness(rows, self.residuals.values, g(shuffled)[0])
 
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether a sum of columns holds on all rows to their last digits, which are fine ones."""
+        if not all(part.is_Symbol for part in self.proposal.parts):
+            return False
+        return residuals_of(self.proposal.formula, self.series).is_finely_exact
+
     @property
     def broken(self) -> float:
         return float(self.residuals.broken.mean())
@@ -86,7 +93,8 @@ class Scrutiny:
         if every.size == 1:
             return 1 / max(self.distance**2, EXACT) - 1
         without = self._moments.solve(np.array([np.delete(every, at) for at in every]))[0]
-        return float(without.min() / self._moments.solve(every[None])[0][0] - 1)
+        score = max(self._moments.solve(every[None])[0][0], self.residuals.finest**2)
+        return float(without.min() / score - 1)
 
     @cached_property
     def overfit(self) -> float:
@@ -135,6 +143,8 @@ class Scrutiny:
         given = [*self.known, own.formula]
         as_good = (q for q in self._kin if q.size <= own.size and q.rank < own.rank + log(AS_GOOD))
         for other in self._alike(as_good):
+            if own.is_power_law and other.is_power_law and own.has_logs != other.has_logs:
+                continue  # another spelling
             within, outside = (self._independence(other.formula, given, r) for r in (rows, beyond))
             if outside > ASKEW + 2 * within:
                 return other

@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import comb, exp
 
-import sympy
-
 from eigensweep.discovery.data.outliers import plausible_rows
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.holdout import unbroken
@@ -82,6 +80,8 @@ class Judge:
     def verdict(self, case: Scrutiny) -> Verdict:
         """By the first criterion that it fails."""
         drifts = case.proposal.drifts
+        if not drifts and case.is_exact:
+            return self._insignificance(case) or Verdict(Kind.IDENTITY)
         if not drifts and not self.is_tight(case):
             return self._insignificance(case) or Verdict(
                 Kind.CORRELATION, REASONS[Kind.CORRELATION]
@@ -96,7 +96,7 @@ class Judge:
 
         A power law's tightness is its distance in logarithms. A closed orbit's is some times more.
         """
-        is_power_law = all(part.func is sympy.log for part in case.proposal.parts)
+        is_power_law = case.proposal.has_logs
         return case.distance <= TIGHT and case.tightness <= TIGHT * (1 if is_power_law else 2)
 
     def has_knee(self, case: Scrutiny) -> bool:
@@ -144,6 +144,8 @@ class Judge:
                 choices = comb(len(self.series.names), len(proposal.variables))
                 spectra = self._spectra.chance(*test) * exp(min(proposal.length, 700))
                 paces = self._paces.chance(*test) * choices
+                if case.is_exact:  # its last digits leave the search nothing to choose
+                    spectra = paces = spectra / exp(proposal.length)
             self._chances[proposal] = budget.corrected(spectra), budget.corrected(paces)
         return self._chances[proposal]
 

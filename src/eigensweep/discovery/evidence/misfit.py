@@ -50,16 +50,14 @@ def predictability(residuals: Residuals, terms: Features, rng: np.random.Generat
 
 def excess(residuals: Residuals, laws: Sequence[Residuals]) -> float:
     """The share of the scatter beyond the most noise that these other laws leave room for."""
-    noise = np.ones(len(residuals.slopes))
-    for law in laws:
-        noise = np.minimum(noise, law.distance**2 / np.maximum(_shares(law), 1e-30))
-    return max(1 - float(_shares(residuals) @ noise) / (residuals.distance**2 or 1), 0)
-
-
-def _shares(residuals: Residuals) -> Floats:
-    """Of each variable in the squared gradient, and so in the noise of g."""
-    squares = residuals.slopes**2 @ residuals.weights
-    return squares / (squares.sum() or 1)
+    shares = residuals.shares
+    bounds = np.array(
+        [np.maximum(law.shares, 1e-30) / (law.distance**2 + 1e-30) for law in laws]
+        or [0 * shares + 1]
+    )
+    # Each variable may be as noisy as the strictest law allows, but not all of them at once.
+    noise = min(shares @ (1 / bounds.max(axis=0)), *(shares / bounds).max(axis=1))
+    return max(1 - float(noise) / (residuals.distance**2 or 1), 0)
 
 
 def _independent_rows(rows: Series, values: Floats) -> float:

@@ -53,6 +53,18 @@ class Proposal:
         return frozenset(part for term in self.terms for part in sympy.Add.make_args(term))
 
     @property
+    def is_power_law(self) -> bool:
+        """Whether it can be spelt as a sum of logarithms."""
+        factors = (factor for part in self.parts for factor in sympy.Mul.make_args(part))
+        is_short = len(self.parts) <= 2 and all(f.as_base_exp()[0].is_Symbol for f in factors)
+        return is_short or self.has_logs
+
+    @property
+    def has_logs(self) -> bool:
+        """Whether it is a sum of logarithms."""
+        return all(part.func is sympy.log for part in self.parts)
+
+    @property
     def size(self) -> int:
         return len(self.parts) + self.constants
 

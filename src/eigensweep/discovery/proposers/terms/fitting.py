@@ -1,12 +1,13 @@
 """The coefficients of chosen terms by IRAS, with their errors and a score out of sample."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.evidence.holdout import folds_of
+from eigensweep.discovery.evidence.holdout import folds_of, places
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import (
     Features,
@@ -39,7 +40,7 @@ def fit_terms(
     theta = start
     for _ in range(2):
         sound = residuals_of(combine(theta, terms), series).sound
-        problem = _Problem(sound, features, theta)
+        problem = _Problem(sound, features, theta, sound.units)
         theta = problem.nearest()
     return problem.solve(theta, surrogates, rng)
 
@@ -47,8 +48,8 @@ def fit_terms(
 class _Problem:
     """Weighted terms about each trajectory's mean, in a basis that keeps their digits."""
 
-    def __init__(self, series: Series, features: Features, theta: Floats) -> None:
-        self._series, self._features = series, features
+    def __init__(self, series: Series, features: Features, theta: Floats, units: Floats) -> None:
+        self._series, self._features, self._units = series, features, units
         self._guess = combine(theta, features.formulas)
         self._terms = terms = features(series.values)
         self._flat = 0.1 * np.nanmedian(self._steepness(series.values)) or 1.0
@@ -56,10 +57,11 @@ class _Problem:
         self._means = series.per_row(series.means(terms, weights))
         self._root = np.sqrt(weights)
         slopes = []
-        for holders, slope in features.slopes(series.values, series.units):
+        for holders, slope in features.slopes(series.values, units):
             slopes.append(np.zeros_like(terms))
             slopes[-1][holders] = np.nan_to_num(slope) * self._root
         stacked = np.hstack(slopes)
+        self._slopes = np.array([slope @ slope.T for slope in slopes])
         self._size = np.linalg.norm(stacked, axis=1)
         self._size[self._size == 0] = 1
         # In this basis the gradients are orthonormal, however alike the terms are.
@@ -83,9 +85,43 @@ class _Problem:
             drawn = self._as_data(_nearby_surrogates(series, values, REACH * distance, rng))
         theta, adversary = iterate(data, drawn.reshape(len(data), -1), start)
 
-        fits = np.array([theta, plain, start, *refits])
+        unbiased, doubts = self._without_bias(start, rng), self._by_noisy_variable(start)
+        fits = np.array([theta, plain, unbiased, *refits])
         terms, lead = self._features.formulas, self._lead(nearest)
-        return jackknife(terms, fits, self._basis, lead, series, data, centred, adversary)
+        return jackknife(terms, fits, self._basis, lead, series, data, centred, adversary, doubts)
+
+    def _without_bias(self, start: Floats, rng: np.random.Generator) -> Floats:
+        """By simulation and extrapolation (SIMEX): as much noise again moves θ as far again."""
+        rows, start = self._series.thinned(SURROGATE_ROWS, rng), start / np.linalg.norm(start)
+        pairs = int(np.clip(SURROGATE_ROWS // (2 * len(rows)), 1, 100))
+        copies = rows.take(np.tile(np.arange(len(rows)), 2 * pairs))
+        runs = np.cumsum(np.resize(places(rows) == 0, len(copies)))
+        noise = rng.standard_normal((len(rows.names), pairs * len(rows)))
+        noise = np.hstack([noise, -noise]) * np.linalg.norm(start @ self._data)
+        values = copies.values + noise * self._units[:, None] / np.sqrt(copies.weights)
+        values = np.where(np.isnan(self._features(values).sum(axis=0)), copies.values, values)
+
+        def fit(series: Series) -> Floats:
+            theta = _Problem(series, self._features, self._basis.T @ start, self._units).nearest()
+            theta = np.linalg.solve(self._basis.T, theta)
+            return theta / (theta @ start)
+
+        return start + fit(rows) - fit(replace(copies, values=values, trajectory=runs))
+
+    def _by_noisy_variable(self, start: Floats) -> Floats:
+        """How θ would shift if one variable held all the noise, times the chance of that.
+
+        The fit assumes the `units`. That is safe as far as white noise accounts for the scatter.
+        """
+        series, start = self._series, start / np.linalg.norm(start)
+        pulls = self._basis @ self._slopes @ self._basis.T @ start
+        shares = np.maximum(pulls @ start, 1e-300)
+        variances, directions = np.linalg.eigh(self._data @ self._data.T)
+        least = max(variances[0], 0)
+        white = np.nan_to_num(series.noise(series.values) / series.units) ** 2
+        doubt = 0 if series.errors else min(abs(1 - shares @ white / (least or 1)), 1)
+        inverse = directions[:, 1:] / (variances[1:] - least + 1e-300) @ directions[:, 1:].T
+        return doubt * least * pulls @ inverse / np.sqrt(shares)[:, None]
 
     def _lead(self, theta: Floats) -> int:
         """The term that varies most. Rounding does not settle a tie."""
@@ -98,7 +134,7 @@ class _Problem:
         return known * np.nan_to_num(self._flat / (self._steepness(values) + self._flat))
 
     def _steepness(self, values: Floats) -> Floats:
-        slopes = gradient(self._guess, self._series.names, values, self._series.units)
+        slopes = gradient(self._guess, self._series.names, values, self._units)
         return np.sum(slopes**2, axis=0)
 
     def _as_data(self, values: Floats) -> Floats:
@@ -134,12 +170,21 @@ def jackknife(
     data: Floats,
     surrogates: Floats,
     adversary: str,
+    doubts: Floats | None = None,
 ) -> Estimate:
-    """From `fits` in a `basis`: θ, the plain θ, the start, and the plain θ without each fold."""
+    """From `fits` in a `basis`: θ, the plain θ, θ without bias, and the plain θ without each fold.
+
+    An error holds the bias too, and any `doubts`: rows of further shifts, for a θ of length 1.
+    """
+    unit = fits[2] / np.linalg.norm(fits[2])
+    moved = unit + (np.zeros((0, unit.size)) if doubts is None else doubts)
+    moved = moved @ basis / (moved @ basis[:, lead])[:, None]
     fits = fits / (fits @ basis[:, lead])[:, None]
-    (theta, plain, start), shifts = fits[:3], fits[3:] - fits[1]
-    # The gap between two fits that noise biases differently adds to the error.
-    variance = (len(shifts) - 1) * np.var(shifts @ basis, axis=0) + ((theta - start) @ basis) ** 2
+    (theta, plain, unbiased), shifts = fits[:3], fits[3:] - fits[1]
+    variance = (len(shifts) - 1) * np.var(shifts @ basis, axis=0) + (
+        (theta - unbiased) @ basis
+    ) ** 2
+    variance += np.sum((moved - unbiased @ basis) ** 2, axis=0)
     held_out = rows.freedom >= 3 * len(data)
 
     def tightness(vector: Floats) -> float:

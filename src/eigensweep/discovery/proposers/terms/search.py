@@ -80,7 +80,7 @@ def _cheapest(
                 score[at] * correction,
                 cost[at] + np.log(correction),
                 max(price[at], 0.3) * (length[at] - subset.size) / np.log(2)
-                + (library.holds[subset].sum() - subset.size) / 2,
+                + (library.holds[subset].sum() - subset.size) * 0.7,
                 tier,
             )
 
