@@ -68,7 +68,8 @@ class Scrutiny:
         """Whether a sum of columns holds on all rows to their last digits, which are fine ones."""
         if not all(part.is_Symbol for part in self.proposal.parts):
             return False
-        return residuals_of(self.proposal.formula, self.series).is_finely_exact
+        whole = residuals_of(self.proposal.formula, self.series)
+        return whole.is_finely_exact and self.distance < AS_GOOD * whole.distance + EXACT
 
     @property
     def broken(self) -> float:
