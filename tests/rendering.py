@@ -15,4 +15,5 @@ def rendered(study, result=None):
         assert any(axes.get_ylabel() for axes in figure.axes)
         drawn = figure.get_tightbbox()
         assert -0.05 < drawn.x0 < drawn.x1 < 3.45, module
+        assert -0.05 < drawn.y0 < drawn.y1 < figure.get_figheight() + 0.05, module
     return result

@@ -3,6 +3,7 @@ import sys
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pytest
 import xarray as xr
 from matplotlib.text import Text
@@ -50,6 +51,26 @@ def test_without_titles_panels_are_lettered_and_the_caption_has_the_titles():
     assert "(b) power step, ε = 1." in figures.caption(GRID, "steps", titles=False)
 
 
+def test_fonts_are_embedded_as_true_type_only_if_they_are(monkeypatch, tmp_path):
+    figure = figures.draw(GRID)
+    figures.save(figure, tmp_path / "a.pdf")
+    monkeypatch.setattr(fonts, "_file", lambda family: "NotoSansCJK.ttc")
+    figures.save(figure, tmp_path / "b.pdf")
+    assert b"/Type3" not in (tmp_path / "a.pdf").read_bytes()
+    assert b"/Type3" in (tmp_path / "b.pdf").read_bytes()
+
+
+def test_a_result_of_an_unknown_kind_draws_its_variables():
+    result = xr.Dataset(
+        {"y": (("rate", "t", "$z"), np.arange(24.0).reshape(2, 4, 3), {"units": "m"}), "k": 3},
+        {"t": [3, 2, 1, 0], "$z": ["a", "b", "c"]},
+    )
+    (axes,) = figures.draw(result).axes
+    assert (axes.get_xlabel(), axes.get_ylabel(), axes.get_title()) == ("t", "y (m)", "rate = 0")
+    assert axes.lines[1].get_ydata().tolist() == [10, 7, 4, 1]
+    assert figures.draw(result[["k"]]).axes[0].lines[0].get_ydata().tolist() == [3]
+
+
 def draw(result):
     figure, (axes,) = panels()
     axes.bar([literal(result.text)], [1])
@@ -79,7 +100,7 @@ def test_names_in_any_script_draw(name, font, monkeypatch):
         ({"name": "region"}, "did you mean regions"),
         ({"width": 86}, "width: 86.0 is outside .* inches"),
         ({"font": "sherif"}, "font: 'sherif' is not installed: did you mean serif"),
-        ({"result": xr.Dataset()}, "has no figure"),
+        ({"result": xr.Dataset()}, "holds no numbers"),
         ({"result": 3}, "result: is of type int"),
     ],
 )

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
+from types import ModuleType
 from typing import Any, get_args
 
 import xarray as xr
@@ -22,7 +23,7 @@ Result = xr.Dataset | str | Path
 
 def draw(
     result: Result,
-    name: str | None = None,
+    name: str | ModuleType | None = None,
     *,
     width: float | None = None,
     font: str = "sans-serif",
@@ -35,7 +36,7 @@ def draw(
     result
         A stored result's path, or a dataset.
     name
-        One of `names(result)`. By default the result's main figure.
+        One of `names(result)`, or a figure module of your own. By default the main figure.
     width
         In inches. By default 3.4 for one panel, and 7 for a row. Below 5, rows become columns.
     font
@@ -58,7 +59,7 @@ def draw(
     return _render(result, name, width=width, font=font, titles=titles)[0]
 
 
-def caption(result: Result, name: str | None = None, *, titles: bool = True) -> str:
+def caption(result: Result, name: str | ModuleType | None = None, *, titles: bool = True) -> str:
     """What a figure draws, and what it shows of this result.
 
     Parameters
@@ -132,7 +133,7 @@ def save(figure: Figure, path: str | Path) -> None:
         raise InputError(f"{path}: {cause}: check the folder.") from None
 
 
-def _render(result: Result, name: str | None, **options: Any) -> tuple[Figure, str]:
+def _render(result: Result, name: str | ModuleType | None, **options: Any) -> tuple[Figure, str]:
     try:
         settings = FigureSettings(**options)
     except ValidationError as error:
@@ -140,9 +141,9 @@ def _render(result: Result, name: str | None, **options: Any) -> tuple[Figure, s
         cause = first["msg"].removeprefix("Value error, ")
         raise InputError(f"{first['loc'][0]}: {cause}") from None
     with _opened(result) as dataset:
+        if isinstance(name, ModuleType):
+            return render(name.__name__, dataset, settings)
         modules = _modules(dataset)
-        if not modules:
-            raise InputError("result: has no figure: plot one of its variables with xarray.")
         if name is not None and name not in modules:
             raise InputError(f"name: this result has no figure {name!r}: {suggest(name, modules)}")
         return render(modules[name or next(iter(modules))], dataset, settings)
@@ -174,4 +175,5 @@ def _modules(result: xr.Dataset) -> dict[str, str]:
         and (not hasattr(module, "suits") or module.suits(result))
     ]
     fitting.sort(key=lambda module: not hasattr(module, "LEADS"))
-    return {module.__name__.rpartition("_")[2]: module.__name__ for module in fitting}
+    modules = [module.__name__ for module in fitting] or [f"{__package__}.any_variables"]
+    return {module.rpartition("_")[2]: module for module in modules}

@@ -1,5 +1,6 @@
 """The font of a figure, and further fonts for the scripts that it lacks."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -14,23 +15,20 @@ from eigensweep.errors import InputError, suggest
 # These come with matplotlib, so they give the same bytes on every machine.
 GENERIC = {"sans-serif": "DejaVu Sans", "serif": "DejaVu Serif", "monospace": "DejaVu Sans Mono"}
 MATHEMATICS = {"DejaVu Sans": "dejavusans", "DejaVu Serif": "dejavuserif", "STIXGeneral": "stix"}
+WITHOUT_SERIFS = "Sans|Arial|Helvetica|Calibri|Verdana"
 # Matplotlib's placeholders, and fonts that put symbols at the code points of letters.
 NO_LETTERS = ("Last Resort", "cm", "STIXNonUni", "STIXSize")
 
 
 def font_settings(font: str) -> dict[str, Any]:
-    """Matplotlib's parameters for text and mathematics in one family."""
+    """Matplotlib's parameters for text in one family, and mathematics in a similar one."""
     known = {name.lower(): name for name in _families()} | GENERIC | {"sans": GENERIC["sans-serif"]}
     if font.lower() not in known:
         raise InputError(f"font: {font!r} is not installed: {suggest(font, known)}")
     family = known[font.lower()]
-    if family in MATHEMATICS:
-        return {"font.family": [family], "mathtext.fontset": MATHEMATICS[family]}
-    shapes = {"rm": "", "sf": "", "cal": ":italic", "it": ":italic", "bf": ":bold"}
-    pattern = str(font_manager.FontProperties(family=[family])).partition(":")[0]
-    return {"font.family": [family], "mathtext.fontset": "custom", "mathtext.fallback": "stix"} | {
-        f"mathtext.{name}": pattern + shape for name, shape in shapes.items()
-    }
+    # Custom mathematics would be lost when a figure is saved outside these settings.
+    similar = "stixsans" if re.search(WITHOUT_SERIFS, family) else "stix"
+    return {"font.family": [family], "mathtext.fontset": MATHEMATICS.get(family, similar)}
 
 
 def cover_scripts(figure: Figure) -> str:
@@ -56,6 +54,13 @@ def cover_scripts(figure: Figure) -> str:
     return "".join(dict.fromkeys(lacking))
 
 
+def embedding(figure: Figure) -> dict[Any, int]:
+    """Journals ask for TrueType (42), but matplotlib drops letters of other fonts that way."""
+    families = {name for text in figure.findobj(Text) for name in text.get_fontfamily()}
+    is_true_type = all(_file(family).lower().endswith(".ttf") for family in families)
+    return dict.fromkeys(["pdf.fonttype", "ps.fonttype"], 42 if is_true_type else 3)
+
+
 def _absent(text: str) -> list[str]:
     return [letter for letter in text if not letter.isascii() and not _family_with(letter)]
 
@@ -79,5 +84,8 @@ def _families() -> list[str]:
 
 @cache
 def _letters(family: str) -> frozenset[int]:
-    path = font_manager.findfont(font_manager.FontProperties(family=[family]))
-    return frozenset(font_manager.get_font(path).get_charmap())
+    return frozenset(font_manager.get_font(_file(family)).get_charmap())
+
+
+def _file(family: str) -> str:
+    return font_manager.findfont(font_manager.FontProperties(family=[family]))

@@ -15,11 +15,13 @@ from eigensweep.arrays import Floats
 from eigensweep.figures.style import ORANGE, PURPLE, SKY
 
 MAX_POINTS = 700
+# In the order of the codes of `iras.Outcome`.
 OUTCOMES = {
     "converged": (SKY, "converged"),
     "two_cycle": (ORANGE, "2-cycle"),
     "other_fixed_point": (PURPLE, "other fixed point"),
     "undecided": ("#EBEBEB", "undecided"),
+    "slow_cycle": ("#F0C05A", "slow 2-cycle"),
 }
 
 
@@ -64,25 +66,39 @@ def heatmap(
     return mesh
 
 
-def outcome_map(axes: Axes, outcome: xr.DataArray, x: str, y: str, *, log: str = "") -> list[Patch]:
+def outcome_map(
+    axes: Axes, sheet: xr.Dataset, x: str, y: str, *, prefix: str = "", log: str = ""
+) -> list[Patch]:
     """Colour cells by outcome, and return legend entries for the outcomes that occur."""
-    meanings = outcome.flag_meanings.split()
-    colours = ListedColormap([OUTCOMES[meaning][0] for meaning in meanings])
-    heatmap(axes, outcome, x, y, log=log, cmap=colours, vmin=-0.5, vmax=len(meanings) - 0.5)
+    codes = _outcome_codes(sheet, prefix)
+    colours = ListedColormap([colour for colour, _ in OUTCOMES.values()])
+    heatmap(axes, codes, x, y, log=log, cmap=colours, vmin=-0.5, vmax=len(OUTCOMES) - 0.5)
     return [
-        Patch(facecolor=OUTCOMES[meaning][0], edgecolor="grey", lw=0.4, label=OUTCOMES[meaning][1])
-        for meaning in meanings
-        if has_flag(outcome, meaning).any()
+        Patch(facecolor=colour, edgecolor="grey", lw=0.4, label=label)
+        for code, (colour, label) in enumerate(OUTCOMES.values())
+        if (codes == code).any()
     ]
 
 
-def outcome_shares(outcome: xr.DataArray, reached: xr.DataArray | None) -> str:
-    """Sentences for a caption. Results of format 1 do not say which outcomes were `reached`."""
-    counts = {name: int(has_flag(outcome, name).sum()) for name in outcome.flag_meanings.split()}
-    parts = [f"{OUTCOMES[name][1]} {count:,}" for name, count in counts.items() if count]
-    slow = 0 if reached is None else int((reached == 0).sum())
-    analysed = f" Analysis decided the {slow:,} that need more steps than were allowed."
-    return f"Cells shown: {', '.join(parts)}." + analysed * (slow > 0)
+def outcome_counts(sheet: xr.Dataset, prefix: str = "") -> str:
+    """Sentences for the caption of `outcome_map`."""
+    codes = _outcome_codes(sheet, prefix)
+    counts = {label: int((codes == at).sum()) for at, (_, label) in enumerate(OUTCOMES.values())}
+    text = f"Cells shown: {', '.join(f'{name} {n:,}' for name, n in counts.items() if n)}."
+    if f"{prefix}reached" in sheet and (
+        slow := int((thinned(sheet[f"{prefix}reached"]) == 0).sum())
+    ):
+        text += f" Analysis decided the {slow:,} slow cells, which need more steps than allowed."
+    return text
+
+
+def _outcome_codes(sheet: xr.Dataset, prefix: str) -> xr.DataArray:
+    """Positions in OUTCOMES. Results of format 1 do not say which outcomes were reached."""
+    outcome = thinned(sheet[f"{prefix}outcome"])
+    if f"{prefix}reached" not in sheet:
+        return outcome
+    slow = has_flag(outcome, "two_cycle") & (thinned(sheet[f"{prefix}reached"]) == 0)
+    return outcome.where(~slow, list(OUTCOMES).index("slow_cycle"))
 
 
 def _edges(centres: Floats, log: bool) -> Floats:

@@ -10,9 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from eigensweep.arrays import Floats
+
 WORD = re.compile(r"(?:\\.|\$[^$]*\$|[^ ])+")  # spaces inside mathematics do not count
-# What the numbers and labels of the other axis take from a panel, in inches.
-BESIDE, BELOW = 0.55, 0.35
+OVERHANG = 0.25  # inches by which a label may be longer than its panel
 SYMBOLS = dict(
     zip(["alpha", "beta", "varepsilon", "theta", "mu", "nu", "sigma"], "αβεθμνσ", strict=True)
 )
@@ -48,16 +49,23 @@ def wrap_labels(figure: Figure) -> None:
     """Break the titles and labels that are longer than their panel."""
     for heading in _headings(figure):
         _wrap(heading, heading.figure.bbox.width / figure.dpi - 0.1)
-    for axes in _panels(figure):
-        cell = axes.get_subplotspec()
-        assert cell is not None
-        rows = cell.get_geometry()[0]
-        ratios = np.asarray(cell.get_gridspec().get_width_ratios())
-        width, height = np.divide(axes.figure.bbox.size, figure.dpi)
-        width *= ratios[cell.colspan].sum() / ratios.sum()
-        for text in (axes.title, axes.xaxis.label):
-            _wrap(text, width - BESIDE)
-        _wrap(axes.yaxis.label, height * len(cell.rowspan) / rows - BELOW)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    rooms = {axes: _room(axes, figure) for axes in _panels(figure)}
+    for axes in rooms:
+        # Panels of one size break their labels alike.
+        alike = [rooms[a] for a in rooms if np.allclose(a.bbox.size, axes.bbox.size, rtol=0.01)]
+        width, height = np.min(alike, axis=0)
+        _wrap(axes.title, width)
+        _wrap(axes.xaxis.label, width)
+        _wrap(axes.yaxis.label, height)
+
+
+def _room(axes: Axes, figure: Figure) -> Floats:
+    """The inches across and up for a label that is centred on the panel."""
+    centre = np.mean(axes.bbox.get_points(), axis=0)
+    to_edges = 2 * np.minimum(centre, figure.bbox.size - centre) / figure.dpi - 0.1
+    return np.minimum(np.divide(axes.bbox.size, figure.dpi) + OVERHANG, to_edges).clip(0.5)
 
 
 def _wrap(text: Text, inches: float) -> None:

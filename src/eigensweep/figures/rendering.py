@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import xarray as xr
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eigensweep.figures.fonts import cover_scripts
+from eigensweep.figures.fonts import cover_scripts, embedding
 from eigensweep.figures.labels import letter_panels, share_labels, wrap_labels
 from eigensweep.figures.settings import FigureSettings
 from eigensweep.figures.style import house_style, resize
@@ -37,7 +38,7 @@ def render(module: str, result: xr.Dataset, settings: FigureSettings) -> tuple[F
 def save_figure(figure: Figure, path: Path, suffix: str) -> None:
     """Save without dates and random names, so that equal figures are equal files."""
     kind, content = suffix.removeprefix("."), BytesIO()
-    with house_style():
+    with house_style(), rc_context(embedding(figure)):
         # All formats get one layout, which takes as long to find as the figure to draw.
         if engine := figure.get_layout_engine():
             engine.execute(figure)

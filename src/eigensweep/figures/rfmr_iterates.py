@@ -101,4 +101,4 @@ def _draw_theta(axes: Axes, result: xr.Dataset) -> None:
         axes.plot(sites, result.printed_theta, **PRINTED)
     axes.set(xlabel="site $i$", ylabel=r"coefficient $\theta_i$")
     axes.set_title(f"iterate {result.iteration.item()} of the paper's step")
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))

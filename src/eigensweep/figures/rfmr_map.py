@@ -3,7 +3,7 @@
 import xarray as xr
 from matplotlib.figure import Figure
 
-from eigensweep.figures.grids import outcome_map, outcome_shares, thinned
+from eigensweep.figures.grids import outcome_counts, outcome_map, thinned
 from eigensweep.figures.style import THEORY, legend_below, panels
 
 NEEDS = {"map_outcome"}
@@ -12,7 +12,7 @@ NOISE, SURROGATE = "map_noise_variance", "map_surrogate_variance"
 
 def draw(result: xr.Dataset) -> Figure:
     figure, (axes,) = panels(height=3.3)
-    outcomes = outcome_map(axes, thinned(result.map_outcome), NOISE, SURROGATE, log="xy")
+    outcomes = outcome_map(axes, result, NOISE, SURROGATE, prefix="map_", log="xy")
     boundary = thinned(result.map_boundary)
     curves = [
         *axes.plot(boundary[NOISE], boundary, label=r"$\bar\sigma^2 = (s_1 + s_2)/2$", **THEORY),
@@ -26,5 +26,4 @@ def draw(result: xr.Dataset) -> Figure:
 
 
 def caption(result: xr.Dataset) -> str:
-    reached = thinned(result.map_reached) if "map_reached" in result else None
-    return outcome_shares(thinned(result.map_outcome), reached)
+    return outcome_counts(result, "map_")

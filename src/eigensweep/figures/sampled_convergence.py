@@ -44,7 +44,7 @@ def draw(result: xr.Dataset) -> Figure:
 
 
 def caption(result: xr.Dataset) -> str:
-    bars = "A bar spans the σ̄ that theory deems safe, if there are any."
+    bars = "A bar spans the σ̄ at which convergence is predicted, if there are any."
     return bars * (_axes(result)[0] == "sigma_bar")
 
 

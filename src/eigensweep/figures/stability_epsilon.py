@@ -17,7 +17,7 @@ def draw(result: xr.Dataset) -> Figure:
     (sigma,) = nearest(result.sigma, 0.5)
     sheet = result.sel(sigma=sigma)
     log = suits_log_scale(result.epsilon)
-    outcomes = outcome_map(left, thinned(sheet.outcome), "epsilon", "sigma_bar", log="x" * log)
+    outcomes = outcome_map(left, sheet, "epsilon", "sigma_bar", log="x" * log)
     curves = [
         left.axhline(boundary(sigma), label="(18)", **THEORY),
         left.axhline(1, linestyle="--", label="Theorem 3", **THEORY),
@@ -25,7 +25,7 @@ def draw(result: xr.Dataset) -> Figure:
     title = rf"$\sigma$ = {sigma:.3g}"
     left.set(xlabel=EPSILON, ylabel=SIGMA_BAR, title=title)
 
-    for spread in nearest(result.sigma_bar, *boundary(sigma) * np.array([0.95, 0.9, 0.3, 0.7])):
+    for spread in nearest(result.sigma_bar, *boundary(sigma) * np.array([0.95, 0.9, 0.7, 0.3])):
         line = sheet.sel(sigma_bar=spread)
         steps = thinned(line.iterations, 60).where(has_flag(thinned(line.outcome, 60), "converged"))
         right.plot(steps.epsilon, steps, "o-", label=rf"$\bar\sigma$ = {spread:.3g}")

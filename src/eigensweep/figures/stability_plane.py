@@ -13,9 +13,9 @@ SIGMA = r"noise $\sigma$"
 SIGMA_BAR = r"surrogate spread $\bar\sigma$"
 
 
-def plane(result: xr.Dataset, name: str, epsilon: float = 1.0) -> xr.DataArray:
-    """A variable at the grid's start that is closest to `epsilon`."""
-    return thinned(result[name].sel(epsilon=nearest(result.epsilon, epsilon)[0]))
+def plane(result: xr.Dataset, name: str) -> xr.DataArray:
+    """A variable at the grid's start that is closest to ε = 1."""
+    return thinned(result[name].sel(epsilon=nearest(result.epsilon, 1)[0]))
 
 
 def start_label(array: xr.DataArray) -> str:

@@ -33,14 +33,13 @@ _SETTINGS = {
     "legend.frameon": False,
     "legend.columnspacing": 1.4,
     "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.axisbelow": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "lines.linewidth": 1.3,
     "lines.markersize": 3.5,
     "image.cmap": "viridis",
     "savefig.dpi": 300,
-    "pdf.fonttype": 42,
-    "ps.fonttype": 42,
     "svg.hashsalt": "eigensweep",
 }
 
@@ -68,7 +67,7 @@ def resize(figure: Figure) -> Figure:
     """The figure at the width that was asked for. Text keeps its size, so height changes less."""
     width, height = figure.get_size_inches()
     wanted = _width.get() or width
-    figure.set_size_inches(wanted, height * math.sqrt(wanted / width))
+    figure.set_size_inches(wanted, height * (wanted / width) ** (0.6 if wanted > width else 0.3))
     return figure
 
 

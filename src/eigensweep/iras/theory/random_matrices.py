@@ -95,7 +95,7 @@ def surrogate_range(
 
     At the narrowest, the outermost surrogate lies as far out along v¹ as the outermost sample.
     That holds for the power step too. At the widest, σ̄² = (s₁ + s₂)/2, where the scatter of few
-    surrogates lowers s₂ by Wachter's law. Both are estimates, which err on the safe side.
+    surrogates lowers s₂ by Wachter's law. Both are estimates: stay well inside them.
 
     Parameters
     ----------
