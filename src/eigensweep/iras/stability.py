@@ -1,10 +1,11 @@
 """Where IRAS converges in the model (10), over noise σ, surrogate spread σ̄ and start ε."""
 
 import math
+from typing import Any
 
 import numpy as np
 import xarray as xr
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 
 from eigensweep.arrays import as_vector, flags, labelled
 from eigensweep.errors import InputError
@@ -87,7 +88,7 @@ def stability_map(
 
     noise, surrogate = spread**2, surrogate_spread**2
     a, b = np.repeat(noise, surrogate.size), np.tile(surrogate, noise.size)
-    kinds: tuple[DTypeLike, ...] = (np.int8, np.int32, bool, float, float)
+    kinds: tuple[Any, ...] = (np.int8, np.int32, bool, float, float)
     ends = Ends(*(np.empty((a.size, starts.size), kind) for kind in kinds))
     per_task = math.ceil(CELLS_PER_TASK / starts.size)
 
@@ -128,21 +129,3 @@ def stability_map(
             "epsilon": labelled("epsilon", starts, "tangent of the starting angle to v1"),
         },
     )
-
-
-def compare_steps(
-    sigma: ArrayLike,
-    sigma_bar: ArrayLike,
-    epsilon: ArrayLike,
-    max_iterations: int,
-    tolerance: float,
-) -> xr.Dataset:
-    """The map of the paper's step, with the power step's outcome and iterations beside it."""
-    result = stability_map(sigma, sigma_bar, epsilon, max_iterations, tolerance)
-    # The power step does not depend on σ̄, so one value serves for all.
-    power = stability_map(sigma, 1.0, epsilon, max_iterations, tolerance, step="power")
-    for name in ("outcome", "iterations", "reached"):
-        values = power[name].squeeze("sigma_bar", drop=True)
-        long_name = f"{values.long_name}, with the power step"
-        result[f"power_{name}"] = values.assign_attrs(long_name=long_name)
-    return result

@@ -33,7 +33,7 @@ class IrasStability(Study):
     def sweeps(self, seed: int) -> list[Sweep]:
         return [
             Sweep(
-                function="eigensweep.iras.stability:compare_steps",
+                function="eigensweep.studies.jobs.stability:compare_steps",
                 axes=self.model_dump(include={"sigma", "sigma_bar", "epsilon"}),
                 arguments=self.model_dump(include={"max_iterations", "tolerance"}),
                 cost=Cost(seconds=self._cell_seconds(), stored_bytes=38, compressed_share=0.3),
