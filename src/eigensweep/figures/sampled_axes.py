@@ -18,10 +18,16 @@ AXES = {
     "step": ("step", "{} step"),
     "noise": ("noise", "{} noise"),
 }
+NAMES: dict[object, str] = {
+    "paper": "paper's",
+    "gaussian": "Gaussian",
+    "laplace": "Laplace",
+    "student": "Student's $t$",
+}
 
 
 def written(axis: str, value: object) -> str:
-    return AXES[axis][1].format(value).replace("paper", "paper's").replace("gauss", "Gauss")
+    return AXES[axis][1].format(NAMES.get(value, value))
 
 
 def along(result: xr.Dataset, *free: str) -> tuple[xr.Dataset, str]:
