@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from eigensweep.config import load_config
-from eigensweep.iras import gaussian, theory
+from eigensweep.iras import gaussian
+from eigensweep.iras.theory import exact
 from eigensweep.tables.claims import write
 from eigensweep.validation.claims import eigen, generalised
 from eigensweep.validation.claims.claim import Verdict
@@ -48,9 +49,9 @@ def test_figures_are_those_of_the_default_studies():
     ("claim", "home", "formula", "broken"),
     [
         ("Proposition 2", gaussian, "reweighted_covariance", lambda right: 1.001 * right),
-        ("Lemma 2", theory, "lemma2_images", lambda right: right[::-1]),
-        ("Proposition 5", theory, "critical_surrogate_variance", lambda right: 1.1 * right),
-        ("Eqs. (25), (26)", theory, "local_multipliers", lambda right: -right),
+        ("Lemma 2", exact, "lemma2_images", lambda right: right[::-1]),
+        ("Proposition 5", exact, "critical_surrogate_variance", lambda right: 1.1 * right),
+        ("Eqs. (25), (26)", exact, "local_multipliers", lambda right: -right),
         ("Eq. (1)", eigen, "row_sum_bounds", lambda right: (np.mean(right), right[1])),
         ("Eq. (6)", generalised.MutationGraph, "path_sums", lambda right: right**1.01),
     ],
