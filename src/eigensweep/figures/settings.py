@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from eigensweep.errors import InputError
 from eigensweep.intervals import Interval
-from eigensweep.studies.fields import Spec, within
+from eigensweep.specs import Spec, within
 
 Format = Literal["pdf", "png", "svg", "eps"]
 WIDTH = Interval(3, 20, "[]", "it is in inches, and a journal's column has about 3.4")
