@@ -90,10 +90,10 @@ class Project:
         config = {"chunk_seconds": chunk_seconds, "studies": studies}
         (self.folder / "config.yaml").write_text(json.dumps(config))
 
-    def start(self, *flags, command=("eigensweep", "run", "config.yaml"), **options):
+    def start(self, *flags, command=("eigensweep", "run", "config.yaml"), under=(), **options):
         (self.folder / "computed.txt").write_text("")
         return subprocess.Popen(
-            [sys.executable, "-m", *command, *flags],
+            [*under, sys.executable, "-m", *command, *flags],
             cwd=self.folder,
             env=os.environ | {"PYTHONPATH": str(self.code.parent), "PYTHONDONTWRITEBYTECODE": "1"},
             stdout=subprocess.PIPE,

@@ -99,6 +99,20 @@ def test_an_input_that_is_swapped_during_its_job_leaves_no_trace(project, undist
     assert (project.computed(), project.outputs()) == (["1,1"], undisturbed)
 
 
+def test_code_that_is_edited_between_two_jobs_leaves_no_trace(project, undisturbed):
+    for x in (1, 2):
+        (project.folder / f"stall-{x}").touch()
+    run = project.start("--cores", "1")
+    project.wait_until_stalled()
+    project.edit("code/toy/science.py", "- grid.y", "+ grid.y")
+    for x in (1, 2):
+        (project.folder / f"stall-{x}").unlink()
+    assert "module toy.science changed during the run" in run.communicate(timeout=60)[0]
+    project.edit("code/toy/science.py", "+ grid.y", "- grid.y")
+    project.run()
+    assert (len(project.computed()), project.outputs()) == (1, undisturbed)
+
+
 def test_without_locks_a_second_run_is_refused_only_while_the_first_lives(tmp_path, monkeypatch):
     def unsupported(*_):
         raise OSError(errno.ENOSYS, "Function not implemented")

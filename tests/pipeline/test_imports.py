@@ -116,3 +116,21 @@ def test_installed_libraries_count_by_version_wherever_they_lie(tmp_path, monkey
     found = Scanner().code("mine").ingredients
     assert set(found) == {"module mine", "library PyYAML", "library pillow", "library numpy"}
     assert found["library numpy"] == version("numpy")
+
+
+def test_a_system_beside_the_config_with_its_data_file(tmp_path):
+    system = """
+import pathlib
+from eigensweep.systems import System, flow
+
+__reads__ = ["k.txt"]
+k = float(pathlib.Path(__file__).with_name("k.txt").read_text())
+S = System("xv", flow(lambda x, v: (v, -k * x), lambda rng: rng.normal(size=2)), 9, samples=40)
+"""
+    project = Project(tmp_path)
+    project.write({"mysys.py": system, "k.txt": "2"})
+    project.configure(a={"kind": "discovery", "system": "mysys:S", "trajectories": 2})
+    project.run("results/a.nc")
+    assert list(json.loads(xr.load_dataset(project.results / "a.nc").input_sha256)) == ["k.txt"]
+    project.edit("k.txt", "2", "3")
+    assert project.survey() == {"a": "stale file k.txt changed"}

@@ -96,6 +96,23 @@ def test_queries_tell_the_truth_and_write_nothing(built):
     assert built.everything() == before
 
 
+def test_a_read_only_project_answers_queries_and_has_nothing_to_build(built):
+    # Root may write anywhere, unless it gives up that right.
+    under = ["setpriv", "--bounding-set", "-dac_override"] if os.getuid() == 0 else []
+    if under and not shutil.which("setpriv"):
+        pytest.skip("root cannot give up its rights here")
+    folders = [built.folder, *(path for path in built.folder.rglob("*") if path.is_dir())]
+    for folder in folders:
+        folder.chmod(0o555)
+    try:
+        assert "no update" in built.run("--summary", under=under)
+        built.run(under=under)
+        assert "compute_chunk" in built.run("-n", "--forceall", under=under)
+    finally:
+        for folder in folders:
+            folder.chmod(0o755)
+
+
 def test_a_renamed_study_computes_nothing_and_can_be_extended(built):
     before = xr.load_dataset(built.results / "a.nc")
     built.configure(c=A, a={"x": [9]})

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from eigensweep.figures.style import COLOURS, GREY, legend_below, literal, panels
-from eigensweep.io.variants import summaries_of
+from eigensweep.io.variants import is_telling, summaries_of
 
 NEEDS = {"layout"}
 LEADS = True
@@ -21,7 +21,7 @@ MARKERS = "osD^vP"
 
 def draw(result: xr.Dataset) -> Figure:
     numeric = [each for each in summaries_of(result) if each.dtype.kind in "biuf"]
-    differing = [each for each in numeric if np.unique(each).size > 1]
+    differing = list(filter(is_telling, numeric))
     shown = (differing or numeric)[:MAX_PANELS]
     across = len(shown) if len(shown) < 4 else (len(shown) + 1) // 2
     down = 1 + (len(shown) > 3)
@@ -69,7 +69,10 @@ def _panel(axes: Axes, summary: xr.DataArray, keys: list[str]) -> None:
         )
         if is_scale:
             axes.plot(x, xr.DataArray(dots).mean("dim_1"), color=colour)
+    # Every panel spans all variants, also those that lack its summary.
+    axes.update_datalim(np.column_stack([x, x]), updatey=False)
     if not is_scale:
+        axes.set_xlim(-0.5, x.size - 0.5)
         step = -(-x.size // MAX_TICKS)
         names = [literal(str(name)[-20:]) for name in summary[along].to_numpy()[::step]]
         is_crowded = sum(map(len, names)) > 24
@@ -81,7 +84,7 @@ def _panel(axes: Axes, summary: xr.DataArray, keys: list[str]) -> None:
         axes.set_yscale("log")
     elif (values == values.round()).all():
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-    axes.set(xlabel=literal(along), ylabel=literal(summary.attrs["long_name"]))
+    axes.set(xlabel=literal(along.replace("_", " ")), ylabel=literal(summary.attrs["long_name"]))
 
 
 def _spans_decades(values: np.ndarray) -> bool:

@@ -55,7 +55,7 @@ def stack_variants(
             result.coords[name] = name, np.arange(sizes[dim]), {"long_name": f"position of {dim}"}
     for key, values in vary.items():
         result.coords[key] = key, labels(values), {"long_name": key.replace("_", " ")}
-    for name in _distinct(name for summary in summaries for name in summary):
+    for name in _distinct(name for each in summaries for name in each if name not in vary):
         cells = [xr.Variable((), s[name]) if name in s else None for s in summaries]
         result[SUMMARY + name] = _stack(name, cells, grid, {})
         result[SUMMARY + name].attrs["long_name"] = name.replace("_", " ")
@@ -121,6 +121,12 @@ def pick_variant(result: xr.Dataset, /, **values: Any) -> xr.Dataset:
 
 def summaries_of(result: xr.Dataset) -> list[xr.DataArray]:
     return [v.load() for name, v in result.data_vars.items() if str(name).startswith(SUMMARY)]
+
+
+def is_telling(summary: xr.DataArray) -> bool:
+    """Whether the variants that have the summary differ in it, to the digits that a table shows."""
+    values = summary.to_numpy().ravel().tolist()
+    return len({f"{v:.4g}" if isinstance(v, float) else v for v in values if v == v}) > 1
 
 
 def labels(values: Sequence[Any]) -> list[Any]:

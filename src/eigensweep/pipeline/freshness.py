@@ -95,13 +95,20 @@ class Freshness:
             return changed
         now, before = job.ingredients, receipt.ingredients
         differing = [label for label in now | before if now.get(label) != before.get(label)]
-        named = [label for label in (*differing, *changed) if not label.startswith("kind ")]
+        named = [
+            label
+            for label in dict.fromkeys([*differing, *changed])
+            if not label.startswith("kind ")
+        ]
         # An edit that adds or drops an import comes before the modules that it brings along.
         ordered = sorted(named, key=lambda label: label not in now or label not in before)
         return tuple(ordered or differing or ["its recipe"])
 
     def _outdated(self, observed: Ingredients) -> tuple[str, ...]:
-        return tuple(label for label, was in observed.items() if self._present(label) != was)
+        # Libraries import whichever optional ones they find, and a colleague may have fewer.
+        now = {label: self._present(label) for label in observed}
+        compared = (label for label in observed if now[label] or not label.startswith("library "))
+        return tuple(label for label in compared if now[label] != observed[label])
 
     def _copy(self, job: Job) -> Path | None:
         """A file with the job's values: the study's under another name, or a colleague's."""

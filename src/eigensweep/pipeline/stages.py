@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 class Execution:
     def __init__(self, job: Job, plan: StudyPlan, store: Store) -> None:
         self.job, self.plan, self.store = job, plan, store
-        allow_imports_from(plan.folder, job.modules)
-        self.witness = Witness(own_packages(*job.modules), plan.folder)
+        modules = {*job.modules, *(m for each in plan.all_sweeps() for m in each.sweep.modules)}
+        allow_imports_from(plan.folder, modules)
+        self.witness = Witness(own_packages(*modules), plan.folder)
         self.inherited: Ingredients = {}
 
     def run(self) -> None:
@@ -93,7 +94,7 @@ class Execution:
 
         assert job.sweep is not None
         for sweep in filter(None, [job.sweep, job.simulation]):
-            self.witness.watch(self.plan.inputs(sweep))
+            self.witness.expect(self.plan.inputs(sweep), self.plan.code(sweep).ingredients)
         if job.needs:
             return job.sweep.compute(load_values(self._source))
         return job.sweep.compute(job.simulation.compute() if job.simulation else None)

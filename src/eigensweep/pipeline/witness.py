@@ -35,8 +35,12 @@ class Witness:
         self._declared: set[Path] = set()
         self._planned: set[Path] = set()
 
-    def watch(self, files: Mapping[Path, str]) -> None:
-        """Check that files have these digests. `testify` checks that nobody touched them since."""
+    def expect(self, files: Mapping[Path, str], code: Ingredients) -> None:
+        """Check that all is as planned. `testify` checks that nobody touched the files since."""
+        with self._first_path():
+            for label, expected in code.items():
+                if self._scanner.present(label, self._folder) != expected:
+                    raise changed(f"the {label}")
         self._planned.update(files)
         for path, expected in files.items():
             if self._digest(path) != expected:
@@ -83,15 +87,23 @@ class Witness:
                 used |= {f"library {library}": version for library, version in owners.items()}
             elif held := next((p for p in (Path(file), *Path(file).parents) if p.is_file()), None):
                 self._executed[str(held)] = name, self._scanner.content(held)
-        altered, sys.path = sys.path, self._path
-        for file, (name, content) in self._executed.items():
-            is_found_by_name = self._scanner.source(name) == Path(file)
-            used[f"module {name}" if is_found_by_name else self._label(Path(file))] = content
-        sys.path = altered
+        with self._first_path():
+            for file, (name, content) in self._executed.items():
+                is_found_by_name = self._scanner.source(name) == Path(file)
+                used[f"module {name}" if is_found_by_name else self._label(Path(file))] = content
         for label in used.keys() & planned.keys():
             if used[label] != planned[label]:
                 raise changed(f"the {label}")
         return {label: used[label] for label in sorted(used.keys() - planned.keys())}
+
+    @contextmanager
+    def _first_path(self) -> Iterator[None]:
+        """Look for modules where the planner does, whatever the job has added to the path."""
+        altered, sys.path = sys.path, self._path
+        try:
+            yield
+        finally:
+            sys.path = altered
 
     def _owners(self, name: str, file: str) -> dict[str, str] | None:
         if name.rpartition(".")[0] == __package__:  # what bears on a result is planned

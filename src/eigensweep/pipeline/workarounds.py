@@ -5,10 +5,12 @@ does not travel with the results, and does not know imported code. So for this w
 its questions are answered from the receipts. Other rules of an importing workflow are untouched.
 """
 
+import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
@@ -49,7 +51,10 @@ class Steering:
         prepare_dag = workflow._prepare_dag
 
         def prepared(*arguments: Any, **options: Any) -> None:
-            prepare_dag(*arguments, **options)
+            # Even a query makes `.snakemake/`, so in a read-only folder it goes elsewhere.
+            is_writable = os.access(".snakemake" if Path(".snakemake").exists() else ".", os.W_OK)
+            with chdir("." if is_writable else workflow.snakemake_tmp_dir):
+                prepare_dag(*arguments, **options)
             self._answer_from_receipts(workflow.persistence)
 
         workflow._prepare_dag = prepared

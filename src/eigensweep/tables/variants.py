@@ -3,7 +3,7 @@
 import numpy as np
 import xarray as xr
 
-from eigensweep.io.variants import summaries_of
+from eigensweep.io.variants import is_telling, summaries_of
 from eigensweep.tables.markdown import markdown_table
 
 MAX_COLUMNS = 8
@@ -13,7 +13,7 @@ def write(result: xr.Dataset) -> str:
     keys = [result[key] for key in result["layout"].dims]
     columns = summaries_of(result)
     if len(columns) > MAX_COLUMNS:
-        columns = sorted(columns, key=lambda column: np.unique(column).size == 1)[:MAX_COLUMNS]
+        columns = sorted(columns, key=lambda column: not is_telling(column))[:MAX_COLUMNS]
     # Labels are written in full, as four digits might not tell them apart.
     cells = np.meshgrid(*(key.to_numpy().astype(str) for key in keys), indexing="ij")
     rows = zip(*(np.ravel(values).tolist() for values in (*cells, *columns)), strict=True)
