@@ -1,7 +1,6 @@
 """Where IRAS converges in the model (10), over noise σ, surrogate spread σ̄ and start ε."""
 
 import math
-from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -88,13 +87,13 @@ def stability_map(
 
     noise, surrogate = spread**2, surrogate_spread**2
     a, b = np.repeat(noise, surrogate.size), np.tile(surrogate, noise.size)
-    kinds: tuple[Any, ...] = (np.int8, np.int32, bool, float, float)
-    ends = Ends(*(np.empty((a.size, starts.size), kind) for kind in kinds))
+    kinds = (np.int8, np.int32, bool, float, float)
+    ends = Ends._make(np.empty((a.size, starts.size), kind) for kind in kinds)
     per_task = math.ceil(CELLS_PER_TASK / starts.size)
 
     def fill(first: int) -> None:
         pairs = slice(first, first + per_task)
-        part = Ends(*(array[pairs] for array in ends))
+        part = Ends._make(array[pairs] for array in ends)
         settle(a[pairs], b[pairs], starts, step == "power", max_iterations, tolerance, part)
 
     map_threads(fill, range(0, a.size, per_task), f"{step} step")
