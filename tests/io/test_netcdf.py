@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import xarray as xr
 
@@ -12,6 +13,22 @@ def test_round_trip_is_compressed_and_versioned(tmp_path):
         xr.testing.assert_identical(stored.drop_attrs(deep=False), DATA)
         assert stored.value.encoding["zlib"]
         assert stored.format_version == 2
+
+
+def test_what_was_saved_comes_back(tmp_path):
+    mixed = xr.Dataset(
+        {"value": (("step", "entry", "none"), np.zeros((3, 2, 0))), "text": ("entry", ["μ", ""])},
+        {"step": ["paper", "σ̄ > 1", ""]},
+    )
+    save_result(mixed, tmp_path / "a.nc")
+    with open_result(tmp_path / "a.nc") as stored:
+        xr.testing.assert_identical(stored.drop_attrs(deep=False), mixed)
+        assert stored.step.dtype.kind == "U"
+        save_result(stored, tmp_path / "b.nc")
+    for name in ("a.nc", "b.nc"):
+        plain = xr.load_dataset(tmp_path / name)
+        assert set(plain.coords) == set(plain.dims) == {"step", "entry", "none"}
+        assert plain.value.sel(step="σ̄ > 1").shape == (2, 0)
 
 
 def test_a_failed_write_keeps_the_earlier_file_and_leaves_nothing(tmp_path):

@@ -14,7 +14,6 @@ def file_attributes(libraries: Iterable[str] = ()) -> dict[str, str | int]:
     """The format version, and the versions of the core libraries and of `libraries`."""
     versions = {name: version(name) for name in sorted({*_CORE_LIBRARIES, *libraries})}
     return {
-        "Conventions": "CF-1.11",
         "format_version": FORMAT_VERSION,
         "library_versions": json.dumps(versions),
     }

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import numpy as np
 import xarray as xr
 
 from eigensweep.errors import InputError
 from eigensweep.io.atomic import replacing
+from eigensweep.io.conventions import POSITIONS, described
 from eigensweep.io.format import COMPRESSION, FORMAT_VERSION, file_attributes
 from eigensweep.io.upgrades import upgraded
 
@@ -32,11 +34,28 @@ def save_result(result: xr.Dataset, path: str | Path) -> None:
     """
     try:
         with replacing(Path(path)) as partial:
-            write_plainly(result, partial)
+            write_plainly(_conventional(result), partial)
     except (OSError, RuntimeError) as error:  # netCDF4 reports a full disk as a RuntimeError
         raise InputError(
             f"{path}: cannot be written ({error}): check the folder and the free disk space."
         ) from error
+
+
+def _conventional(result: xr.Dataset) -> xr.Dataset:
+    bare = {name: size for name, size in result.sizes.items() if name not in result.variables}
+    result = result.assign_coords({n: (n, np.arange(size), POSITIONS) for n, size in bare.items()})
+    result = result.copy()
+    coordinates = {str(name): result[name].to_numpy() for name in result.dims}
+    for name, values in coordinates.items():
+        if values.dtype.kind in "OTU" and values.size and isinstance(values.flat[0], str):
+            result.variables[name].encoding = {"dtype": "S1"}
+    # Dates get their units as they are written.
+    variables = {
+        str(name): variable.attrs | ({"units": "dates"} if variable.dtype.kind in "Mm" else {})
+        for name, variable in result.variables.items()
+    }
+    result.attrs = described(result.attrs, variables, coordinates)
+    return result
 
 
 def write_plainly(part: xr.Dataset, path: Path) -> None:
@@ -86,6 +105,19 @@ def open_result(path: str | Path) -> xr.Dataset:
         if version is None:
             raise InputError(f"{path}: has no format version: give a file that eigensweep wrote.")
         raise InputError(f"{path}: has format version {version}: upgrade eigensweep to read it.")
-    result = upgraded(stored.copy())
+    result = upgraded(_as_computed(stored))
     result.set_close(stored.close)
     return result
+
+
+def _as_computed(stored: xr.Dataset) -> xr.Dataset:
+    """Undo what the conventions asked for."""
+    result = stored.drop_vars([n for n in stored.indexes if stored[n].attrs == POSITIONS])
+    labels = [name for name in result.indexes if "char_dim_name" in result[name].encoding]
+    return result.assign_coords(
+        {
+            n: (n, result[n].to_numpy().astype(str), result[n].attrs)
+            for n in labels
+            if result[n].dtype == object
+        }
+    )

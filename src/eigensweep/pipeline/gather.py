@@ -4,7 +4,7 @@ Blocks are written in an order that depends on the result's shape alone, so the 
 not depend on how the work was cut.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -15,9 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigensweep.errors import InputError
+from eigensweep.io.conventions import POSITIONS, characters, described
 from eigensweep.io.format import COMPRESSION
 from eigensweep.pipeline.blocks import Block, blocks, compressed_shape
-from eigensweep.pipeline.headers import Header, Piece, Variable, common_header, is_same
+from eigensweep.pipeline.headers import CHARACTER, Header, Piece, Variable, common_header, is_same
 from eigensweep.pipeline.seal import CHECKSUM, Checksum, open_raw
 from eigensweep.progress import track
 
@@ -39,24 +40,55 @@ def gather(sweeps: Sequence[Sequence[Piece]], attributes: Mapping[str, Any], pat
     for header in headers:
         _merge(whole, header)
     whole.attributes.pop(CHECKSUM, None)
-    checksum = Checksum()
-    with netCDF4.Dataset(path, "w") as result, closing(Reader()) as reader:
+    checksum, reader = Checksum(), Reader()
+
+    def read(name: str, block: Block) -> NDArray[Any]:
+        values, *repeats = (
+            _assemble(name, whole.variables[name], block, pieces, reader)
+            for pieces, header in zip(sweeps, headers, strict=True)
+            if name in header.variables
+        )
+        if not all(is_same(values, repeat) for repeat in repeats):
+            raise _clash(name)
+        return values
+
+    with netCDF4.Dataset(path, "w") as result, closing(reader):
+        added = _conform(whole, read)
         result.setncatts(whole.attributes)
         for name, size in whole.sizes.items():
             result.createDimension(name, size)
         targets = [_create(result, name, variable) for name, variable in whole.variables.items()]
         writes = [(target, block) for target in targets for block in blocks(target.shape)]
         for target, block in track(writes, "gathering"):
-            values, *repeats = (
-                _assemble(target, block, pieces, reader)
-                for pieces, header in zip(sweeps, headers, strict=True)
-                if target.name in header.variables
-            )
-            if not all(is_same(values, repeat) for repeat in repeats):
-                raise _clash(target.name)
+            values = added[target.name][block] if target.name in added else read(target.name, block)
             target[block or ...] = values
             checksum.add(values)
         result.setncattr(CHECKSUM, checksum.with_header(result))
+
+
+def _conform(whole: Header, read: Callable[[str, Block], NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Fit the header to the CF conventions, and return the coordinates added or recast."""
+    widths = {v.dimensions[-1] for v in whole.variables.values() if v.dtype == CHARACTER}
+    added: dict[str, NDArray[Any]] = {}
+    coordinates: dict[str, NDArray[Any]] = {}
+    for name, size in [(name, size) for name, size in whole.sizes.items() if name not in widths]:
+        variable = whole.variables.get(name)
+        if variable is None:
+            added[name] = coordinates[name] = np.arange(size)
+            whole.variables[name] = Variable((name,), added[name].dtype, dict(POSITIONS))
+        elif variable.dimensions != (name,) or size == 0:
+            coordinates[name] = np.empty(0)
+        else:
+            coordinates[name] = read(name, (slice(0, size),))
+            if variable.dtype is str:
+                added[name] = characters(list(coordinates[name]))
+                width = f"{name}_character"
+                whole.sizes[width] = added[name].shape[1]
+                attributes = variable.attributes | {"_Encoding": "utf-8"}
+                whole.variables[name] = Variable((name, width), CHARACTER, attributes)
+    variables = {name: variable.attributes for name, variable in whole.variables.items()}
+    whole.attributes = described(whole.attributes, variables, coordinates)
+    return added
 
 
 class Reader:
@@ -123,17 +155,19 @@ def _create(result: netCDF4.Dataset, name: str, variable: Variable) -> Any:
     return target
 
 
-def _assemble(target: Any, block: Block, pieces: Sequence[Piece], reader: Reader) -> NDArray[Any]:
+def _assemble(
+    name: str, target: Variable, block: Block, pieces: Sequence[Piece], reader: Reader
+) -> NDArray[Any]:
     values = np.zeros(
         [part.stop - part.start for part in block], object if target.dtype is str else target.dtype
     )
     for piece in {piece.corner(target.dimensions): piece for piece in pieces}.values():
-        _copy_overlap(piece, target, block, values, reader)
+        _copy_overlap(piece, name, target, block, values, reader)
     return values
 
 
 def _copy_overlap(
-    piece: Piece, target: Any, block: Block, values: NDArray[Any], reader: Reader
+    piece: Piece, name: str, target: Variable, block: Block, values: NDArray[Any], reader: Reader
 ) -> None:
     reads, picks, places = [], [], []
     for dimension, part in zip(target.dimensions, block, strict=True):
@@ -146,14 +180,14 @@ def _copy_overlap(
         reads.append(slice(inside[0], inside[-1] + 1))
         picks.append(inside - inside[0])
         places.append(positions[inside] - part.start)
-    stored = np.asarray(reader(piece.path)[target.name][tuple(reads) or ...])[_selector(picks)]
+    stored = np.asarray(reader(piece.path)[name][tuple(reads) or ...])[_selector(picks)]
     values[_selector(places)] = stored
     if target.dtype is not str and stored.dtype != values.dtype:
         with np.errstate(invalid="ignore"):
             is_kept = is_same(stored, values[_selector(places)].astype(stored.dtype))
         if not is_kept:
             raise InputError(
-                f"{target.name} holds fractions beside whole numbers too large for them: "
+                f"{name} holds fractions beside whole numbers too large for them: "
                 "in the study's function, give it one type."
             )
 
