@@ -4,20 +4,24 @@
 from snakemake.utils import min_version
 
 from eigensweep.pipeline.rules import start
-from eigensweep.pipeline.scheduling import prepare_scheduler
+from eigensweep.pipeline.scheduling import prepare_scheduler, provide_cores
 
 min_version("9.20")
 
 # Reads --configfile, or config/config.yaml without one, and checks every study.
 plan = start(workflow, config)
+provide_cores(workflow)
 RESULTS = plan.folder
 LOGS = f"{RESULTS}/logs"
 BENCHMARKS = f"{LOGS}/benchmarks"
 WORKER = "{params.job:q} {threads} 2>&1 | tee {log:q}"
 
 
+report: "workflow/report/workflow.rst"
+
+
 onstart:
-    prepare_scheduler(workflow, RESULTS)
+    prepare_scheduler(workflow, plan.run)
 
 
 rule all:
@@ -29,4 +33,3 @@ rule all:
 include: "workflow/rules/datasets.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/figures.smk"
-include: "workflow/rules/report.smk"

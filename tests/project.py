@@ -126,7 +126,7 @@ class Project:
     def pending(self, *flags):
         """The jobs that a run would start, as "rule study"."""
         jobs = re.findall(r"rule (\w+):.*?wildcards: name=([\w-]+)", self.run("-n", *flags), re.S)
-        return {f"{rule} {name}" for rule, name in jobs if rule not in ("all", "write_page")}
+        return {f"{rule} {name}" for rule, name in jobs if rule != "all"}
 
     def computed(self):
         """The cells that the last run computed, up to 3 × 3 of each chunk."""

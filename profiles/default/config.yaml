@@ -1,7 +1,3 @@
-cores: all
-# The workflow decides by content what is stale, and hands that to Snakemake as a newer input.
-rerun-triggers: mtime
-rerun-incomplete: true
-# The workflow holds a lock of its own, which does not outlive a killed run.
-nolock: true
+# For `snakemake` in a checkout. The workflow itself finds the cores and the memory at hand.
+# The default scheduler would solve an integer program for each job.
 scheduler: greedy

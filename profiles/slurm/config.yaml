@@ -7,6 +7,6 @@ keep-going: true
 # Seconds for a file that a node wrote to show on the login node.
 latency-wait: 60
 local-cores: 1
-# squeue needs no accounting database. With sacct and no database, Snakemake waits for ever.
+# The workflow follows its jobs with squeue. This keeps the executor from advising on sacct.
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 10

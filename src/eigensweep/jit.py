@@ -38,6 +38,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
 
 
 def _cache_of(function: Callable[..., Any]) -> FunctionCache:
+    cache: Any
     try:
         cache = FunctionCache(function)
     except RuntimeError:  # neither the package's folder nor the home is writable

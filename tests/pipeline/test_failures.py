@@ -3,7 +3,6 @@ import pytest
 from eigensweep import InputError
 from eigensweep.cli.run import run
 from eigensweep.config import parse_config
-from eigensweep.machine import machine_bytes
 from eigensweep.pipeline.failures import explained
 from eigensweep.pipeline.jobs import jobs_of
 from eigensweep.pipeline.planner import plan_studies, read_input_files
@@ -63,17 +62,6 @@ def test_a_path_that_a_cluster_job_would_misread_is_refused(python, folder):
 def test_a_mistyped_override_is_explained(entry):
     with pytest.raises(InputError, match=f"--config: {entry} cannot be read"):
         run(["--config", entry])
-
-
-@pytest.mark.parametrize(
-    ("flags", "limited"),
-    [([], True), (["-c", "4"], True), (["--profile", "site"], False), (["-e", "slurm"], False)],
-)
-def test_local_jobs_alone_are_held_to_the_machines_memory(flags, limited, monkeypatch):
-    commands = []
-    monkeypatch.setattr("snakemake.cli.main", commands.append)
-    run(flags)
-    assert (commands[0][-2:] == ["--resources", f"mem_mb={machine_bytes() // 10**6}"]) == limited
 
 
 def test_a_file_name_that_is_too_long_is_named():

@@ -30,7 +30,7 @@ rule write_table:
     input:
         plan.inputs("table"),
     output:
-        table=update(f"{RESULTS}/{{name}}.md"),
+        table=update(report(f"{RESULTS}/{{name}}.md", **plan.report("table"))),
     log:
         f"{LOGS}/table/{{name}}.log",
     benchmark:

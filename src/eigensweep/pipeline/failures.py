@@ -1,12 +1,12 @@
 """Why jobs failed. Snakemake's own output would bury it, so the run repeats it last of all."""
 
 import atexit
-import os
 import signal
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from eigensweep.errors import InputError
@@ -20,14 +20,7 @@ KILLED = (
 @contextmanager
 def explained(notes: Path, study: str, digest: str) -> Iterator[None]:
     """End a job that fails with one message, and leave that message among the `notes`."""
-    note = notes / f"{study}.{digest}"
-
-    def leave(cause: str) -> str:
-        message = f"studies.{study}: {cause}"
-        with suppress(OSError):
-            note.write_text(message, encoding="utf-8", errors="replace")
-        return message
-
+    leave = partial(leave_note, notes, study, digest)
     # A job that is killed cannot speak afterwards.
     leave(KILLED)
     try:
@@ -44,7 +37,14 @@ def explained(notes: Path, study: str, digest: str) -> Iterator[None]:
         traceback.print_exc()
         cause = traceback.format_exception_only(error)[0].splitlines()[0]
         sys.exit(leave(f"the code failed with {cause}: the job's log shows where."))
-    note.unlink(missing_ok=True)
+    (notes / f"{study}.{digest}").unlink(missing_ok=True)
+
+
+def leave_note(notes: Path, study: str, digest: str, cause: str) -> str:
+    message = f"studies.{study}: {cause}"
+    with suppress(OSError):
+        (notes / f"{study}.{digest}").write_text(message, encoding="utf-8", errors="replace")
+    return message
 
 
 @contextmanager
@@ -71,8 +71,7 @@ def repeat_at_exit(notes: Path) -> None:
     notes.mkdir(parents=True, exist_ok=True)
     for note in notes.iterdir():
         note.unlink()
-    if "EIGENSWEEP_RUN" not in os.environ:  # `eigensweep run` prints them itself
-        atexit.register(_repeat, notes.absolute())
+    atexit.register(_repeat, notes.absolute())
 
 
 def _repeat(notes: Path) -> None:

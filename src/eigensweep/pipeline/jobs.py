@@ -16,7 +16,7 @@ from eigensweep.pipeline.tiling import chunks
 from eigensweep.studies.base import Axes, Sweep
 from eigensweep.studies.files import short_names
 
-Stage = Literal["dataset", "chunk", "result", "figure", "table", "page"]
+Stage = Literal["dataset", "chunk", "result", "figure", "table"]
 WORK = Path(".work")
 
 # Measured on the machine that docs/benchmarks.md names.
@@ -71,11 +71,8 @@ def jobs_of(plan: StudyPlan) -> list[Job]:
         _view("table", plan, (module,), content, [Path(f"{plan.name}.md")], (result,))
         for module in filter(None, [plan.table])
     ]
-    shown = {k: v for job in (result, *tables) for k, v in job.ingredients.items()}
-    output = WORK / "pages" / f"{plan.name}.html"
-    page = _view("page", plan, ("eigensweep.pipeline.page",), shown, [output], (result, *tables))
     first = [dataset] if dataset else []
-    return [*first, *computing, result, *figures, *tables, replace(page, seconds=0.5)]
+    return [*first, *computing, result, *figures, *tables]
 
 
 def dataset_job(plan: StudyPlan) -> Job | None:

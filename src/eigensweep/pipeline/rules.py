@@ -47,6 +47,7 @@ class Rules:
     def __init__(self, config: Config, workflow: Any) -> None:
         run = Run(config, is_planned=not workflow.is_main_process)
         self._formats = {study.name: study.figures.formats for study in config.studies}
+        self.run = run
         self.plans = run.plans
         self.jobs = {(job.stage, job.name): job for job in run.jobs}
         self.folder = str(run.store.folder)
@@ -111,7 +112,7 @@ class Rules:
         topics = {plan.name: plan.topic.replace(":", " –") for plan in self.plans}
 
         def labels(job: Job) -> dict[str, str]:
-            item = job.name.removeprefix(f"{job.study}_") if stage == "figure" else "summary"
+            item = job.name.removeprefix(f"{job.study}_") if stage == "figure" else "table"
             return {"study": job.study, "item": item.replace("_", " ")}
 
         return {

@@ -1,22 +1,86 @@
-"""Two faults of Snakemake's scheduling, met just before the first job starts."""
+"""Fitting Snakemake's scheduler to the machine or the cluster, however the run was started."""
 
 import re
 import sys
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from snakemake.logging import logger
+from snakemake.utils import available_cpu_count
 
-def prepare_scheduler(workflow: Any, results: str) -> None:
+from eigensweep.machine import machine_bytes, machine_cores
+from eigensweep.pipeline.failures import failure_of, leave_note
+from eigensweep.pipeline.jobs import Job
+from eigensweep.pipeline.run import Run
+from eigensweep.pipeline.slurm import Watch
+
+
+@dataclass(frozen=True)
+class Start:
+    """The jobs that are about to run, by Snakemake's numbers, and how many can run at once."""
+
+    run: Run
+    jobs: dict[int, Job]
+    slots: int
+
+    def reasons(self) -> dict[str, str]:
+        """Why each study runs. The reason of its result covers those of its other jobs."""
+        reasons: dict[str, str] = {}
+        for job in sorted(self.jobs.values(), key=lambda job: (job.study, job.stage != "result")):
+            reasons.setdefault(job.study, str(self.run.pending.get(job, "asked for")))
+        return reasons
+
+
+def provide_cores(workflow: Any) -> None:
+    """Snakemake has no default, and its "all" ignores a container's or an allocation's share."""
+    settings = workflow.resource_settings
+    if workflow.is_main_process and settings.cores in (None, available_cpu_count()):
+        settings.cores = machine_cores()
+        workflow.register_resource("_cores", settings.cores)
+
+
+def prepare_scheduler(workflow: Any, run: Run) -> None:
+    """Called just before the first job starts."""
     if not workflow.is_main_process:
         return
-    if not workflow.local_exec:
+    scheduler = workflow.scheduler
+    by_path = {run.paths(job)[0]: job for job in run.jobs}
+    due = (each for each in workflow.dag.needrun_jobs() if each.output)
+    jobs = {each.jobid: by_path[each.output[0]] for each in due if each.output[0] in by_path}
+    if workflow.local_exec:
+        # A job that asks for more than all the memory still runs, alone.
+        if "mem_mb" not in scheduler.resources:
+            workflow.register_resource("mem_mb", machine_bytes() // 10**6)
+    else:
         configs = workflow.config_settings.configfiles
-        check_cluster_paths(sys.executable, [Path.cwd(), results, *configs])
+        check_cluster_paths(sys.executable, [Path.cwd(), run.store.folder, *configs])
+        scheduler.submit_callback = partial(_mark_submitted, run, jobs, scheduler.submit_callback)
+        if type(scheduler._executor).__module__ == "snakemake_executor_plugin_slurm":
+            Watch(scheduler._executor, partial(_note_failure, run, jobs))
     # The default limit of 100 jobs a second starts a recurring timer for each finished job, and
     # these come to fill a core. No run here comes near that limit.
     limit = workflow.scheduling_settings.max_jobs_per_timespan
     if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
+        scheduler.job_rate_limiter = None
+    slots = workflow.cores if workflow.local_exec else workflow.nodes
+    logger.info("", extra={"start": Start(run, jobs, min(slots, len(jobs)) or 1)})
+
+
+def _mark_submitted(run: Run, jobs: dict[int, Job], then: Any, submitted: Any) -> None:
+    """A job counts as running while it waits in a queue."""
+    if job := jobs.get(submitted.jobid):
+        run.store.mark_running(job, 0)
+    then(submitted)
+
+
+def _note_failure(run: Run, jobs: dict[int, Job], failed: Any, cause: str, is_sure: bool) -> None:
+    """Leave Slurm's account of a failure, unless it is vague and the job gave its own."""
+    if job := jobs.get(failed.jobid):
+        place = (run.store.failures, job.study, job.digest)
+        if is_sure or not failure_of(*place):
+            leave_note(*place, cause)
 
 
 def check_cluster_paths(python: str, others: list[str | Path]) -> None:

@@ -44,7 +44,6 @@ class Execution:
                 "result": self._gather,
                 "figure": self._draw,
                 "table": self._tabulate,
-                "page": self._lay_out,
             }[job.stage]()
 
     def _check_needs(self) -> None:
@@ -146,13 +145,6 @@ class Execution:
 
         with open_result(self._source) as result, self._writing(self.job) as (path,):
             path.write_text(import_module(self.job.modules[0]).write(result), encoding="utf-8")
-
-    def _lay_out(self) -> None:
-        from eigensweep.pipeline.page import page
-
-        shown = [self.store.folder / needed.outputs[0] for needed in self.job.needs]
-        with self._writing(self.job) as (path,):
-            path.write_text(page(*shown), encoding="utf-8")
 
     @property
     def _source(self) -> Path:
