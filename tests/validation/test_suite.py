@@ -1,19 +1,10 @@
 """The suite's own truths, and its grading."""
 
-from types import SimpleNamespace
-
 import pytest
-import sympy
 
-from eigensweep.discovery.expressions.formulas import Features, parse
+from eigensweep.discovery.expressions.formulas import parse
 from eigensweep.validation.suite import CASES, grade
-from eigensweep.validation.suite.grading import rank, ratio_to_shuffles
-
-
-class Stated(SimpleNamespace):
-    def __call__(self, frame):
-        names = sorted(map(str, self.expression.free_symbols))
-        return Features([self.expression], names)(frame[names].to_numpy().T)[0]
+from eigensweep.validation.suite.grading import Stated, rank, ratio_to_shuffles
 
 
 @pytest.mark.parametrize("name", ["glycolysis", "heavy_top", "toda_ring", "conservnet_s3"])
@@ -32,6 +23,6 @@ def test_the_invariants_hold_and_are_independent(name):
     ],
 )
 def test_a_grade_tells_true_forms_from_stand_ins_and_false_laws(formula, marks):
-    law = Stated(expression=sympy.Add(parse(formula, ["x", "v"], "law")))
+    law = Stated(parse(formula, ["x", "v"], "law"))
     given = grade(CASES["exponential_wall"], [law], 0)
     assert (given.solved, given.exact, given.false, given.unmarked) == marks

@@ -37,6 +37,13 @@ def discover(
         str, option("--model", "KIND", "What g is: terms (the default), or a neural network.")
     ] = "terms",
     drift: Annotated[bool, typer.Option("--drift", help="Allow a moving set point.")] = False,
+    rates: Annotated[
+        bool | None,
+        typer.Option(
+            "--rates/--no-rates",
+            help="Add the rates of smooth columns. By default, only if the columns give no law.",
+        ),
+    ] = None,
     terms: Annotated[
         list[str] | None, option("--term", "FORMULA", "A further term to offer. Repeatable.")
     ] = None,
@@ -115,6 +122,7 @@ def discover(
             columns=columns,
             model=chosen,
             drift=drift,
+            rates=rates,
             terms=terms or (),
             known=known or (),
             surrogates=Path(surrogates) if Path(surrogates).suffix else surrogates,

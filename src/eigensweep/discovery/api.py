@@ -14,6 +14,8 @@ from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import (
     Features,
     Formula,
+    free_in,
+    rate_name,
     variables_of,
     written,
 )
@@ -41,6 +43,7 @@ def discover(
     columns: Names = None,
     model: Model = "terms",
     drift: bool = False,
+    rates: bool | None = None,
     terms: Formulas = (),
     known: Formulas = (),
     surrogates: Any = "shuffle",
@@ -71,8 +74,12 @@ def discover(
         "terms", or "neural" to make g a network.
     drift
         Whether g may also follow a moving set point.
+    rates
+        Whether to add the rate dx_dt of each smooth column x. By default they are tried if the
+        columns alone give no law.
     terms
-        Formulas to offer besides the built-in ones, as in "1/sqrt(x**2 + y**2)".
+        Formulas to offer besides the built-in ones. A name that is no column is a constant to be
+        fitted, as in "exp(-a*x)/x".
     known
         Laws to leave out of the answer, with all functions of them.
     surrogates
@@ -125,14 +132,17 @@ def discover(
     )
     own, excluded = request.formulas(terms, "terms"), request.formulas(known, "known")
     selection = request.select(trajectory, columns, [*own, *excluded])
-    options = Options(own, request.surrogates(surrogates, groups), Budget(significance), seed)
-    found = search(selection.series, excluded, options, model, drift)
-    order = list(request.frame.columns)
+    fixed, templates = (
+        [g for g in own if bool(free_in(g)) == is_free] for is_free in (False, True)
+    )
+    drawn = request.surrogates(surrogates, groups)
+    options = Options(fixed, drawn, Budget(significance), seed, templates)
+    found = search(selection.series, excluded, options, model, drift, rates)
+    order = [*request.frame.columns, *map(rate_name, request.frame.columns)]
     relations = [
         _as_law(finding, selection, order, options) for finding in found.laws + found.leads
     ]
-    used = set(selection.series.names)
-    columns_used = tuple(name for name in order if name in used)
+    columns_used = tuple(name for name in dict.fromkeys(order) if name in found.series.names)
     return Discovery(
         laws=tuple(law for law in relations if law.kind.is_law),
         leads=tuple(law for law in relations if not law.kind.is_law),
@@ -153,7 +163,7 @@ def discover(
         notes=(*selection.notes, *_remarks(selection.series)),
         hints=tuple(found.hints),
         is_dated=selection.is_dated,
-        preview=None if found.laws else _preview(selection.series, columns_used, seed),
+        preview=None if found.laws else _preview(found.series, columns_used, seed),
     )
 
 
@@ -202,6 +212,8 @@ def _as_law(finding: Relation, selection: Measurements, order: list[str], option
         trace=_trace(fit.formula, residuals, options.surrogates, options.seed),
         network=network,
         drift=finding.drift,
+        constants=fit.constants,
+        clock=(selection.time, selection.trajectory),
         reason=finding.reason,
         empirical=finding.kind.is_law and bool(finding.reason),
     )

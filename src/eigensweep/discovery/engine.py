@@ -7,6 +7,7 @@ import numpy as np
 
 from eigensweep.discovery.expressions.formulas import Formula, variables_of
 from eigensweep.discovery.proposers.base import EXACT, Proposal, Proposer
+from eigensweep.discovery.rates.relations import with_consequences
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.scrutiny import Scrutiny
 from eigensweep.discovery.verdict import TIGHT, Judge
@@ -25,12 +26,13 @@ class Engine:
 
     def laws(self, known: Sequence[Formula]) -> Iterator[Relation]:
         """Each is independent of the `known` ones, and of those before it."""
-        self._known = list(known)
+        names = self._judge.series.names
+        self._known = with_consequences(known, names)
         while len(self._known) < np.count_nonzero(self._judge.series.spread) - 1:
             self._offers = {}
             if (law := self._next_law()) is None:
                 return
-            self._known.append(law.formula)
+            self._known += with_consequences([law.formula], names)
             if law.kind.is_law:
                 yield law
         self._offers = {}
@@ -68,7 +70,9 @@ class Engine:
         return None
 
     def _preference(self, case: Scrutiny) -> tuple[int, float]:
-        """Forms with a knee come first, by their rank."""
+        """A form that has beaten all others comes first, then those with a knee, by their rank."""
+        if case.proposal.rivals is not None:
+            return -1, 0
         if self._judge.has_knee(case) and not case.correction:
             return 0, case.proposal.rank
         return 1, case.proposal.description_length

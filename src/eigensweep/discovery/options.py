@@ -15,6 +15,8 @@ class Options:
     surrogates: Surrogates = field(default_factory=Surrogates)
     budget: Budget = field(default_factory=Budget)
     seed: int = 0
+    templates: Sequence[Formula] = ()
+    """The user's terms that hold constants to be fitted."""
 
     def shared(self, searches: int) -> Self:
         """For one of several searches that share the significance level."""

@@ -15,7 +15,7 @@ FASTEST = {"decay": 1.0, "wander": 0.4}
 
 
 class Kind(StrEnum):
-    """What a relation is. The last four are leads. Only stored results hold regulated laws."""
+    """What a relation is. The last five are leads. Only stored results hold regulated laws."""
 
     IDENTITY = "identity"
     CONSERVED = "conserved"
@@ -25,10 +25,20 @@ class Kind(StrEnum):
     APPROXIMATE = "approximate"
     CORRELATION = "correlation"
     CHANCE = "chance"
+    MOTION = "motion"
 
     @property
     def is_law(self) -> bool:
         return self in (Kind.IDENTITY, Kind.CONSERVED, Kind.REGULATED, Kind.DRIFTING)
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A constant that was fitted inside a `term`, which shows it by its name."""
+
+    value: float
+    error: float
+    term: str
 
 
 @dataclass(frozen=True)
@@ -47,6 +57,7 @@ class Estimate:
     held_out: bool
     adversary: str
     """How the iteration ended. Unless it converged, θ is that of the nearest level sets."""
+    constants: dict[str, Constant] = field(default_factory=dict)
 
     @property
     def formula(self) -> Formula:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
@@ -14,12 +15,14 @@ from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import (
     Features,
     Formula,
+    free_in,
     parse,
-    symbol,
+    rate_name,
     variables_of,
     written,
 )
 from eigensweep.discovery.limits import MAX_GAP, MAX_MAGNITUDE, MAX_OWN_TERMS, MAX_VARIABLES
+from eigensweep.discovery.rates.columns import with_rates
 from eigensweep.discovery.results.law import Law
 from eigensweep.errors import InputError, suggest
 from eigensweep.io.missing import MissingValue
@@ -28,7 +31,7 @@ from eigensweep.io.series.ordering import Time
 from eigensweep.io.series.sources import as_table
 from eigensweep.io.series.uncertainties import Errors
 from eigensweep.io.series.variables import records_of
-from eigensweep.names import Names, find_column, find_columns
+from eigensweep.names import Names, find_columns
 from eigensweep.spelling import option
 
 __all__ = ["Errors", "Formulas", "MissingValue", "Reading", "Request", "Time"]
@@ -67,19 +70,22 @@ class Request:
         with self._naming_the_file():
             self._table = widened(self._table, long) if long else self._table
         self.frame = self._table.frame
+        self._rates = {rate_name(c): c for c in self.frame if rate_name(c) not in self.frame}
 
     def formulas(self, given: Formulas, place: str) -> list[Formula]:
-        place = option(place)
+        """Terms may hold constants to be fitted, and any formula the rate dx_dt of a column x."""
+        place, free = option(place), place == "terms"
         items = [given] if isinstance(given, str | sympy.Expr | Law) else list(given or ())
         if len(items) > MAX_OWN_TERMS:
             raise InputError(f"{place}: {len(items)} are too many: give {MAX_OWN_TERMS} at most.")
-        return list(dict.fromkeys(self._formula(item, place) for item in items))
+        return list(dict.fromkeys(self._formula(item, place, free) for item in items))
 
     def select(
         self, trajectory: Names, columns: Names, formulas: Sequence[Formula]
     ) -> Measurements:
         """The series, which holds the variables of the formulas too."""
-        needed = variables_of(formulas)
+        rates = variables_of(formulas) & self._rates.keys()
+        needed = variables_of(formulas) - rates | {self._rates[rate] for rate in rates}
         with self._naming_the_file():
             if not columns and self.frame.shape[1] > WIDE:
                 _check_width(int(self.frame.select_dtypes("number").count().gt(0).sum()))
@@ -94,7 +100,8 @@ class Request:
             selection = measurements_in(records, needed)
         if trajectory is None or self._max_gap is not None:
             selection = in_bursts(selection, self._max_gap)
-        for formula in formulas:
+        selection = replace(selection, series=with_rates(selection.series, rates, smooth=False))
+        for formula in (formula for formula in formulas if not free_in(formula)):
             part = selection.series.complete(variables_of([formula]))
             _check_values(written(formula), Features([formula], part.names)(part.values)[0])
         return selection
@@ -117,15 +124,12 @@ class Request:
         except InputError as error:
             raise InputError(": ".join(filter(None, [self._table.place, str(error)]))) from None
 
-    def _formula(self, item: Any, place: str) -> Formula:
+    def _formula(self, item: Any, place: str, free: bool) -> Formula:
         if isinstance(item, Law) and item.network and item.expression == item.network.term:
             return item.expression
         item = item.expression if isinstance(item, Law) else item
-        if not isinstance(item, sympy.Expr):
-            return parse(item, list(self.frame.columns), place)
-        names = {s: find_column(self.frame.columns, s.name, place) for s in item.free_symbols}
-        renamed = item.xreplace({s: symbol(name) for s, name in names.items()})
-        return parse(written(renamed), list(self.frame.columns), place)
+        text = written(item) if isinstance(item, sympy.Expr) else item
+        return parse(text, [*self.frame.columns, *self._rates], place, free=free)
 
 
 def _check_width(numbers: int) -> None:

@@ -143,7 +143,7 @@ class Scrutiny:
         beyond = replace(rows, values=middle + BEYOND * (rows.values - middle))
         given = [*self.known, own.formula]
         as_good = (q for q in self._kin if q.size <= own.size and q.rank < own.rank + log(AS_GOOD))
-        for other in self._alike(as_good):
+        for other in self._alike(as_good if own.rivals is None else own.rivals):
             if own.is_power_law and other.is_power_law and own.has_logs != other.has_logs:
                 continue  # another spelling
             within, outside = (self._independence(other.formula, given, r) for r in (rows, beyond))

@@ -1,7 +1,7 @@
 """Which engines run for a request: for each set of columns, for networks, and for drift."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -10,22 +10,43 @@ from eigensweep.discovery.choices import Model
 from eigensweep.discovery.data.gaps import views
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.engine import Engine
-from eigensweep.discovery.expressions.formulas import Formula, gradient, variables_of, written
+from eigensweep.discovery.expressions.formulas import (
+    Formula,
+    gradient,
+    rates_among,
+    variables_of,
+    written,
+)
+from eigensweep.discovery.expressions.rewriting import rewritten
 from eigensweep.discovery.known import MIN_INDEPENDENCE, Known
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.drift.proposer import DriftSearch
 from eigensweep.discovery.proposers.drift.terms import DriftingTerms
+from eigensweep.discovery.proposers.grown.proposer import GrownProposer
+from eigensweep.discovery.proposers.terms.fitting import linear_fit
 from eigensweep.discovery.proposers.terms.proposer import TermProposer
 from eigensweep.discovery.proposers.terms.totals import TotalProposer
-from eigensweep.discovery.relation import Relation
+from eigensweep.discovery.rates.columns import with_rates
+from eigensweep.discovery.rates.relations import unless_motion
+from eigensweep.discovery.relation import Estimate, Kind, Relation
+from eigensweep.discovery.residuals import residuals_of
 from eigensweep.discovery.verdict import Judge
+from eigensweep.errors import InputError
+from eigensweep.spelling import option
 from eigensweep.streams import stream
+
+UNASKED = 8
+"""The most columns whose rates are tried without being asked for."""
+RATES_SHARE = 4
+"""Those get this fraction of the significance level."""
 
 
 @dataclass
 class Findings:
     """Leads are given only where there is no law. `tiers` are the sizes of the sets of terms."""
 
+    series: Series
+    """What was searched: the columns, and any rates."""
     laws: list[Relation] = field(default_factory=list)
     leads: list[Relation] = field(default_factory=list)
     tiers: dict[str, int] = field(default_factory=dict)
@@ -33,9 +54,69 @@ class Findings:
 
 
 def search(
-    series: Series, known: Sequence[Formula], options: Options, model: Model, drift: bool
+    series: Series,
+    known: Sequence[Formula],
+    options: Options,
+    model: Model,
+    drift: bool,
+    rates: bool | None,
 ) -> Findings:
     """The laws of a series that are no functions of the `known` ones."""
+    if rates or (len(series.names) == 1 and rates is None):
+        series = _with_some_rate(series)
+    if len(series.names) == 1:
+        raise InputError(
+            f"{option('columns')}: {series.names[0]} is the only one of numbers that vary: give "
+            "more, or let it be related to its rate."
+        )
+    found = _in_columns(series, known, options, model, drift)
+    if rates is None and not found.laws and len(series.names) <= UNASKED:
+        found = _with_unasked_rates(found, known, options.shared(RATES_SHARE))
+    found.laws = [_as_written(law, found.series, options) for law in found.laws]
+    return found
+
+
+def _with_some_rate(series: Series) -> Series:
+    extended = with_rates(series)
+    if not rates_among(extended.names):
+        raise InputError(
+            f"{option('rates')}: none of {', '.join(series.names)} changes smoothly enough to have "
+            "a rate: give rows that are closer in time, or more columns and no rates."
+        )
+    return extended
+
+
+def _with_unasked_rates(found: Findings, known: Sequence[Formula], options: Options) -> Findings:
+    series = with_rates(found.series)
+    if series.names == found.series.names:
+        return found
+    again = _formulas(series, views(series), known, options)
+    added = set(series.names) - set(found.series.names)
+    relations = [unless_motion(g, series) for g in again.laws if variables_of([g.formula]) & added]
+    if laws := [relation for relation in relations if relation.kind.is_law]:
+        return replace(again, laws=laws, leads=[])
+    return replace(found, series=series, leads=relations + found.leads) if relations else found
+
+
+def _as_written(law: Relation, series: Series, options: Options) -> Relation:
+    def fits_as_well(estimate: Estimate) -> bool:
+        chance = 1 + 2 / np.sqrt(len(law.residuals.series))
+        return (
+            residuals_of(estimate.formula, series).distance
+            <= chance * law.residuals.distance + 1e-9
+        )
+
+    if law.drift or law.kind is Kind.IDENTITY:
+        return law
+    estimate = rewritten(law.estimate, linear_fit(series, options), fits_as_well)
+    if estimate is law.estimate:
+        return law
+    return replace(law, estimate=estimate, residuals=residuals_of(estimate.formula, series))
+
+
+def _in_columns(
+    series: Series, known: Sequence[Formula], options: Options, model: Model, drift: bool
+) -> Findings:
     parts, halved = views(series), options.shared(2)  # by constant and by drifting quantities
     options = halved if drift else options
     found = _formulas(series, parts, known, options)
@@ -64,10 +145,13 @@ def _formulas(
     series: Series, parts: Sequence[Series], known: Sequence[Formula], options: Options
 ) -> Findings:
     """Each part is searched, and a law is then fitted on all the rows that hold its variables."""
-    found, options = Findings(), options.shared(len(parts))
+    found, options = Findings(series), options.shared(len(parts))
     for view in parts:
         terms = TermProposer(series, view, options)
-        engine = Engine([terms, TotalProposer(terms)], Judge(view, options))
+        engine = Engine(
+            [terms, TotalProposer(terms), GrownProposer(terms, series, view, options)],
+            Judge(view, options),
+        )
         found.tiers = {name: tier.size for name, tier in terms.library.tiers.items()} | found.tiers
         for law in engine.laws(_within(view, given := [*known, *(g.formula for g in found.laws)])):
             if view is parts[0] or _is_independent(law.formula, given, series):

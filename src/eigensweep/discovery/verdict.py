@@ -19,6 +19,7 @@ from eigensweep.discovery.evidence.nulls import Paces, Spectra
 from eigensweep.discovery.expressions.formulas import Formula, written
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.base import Proposal
+from eigensweep.discovery.rates.relations import is_of_one_column
 from eigensweep.discovery.relation import Kind
 from eigensweep.discovery.scrutiny import Scrutiny
 
@@ -143,7 +144,9 @@ class Judge:
                 # Like courses suit all forms or none, so only the choice of variables counts.
                 choices = comb(len(self.series.names), len(proposal.variables))
                 spectra = self._spectra.chance(*test) * exp(min(proposal.length, 700))
-                paces = self._paces.chance(*test) * choices
+                # A column and its own rate cannot run at different paces.
+                is_alone = is_of_one_column(proposal.variables)
+                paces = 0 if is_alone else self._paces.chance(*test) * choices
                 if case.is_exact:  # its last digits leave the search nothing to choose
                     spectra = paces = spectra / exp(proposal.length)
             self._chances[proposal] = budget.corrected(spectra), budget.corrected(paces)

@@ -31,8 +31,16 @@ def _with_reasons(stored: xr.Dataset) -> xr.Dataset:
     )
 
 
+def _with_constants(stored: xr.Dataset) -> xr.Dataset:
+    """No law of format 1 has a fitted constant inside a term."""
+    if "discovery" not in stored.attrs or "kind" not in stored or "constants" in stored:
+        return stored
+    none = np.full(stored.sizes["law"], "{}")
+    return stored.assign(constants=labelled("law", none, "the constants as JSON, or null"))
+
+
 # By the format that they start from. Each step passes on a kind of result that is not its own.
-STEPS: dict[int, list[Step]] = {1: [_with_reasons]}
+STEPS: dict[int, list[Step]] = {1: [_with_reasons, _with_constants]}
 
 
 def upgraded(stored: xr.Dataset) -> xr.Dataset:

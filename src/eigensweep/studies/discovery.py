@@ -27,6 +27,7 @@ SEARCH_KEYS = (
     "columns",
     "model",
     "drift",
+    "rates",
     "terms",
     "known",
     "surrogates",
@@ -84,6 +85,11 @@ class DiscoveryStudy(Study):
     )
     model: Model = Field("terms", description="What g is. A network needs the `neural` extra.")
     drift: bool = Field(False, description="Whether g may follow a moving set point.")
+    rates: bool | None = Field(
+        None,
+        description="Whether to add the rates of smooth columns. By default they are tried if "
+        "the columns alone give no law.",
+    )
     terms: tuple[str, ...] = Field((), description="Formulas to offer as further terms.")
     known: tuple[str, ...] = Field((), description="Laws to leave out of the answer.")
     surrogates: Literal["shuffle", "gaussian"] = Field(

@@ -133,11 +133,11 @@ def check_size(variables: int, rows: int) -> None:
 
 def _check_enough(series: Series, reasons: dict[str, str]) -> None:
     variables = len(series.names)
-    if variables < 2 and (len(series) or not variables):
+    if not variables:
         others = "; ".join(f"{name}: {reason}" for name, reason in list(reasons.items())[:10])
         raise InputError(
-            f"columns: a law relates two or more columns of numbers that vary, and there are "
-            f"{variables}{f' ({others})' if others else ''}: give more."
+            f"columns: a law needs columns of numbers that vary, and there are "
+            f"none{f' ({others})' if others else ''}: give some."
         )
     if series.freedom < variables + SPARE_ROWS:
         runs = max(series.starts.size, 1)

@@ -10,8 +10,9 @@ from scipy.fft import dct, idct
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.outliers import plausible_rows
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.expressions.formulas import Features, Formula, variables_of
+from eigensweep.discovery.expressions.formulas import Features, Formula, rates_among, variables_of
 from eigensweep.discovery.options import Options
+from eigensweep.discovery.rates.columns import differentiable, differentiated
 from eigensweep.streams import stream
 
 NULL_ROWS = 400
@@ -26,8 +27,11 @@ class Null(ABC):
     """Draws in which each variable, or each of the user's groups, goes its own way."""
 
     def __init__(self, series: Series, options: Options, rows: int = NULL_ROWS) -> None:
-        self._whole = series.take(plausible_rows(series))
-        self.series = self._whole.thinned(rows, stream(options.seed, "null rows"))
+        self._whole, self._rates = series.take(plausible_rows(series)), rates_among(series.names)
+        if self._rates:
+            self.series = self._whole = differentiable(self._whole, 2 * rows)
+        else:
+            self.series = self._whole.thinned(rows, stream(options.seed, "null rows"))
         self._options, self._size = options, options.budget.draws
         self._groups = options.surrogates.positions(series.names)
         self._drawn: dict[int, Floats] = {}
@@ -38,12 +42,19 @@ class Null(ABC):
 
     def draws(self, names: Collection[str]) -> Floats:
         """(variable, draw, row) for the named variables, in the order of the series."""
-        wanted = [at for at, name in enumerate(self.series.names) if name in names]
-        for group in self._groups:
-            if group[0] not in self._drawn and set(group) & set(wanted):
-                rng = stream(self._options.seed, type(self).__name__, group[0])
-                self._drawn.update(zip(group, self._draw(group, rng), strict=True))
-        return np.array([self._drawn[at] for at in wanted])
+        return np.array([self._of(name) for name in self.series.names if name in names])
+
+    def _of(self, name: str) -> Floats:
+        """A rate's draws are those of its column, differentiated as the data were."""
+        if (at := self.series.names.index(name)) in self._drawn:
+            return self._drawn[at]
+        if column := self._rates.get(name):
+            self._drawn[at] = differentiated(self.series, column, self._of(column))
+        else:
+            group = next(group for group in self._groups if at in group)
+            rng = stream(self._options.seed, type(self).__name__, group[0])
+            self._drawn.update(zip(group, self._draw(group, rng), strict=True))
+        return self._drawn[at]
 
     def chance(
         self, terms: Sequence[Formula], theta: Floats, independence: float = 1, broken: float = 0

@@ -3,7 +3,8 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -14,7 +15,7 @@ from sympy.printing.str import StrPrinter
 from eigensweep.arrays import Floats
 from eigensweep.discovery.limits import MAX_FORMULA_LENGTH
 from eigensweep.errors import InputError, suggest
-from eigensweep.names import find_column
+from eigensweep.names import find_column, folded
 
 Formula: TypeAlias = sympy.Expr
 
@@ -49,12 +50,40 @@ PLAIN_NAME = r"[^\W\d][\w.]*"
 """A name that cannot be taken for a part of a formula."""
 
 
+class Free(sympy.Symbol):  # type: ignore[misc]
+    """A constant that is yet to be fitted."""
+
+
 def symbol(name: str) -> sympy.Symbol:
     return sympy.Symbol(name)
 
 
 def variables_of(formulas: Iterable[Formula]) -> set[str]:
-    return {variable.name for formula in formulas for variable in formula.free_symbols}
+    return {
+        variable.name
+        for formula in formulas
+        for variable in formula.free_symbols
+        if not isinstance(variable, Free)
+    }
+
+
+def free_in(formula: Formula) -> list[Free]:
+    return sorted(formula.atoms(Free), key=str)
+
+
+def rate_name(name: str) -> str:
+    return f"d{name}_dt"
+
+
+def rates_among(names: Collection[str]) -> dict[str, str]:
+    """Each variable that is the rate of another, with that other."""
+    return {rate_name(name): name for name in names if rate_name(name) in names}
+
+
+def rounded(value: float, error: float) -> str:
+    """To the second digit of the error, with three to ten significant digits."""
+    digits = 2 + np.log10(abs(value) / error) if error > 0 and value else 10
+    return f"{value:.{int(np.clip(digits, 3, 10))}g}"
 
 
 def under_logarithms(formulas: Iterable[Formula]) -> set[str]:
@@ -76,8 +105,11 @@ def written(formula: Formula) -> str:
     return _Printer().doprint(formula)
 
 
-def parse(text: object, names: Sequence[str], place: str) -> Formula:
-    """Arithmetic and `FUNCTIONS` of the named columns. Any name may stand in `backticks`."""
+def parse(text: object, names: Sequence[str], place: str, *, free: bool = False) -> Formula:
+    """Arithmetic and `FUNCTIONS` of the named columns. Any name may stand in `backticks`.
+
+    With `free`, a name that is no column, nor a slip for one, is a constant to be fitted.
+    """
     source = str(text).strip()
     if len(source) > MAX_FORMULA_LENGTH:
         raise InputError(f"{place}: is over {MAX_FORMULA_LENGTH} characters long: shorten it.")
@@ -92,6 +124,8 @@ def parse(text: object, names: Sequence[str], place: str) -> Formula:
     def column(name: str) -> Formula:
         if name == "pi" and name not in names:
             return sympy.pi
+        if free and name not in quoted and not _resembles(name, names):
+            return Free(name)
         return symbol(find_column(names, quoted.get(name, name), place))
 
     try:
@@ -104,9 +138,21 @@ def parse(text: object, names: Sequence[str], place: str) -> Formula:
             f"{place}: is not a formula: use columns, numbers, + - * / ** and functions, as in "
             "1/sqrt(x**2 + y**2), and put an unusual name in `backticks`."
         ) from None
+    if constants := free_in(formula):
+        # A term's factor and offset are fitted anyway, so a name that is only such is a slip.
+        variables = list(map(symbol, variables_of([formula])))
+        formula = formula.as_independent(*variables, as_Add=True)[1]
+        formula = formula.as_independent(*variables, as_Add=False)[1]
+        if not variables or not free_in(formula):
+            find_column(names, constants[0].name, place)
     if not formula.free_symbols:
         raise InputError(f"{place}: is no real, finite function of the columns: correct it.")
     return formula
+
+
+def _resembles(name: str, names: Sequence[str]) -> bool:
+    likeness = 0.75 if len(name) > 3 else 1
+    return bool(get_close_matches(folded(name), list(map(folded, names)), cutoff=likeness))
 
 
 def _name_pattern(names: Sequence[str]) -> str:

@@ -1,28 +1,36 @@
 """A law, with its evidence."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import sympy
 
 from eigensweep.arrays import Floats
+from eigensweep.discovery.data.measurements import measurements_in
 from eigensweep.discovery.expressions.formulas import (
-    PLAIN_NAME,
     Features,
     Formula,
     combine,
+    rate_name,
+    rounded,
     variables_of,
     written,
 )
 from eigensweep.discovery.expressions.network import Network
-from eigensweep.discovery.relation import Drift, Kind
+from eigensweep.discovery.expressions.typesetting import typeset
+from eigensweep.discovery.rates.columns import with_rates
+from eigensweep.discovery.relation import Constant, Drift, Kind
 from eigensweep.io.series.numbers import numbers_in
 from eigensweep.io.series.sources import as_table
-from eigensweep.names import find_column
+from eigensweep.io.series.variables import records_of
+from eigensweep.io.tables import Table
+from eigensweep.names import find_column, folded
+
+Clock = tuple[str | None, Sequence[str]]
+"""The columns of the times and of the trajectories."""
 
 
 class LawNetwork(Network):
@@ -80,6 +88,9 @@ class Law:
     """For a lead, why it is no law and what would settle it. For an empirical law, why it is so."""
     empirical: bool = False
     """Whether the data do not single out this form, so that it holds only over their range."""
+    constants: dict[str, Constant] = field(default_factory=dict)
+    """Those that were fitted inside the terms, each with its `value`, `error` and `term`."""
+    clock: Clock = field(default=(None, ()), repr=False)
 
     @property
     def expression(self) -> Formula:
@@ -90,8 +101,11 @@ class Law:
         return sorted(variables_of(self.terms))
 
     def __call__(self, data: Any) -> Floats:
-        """g on each row, or NaN where a value is missing or outside a term's domain."""
-        return values_of(self.expression, data)
+        """g on each row, or NaN where a value is missing or outside a term's domain.
+
+        The rate dx_dt is a column of that name if there is one, and is else derived from x.
+        """
+        return values_of(self.expression, data, self.clock)
 
     def __str__(self) -> str:
         text = ""
@@ -107,42 +121,36 @@ class Law:
 
     def latex(self) -> str:
         """The formula for mathematics mode, in which the columns' names stay text."""
-        names = {sympy.Symbol(name): _latex_name(name) for name in self.variables}
         shown = [float(rounded(c, self.errors[name])) for name, c in self.coefficients.items()]
-        return sympy.latex(combine(shown, self.terms), symbol_names=names, ln_notation=True)
+        return typeset(combine(shown, self.terms))
 
     def _repr_latex_(self) -> str:
         return f"${self.latex()}$" + " (empirical)" * self.empirical
 
 
-def values_of(g: Formula, data: Any) -> Floats:
-    """g on each row of a table, whose columns are found by name."""
+def values_of(g: Formula, data: Any, clock: Clock = (None, ())) -> Floats:
+    """g on each row of a table, whose columns are found by name, or derived as rates."""
     if isinstance(data, pd.Series | Mapping):
         data = {name: np.atleast_1d(value) for name, value in data.items()}
-    frame, variables = as_table(data).frame, sorted(variables_of([g]))
-    columns = [find_column(frame.columns, name, "data") for name in variables]
-    values = np.array([numbers_in(frame[name]) for name in columns])
-    return Features([g], variables)(values)[0]
+    table, variables = as_table(data), sorted(variables_of([g]))
+    frame, present = table.frame, set(map(folded, table.frame.columns))
+    rates = [
+        name for name in variables if re.fullmatch("d.+_dt", name) and folded(name) not in present
+    ]
+    columns = _derived(table, rates, clock) if rates else {}
+    for name in set(variables) - set(rates):
+        columns[name] = numbers_in(frame[find_column(frame.columns, name, "data")])
+    return Features([g], variables)(np.array([columns[name] for name in variables]))[0]
 
 
-def rounded(value: float, error: float) -> str:
-    """To the second digit of the error, with three to ten significant digits."""
-    digits = 2 + np.log10(abs(value) / error) if error > 0 and value else 10
-    return f"{value:.{int(np.clip(digits, 3, 10))}g}"
-
-
-_LATEX = {c: f"\\{c}" for c in "#$%&_{}"} | {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-}
-
-
-def _latex_name(name: str) -> str:
-    if name.isascii() and name.isalnum() and name[0].isalpha():
-        known = sympy.latex(sympy.Symbol(name))
-        return rf"\mathrm{{{name}}}" if known == name and len(name) > 1 else known
-    text = rf"\text{{{name.translate(str.maketrans(_LATEX))}}}"
-    return text if re.fullmatch(PLAIN_NAME, name) else f"({text})"
+def _derived(table: Table, rates: Sequence[str], clock: Clock) -> dict[str, Floats]:
+    """The rates of columns, on each row of the table."""
+    header, (time, trajectory) = table.frame.columns, clock
+    columns = [find_column(header, rate[1:-3], "data") for rate in rates]
+    runs = [name for name in trajectory if name in header] or None
+    records = records_of(table, time=time, trajectory=runs, columns=columns)
+    series = with_rates(measurements_in(records, ()).series, list(map(rate_name, columns)))
+    derived = np.full((len(series.names), len(table.frame)), np.nan)
+    derived[:, series.row] = series.values
+    places = (series.names.index(rate_name(name)) for name in columns)
+    return {rate: derived[at] for rate, at in zip(rates, places, strict=True)}

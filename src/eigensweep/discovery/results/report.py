@@ -3,13 +3,14 @@
 import textwrap
 from collections.abc import Sequence
 from html import escape
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from eigensweep.discovery.expressions.formulas import written
+from eigensweep.discovery.expressions.formulas import rounded, written
 from eigensweep.discovery.relation import Kind
-from eigensweep.discovery.results.law import Law, rounded
+from eigensweep.discovery.results.law import Law
 from eigensweep.discovery.results.record import Record
 
 WIDTH = 100
@@ -51,13 +52,16 @@ def as_text(found: Record) -> str:
 
 
 def as_html(found: Record) -> str:
-    left = 'style="text-align: left"'
+    """Formulas are typeset. Whatever else holds users' text is kept from being read as such."""
+    left, text = 'style="text-align: left"', 'class="tex2jax_ignore mathjax_ignore"'
     parts = [f"<p><strong>{escape(headline(found))}</strong></p>"]
-    for title, facts in sections(found):
+    for (title, facts), law in zip_longest(sections(found), found.laws + found.leads):
+        heading = rf"{title.split(':')[0]}: \({law.latex()}\)" if law else title
+        facts = [("formula", str(law))] * bool(law) + facts
         rows = (f"<tr><th {left}>{k}</th><td {left}>{escape(v)}</td></tr>" for k, v in facts)
-        parts.append(f"<p><code>{escape(title)}</code></p><table>{''.join(rows)}</table>")
-    parts += [f"<p>{escape(caveat)}</p>" for caveat in caveats(found)]
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+        parts.append(f"<p>{escape(heading)}</p><table {text}>{''.join(rows)}</table>")
+    parts += [f"<p {text}>{escape(caveat)}</p>" for caveat in caveats(found)]
+    return f"<div>{''.join(parts)}</div>"
 
 
 def headline(found: Record) -> str:
@@ -110,6 +114,10 @@ def _facts(law: Law, row_name: str) -> list[tuple[str, str]]:
         facts[4:6] = [("no adversary", f"tightness {law.plain_tightness:.3g}{remark}")]
     facts += [(name, str(part)) for name in ("drift", "network") if (part := getattr(law, name))]
     facts = [facts[at] for at in (0, 1, 2, 6)] if law.scatter == 0 else facts
+    facts += [
+        ("constant", f"{name} = {rounded(c.value, c.error)} ± {c.error:.2g} in {c.term}")
+        for name, c in law.constants.items()
+    ]
     return facts + [("empirical", f"{STAND_IN} {law.reason}")] * law.empirical
 
 

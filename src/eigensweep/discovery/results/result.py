@@ -75,9 +75,14 @@ class Discovery(Record):
 
 
 def _law_as_dict(law: Law) -> dict[str, Any]:
-    plain = {f.name: getattr(law, f.name) for f in fields(law) if f.name not in ("terms", "trace")}
+    plain = {
+        f.name: getattr(law, f.name)
+        for f in fields(law)
+        if f.name not in ("terms", "trace", "clock")
+    }
     texts = {"expression": written(law.expression), "formula": str(law), "latex": law.latex()}
     plain |= {
+        "constants": {name: asdict(constant) for name, constant in law.constants.items()},
         "drift": law.drift and asdict(law.drift),
         "network": law.network and asdict(law.network.training),
     }

@@ -14,7 +14,7 @@ import xarray as xr
 
 from eigensweep.arrays import Labelled, labelled
 from eigensweep.discovery.expressions.formulas import parse, symbol, written
-from eigensweep.discovery.relation import Drift, Kind
+from eigensweep.discovery.relation import Constant, Drift, Kind
 from eigensweep.discovery.results.law import Law, LawNetwork, Trace
 from eigensweep.discovery.results.record import Record
 from eigensweep.errors import InputError
@@ -56,6 +56,7 @@ def to_dataset(found: Record) -> xr.Dataset:
     extras: dict[str, list[Any]] = {
         "network": [law.network and law.network.to_dict() for law in laws],
         "drift": [law.drift and asdict(law.drift) for law in laws],
+        "constants": [{name: asdict(c) for name, c in law.constants.items()} for law in laws],
     }
     for name, parts in extras.items():
         texts = np.array(list(map(json.dumps, parts)), dtype=str)
@@ -90,7 +91,7 @@ def from_dataset(stored: xr.Dataset, place: str = "result") -> Record:
         raise InputError(f"{place}: holds no discovery: give a file that `discover` wrote.")
     summary = _with_tuples(json.loads(stored.attrs["discovery"]))
     stored = stored.load()
-    laws = [_law(stored, at, summary["columns"]) for at in range(stored.sizes["law"])]
+    laws = [_law(stored, at, summary) for at in range(stored.sizes["law"])]
     return Record(
         laws=tuple(law for law in laws if law.kind.is_law),
         leads=tuple(law for law in laws if not law.kind.is_law),
@@ -115,7 +116,7 @@ def _encoded(law: Law, columns: Sequence[str]) -> list[str]:
     return [written(term.xreplace(codes)) for term in law.terms]
 
 
-def _law(stored: xr.Dataset, at: int, columns: Sequence[str]) -> Law:
+def _law(stored: xr.Dataset, at: int, summary: dict[str, Any]) -> Law:
     def own(name: str) -> list[Any]:
         owners = stored[f"{stored[name].dims[0]}_law"].to_numpy()
         return stored[name].to_numpy()[owners == at].tolist()
@@ -123,12 +124,13 @@ def _law(stored: xr.Dataset, at: int, columns: Sequence[str]) -> Law:
     def paired(keys: str, values: str) -> dict[Any, Any]:
         return dict(zip(own(keys), own(values), strict=True))
 
-    codes = {f"c{position}": symbol(name) for position, name in enumerate(columns)}
+    codes = {f"c{position}": symbol(name) for position, name in enumerate(summary["columns"])}
     names = {symbol(code): name for code, name in codes.items()}
     values = {name: kind(stored[name].values[at]) for name, (kind, _) in _PER_LAW.items()}
     values |= {field: paired("term_name", name) for field, (name, _) in _PER_TERM.items()}
     values["kind"] = Kind(values["kind"])
-    weights, course = (json.loads(str(stored[name].values[at])) for name in ("network", "drift"))
+    extras = ("network", "drift", "constants")
+    weights, course, constants = (json.loads(str(stored[name].values[at])) for name in extras)
     network = weights and LawNetwork.from_dict(weights)
     terms = (parse(code, list(codes), "term").xreplace(names) for code in own("term_code"))
     is_network = network and own("term_name") == [str(network.term)]
@@ -136,6 +138,8 @@ def _law(stored: xr.Dataset, at: int, columns: Sequence[str]) -> Law:
         terms=(network.term,) if is_network else tuple(terms),
         network=network,
         drift=course and Drift(**course),
+        constants={name: Constant(**parts) for name, parts in constants.items()},
+        clock=(summary["time"], summary["trajectory"]),
         levels=paired("orbit_name", "level"),
         scores=paired("size_terms", "distance"),
         broken_rows=tuple(map(json.loads, own("broken_row"))),

@@ -25,7 +25,9 @@ def control(make: Callable[[Generator, Shape], Floats]) -> Callable[[Generator, 
 def sample_control(name: str, seed: int) -> pd.DataFrame:
     """2 to 4 columns of 120 to 400 rows: one run for even seeds, and four for odd ones."""
     rng = rng_for(name, seed)
-    values = CONTROLS[name](rng, (rng.integers(2, 5), 1 + 3 * (seed % 2), rng.integers(120, 401)))
+    values = CONTROLS[name](
+        rng, (int(rng.integers(2, 5)), 1 + 3 * (seed % 2), int(rng.integers(120, 401)))
+    )
     names = [f"x{at + 1}" for at in range(len(values))]
     return as_frame(names, values, np.arange(values.shape[2], dtype=float))
 
@@ -40,7 +42,7 @@ def wave(rng: Generator, shape: Shape, period: Floats | float) -> Floats:
 
 
 def attractor(rng: Generator, shape: Shape, simulate: Simulator, step: float) -> Floats:
-    return SLIGHT(simulate(rng, shape[1], step * (100 + np.arange(shape[2]))), rng)
+    return SLIGHT(simulate(rng, shape[1], step * (100 + np.arange(shape[2], dtype=float))), rng)
 
 
 @control
@@ -90,12 +92,8 @@ def long_memory(rng: Generator, shape: Shape) -> Floats:
 
 @control
 def counts(rng: Generator, shape: Shape) -> Floats:
-    return (
-        rng.poisson(
-            exp(rng.uniform(-1.5, 3, (shape[0], 1, 1)) + 0.7 * autoregressive(rng, shape, 0.9))
-        )
-        * 1.0
-    )
+    logarithm = rng.uniform(-1.5, 3, (shape[0], 1, 1)) + 0.7 * autoregressive(rng, shape, 0.9)
+    return rng.poisson(exp(logarithm)).astype(float)
 
 
 @control
@@ -157,12 +155,12 @@ def steps(rng: Generator, shape: Shape) -> Floats:
 @control
 def very_short(rng: Generator, shape: Shape) -> Floats:
     """8 to 20 rows of unrelated series that drift."""
-    shape = (shape[0], 1, rng.integers(8, 21))
+    shape = (shape[0], 1, int(rng.integers(8, 21)))
     return 20 + np.cumsum(rng.standard_normal(shape) + each(rng, shape, -1.5, 1.5), axis=2)
 
 
 @control
 def wide(rng: Generator, shape: Shape) -> Floats:
     """30 to 60 columns, and only 5 to 30 more rows."""
-    columns = rng.integers(30, 61)
-    return 8 + autoregressive(rng, (columns, 1, columns + rng.integers(5, 31)), 0.7)
+    columns = int(rng.integers(30, 61))
+    return 8 + autoregressive(rng, (columns, 1, columns + int(rng.integers(5, 31))), 0.7)

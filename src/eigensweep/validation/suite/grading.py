@@ -10,10 +10,22 @@ import sympy
 from scipy.optimize import least_squares
 
 from eigensweep.arrays import Floats
+from eigensweep.discovery.expressions.formulas import Features, Formula, variables_of
 from eigensweep.validation.suite.case import Case, Quantity, rng_for
 
 FALSE = 0.1
 """The ratio from which a law is false, even if it is marked as empirical."""
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A formula from any source, as a law to be graded."""
+
+    expression: Formula
+
+    def __call__(self, frame: pd.DataFrame) -> Floats:
+        names = sorted(variables_of([self.expression]))
+        return Features([self.expression], names)(frame[names].to_numpy().T)[0]
 
 
 def within(values: Floats, frame: pd.DataFrame) -> Floats:

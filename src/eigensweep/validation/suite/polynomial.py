@@ -77,9 +77,10 @@ add(
 
 def _fput(*state: Floats) -> Floats:
     n = len(state) // 2
-    stretches = [b - a for a, b in zip([0, *state[:n]], [*state[:n], 0], strict=True)]
-    springs = sum(0.5 * r**2 + 0.23 * r**3 + 0.41 * r**4 for r in stretches)
-    return springs + sum(0.5 * p**2 for p in state[n:])
+    r = np.diff(state[:n], axis=0, prepend=0, append=0)
+    return np.sum(0.5 * r**2 + 0.23 * r**3 + 0.41 * r**4, axis=0) + 0.5 * np.square(state[n:]).sum(
+        0
+    )
 
 
 add_hamiltonian("fput_2", "polynomial", "q1 q2 p1 p2", _fput, [(-1.3, 1.3)] * 4, duration=30)

@@ -246,9 +246,8 @@ _CIRCULATION = np.array([1.13, 0.71, 1.62])
 
 def _vortex_energy(*s: Floats) -> Floats:
     pairs, g = [(0, 1), (0, 2), (1, 2)], _CIRCULATION
-    return -sum(
-        g[i] * g[j] * log((s[i] - s[j]) ** 2 + (s[i + 3] - s[j + 3]) ** 2) for i, j in pairs
-    ) / (4 * pi)
+    parts = [g[i] * g[j] * log((s[i] - s[j]) ** 2 + (s[i + 3] - s[j + 3]) ** 2) for i, j in pairs]
+    return -np.sum(parts, axis=0) / (4 * pi)
 
 
 add(

@@ -9,6 +9,7 @@ from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.holdout import folds_of, places
 from eigensweep.discovery.evidence.surrogates import Surrogates
+from eigensweep.discovery.expressions.constants import LinearFit
 from eigensweep.discovery.expressions.formulas import (
     Features,
     Formula,
@@ -16,15 +17,24 @@ from eigensweep.discovery.expressions.formulas import (
     gradient,
     variables_of,
 )
+from eigensweep.discovery.options import Options
 from eigensweep.discovery.relation import Estimate
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.iras.sampled import SampledIras
 from eigensweep.iras.steps import paper_step, whitener
+from eigensweep.streams import stream
 
 FITTED_ROWS = 200_000
 SURROGATE_ROWS = 20_000
 REACH = 2
 """How much further than the data from the level sets the adversary's surrogates lie."""
+
+
+def linear_fit(series: Series, options: Options) -> LinearFit:
+    def fit(terms: Sequence[Formula], start: Floats) -> Estimate:
+        return fit_terms(series, terms, start, options.surrogates, stream(options.seed, "fit"))
+
+    return fit
 
 
 def fit_terms(

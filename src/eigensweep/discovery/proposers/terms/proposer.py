@@ -13,7 +13,7 @@ from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import Formula
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.base import Proposal
-from eigensweep.discovery.proposers.terms.fitting import fit_terms
+from eigensweep.discovery.proposers.terms.fitting import linear_fit
 from eigensweep.discovery.proposers.terms.library import Library, build_library
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
 from eigensweep.discovery.proposers.terms.search import Candidate, candidates
@@ -53,10 +53,7 @@ class TermProposer:
                 yield as_proposal(candidate, self.library)
 
     def fit(self, proposal: Proposal, known: Sequence[Formula]) -> Relation:
-        def fit(terms: Sequence[Formula], start: Floats) -> Estimate:
-            rng = stream(self._options.seed, "fit")
-            return fit_terms(self._series, terms, start, self._options.surrogates, rng)
-
+        fit = linear_fit(self._series, self._options)
         terms, start, optional = expanded(proposal.terms, proposal.coefficients, self.library.own)
         return self.relation(tidied(fit(terms, start), optional, fit, self._series))
 

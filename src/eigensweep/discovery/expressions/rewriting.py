@@ -1,0 +1,92 @@
+"""A law as a scientist writes it: with its squares completed, or as a product of powers."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import sympy
+
+from eigensweep.discovery.expressions.constants import (
+    LinearFit,
+    described,
+    fit_constants,
+    simplest,
+    unused,
+)
+from eigensweep.discovery.expressions.formulas import Formula, Free, variables_of
+from eigensweep.discovery.relation import Estimate
+
+Sum = dict[Formula, float]
+"""Terms and their coefficients."""
+
+
+def rewritten(
+    estimate: Estimate, fit: LinearFit, fits_as_well: Callable[[Estimate], bool]
+) -> Estimate:
+    """The same law in fewer terms, if there is such a way to write it."""
+    if all(term.func is sympy.log and term.args[0].is_Symbol for term in estimate.terms):
+        return _as_product(estimate)
+    if estimate.constants:
+        return estimate
+    law = dict(zip(estimate.terms, estimate.coefficients.tolist(), strict=True))
+    joined = _with_squared_sums(law)
+    for form in [joined, law] if joined != law else [law]:
+        shifted, centres = _with_completed_squares(form)
+        if shifted != law:
+            shorter = fit_constants(list(shifted), centres, np.array(list(shifted.values())), fit)
+            if fits_as_well(shorter):
+                return shorter
+    return estimate
+
+
+def _as_product(estimate: Estimate) -> Estimate:
+    """Σ θ log x as Π x^θ, whose smallest exponent is 1. The fit stays that of the logarithms."""
+    theta, bases = estimate.coefficients, [term.args[0] for term in estimate.terms]
+    lead = int(np.argmin(np.abs(theta) * np.where(theta > 0, 1, 1.05)))
+    exponents, relative = theta / theta[lead], estimate.errors / np.abs(theta)
+    errors = np.abs(exponents) * np.hypot(relative, relative[lead])
+    others = [at for at in range(len(bases)) if at != lead]
+    values: dict[Free, float] = {}
+    for at in others:
+        values[unused({*variables_of(bases), *map(str, values)})] = exponents[at]
+    template = bases[lead] * sympy.Mul(
+        *(bases[at] ** free for at, free in zip(others, values, strict=True))
+    )
+    constants, one = described([template], values, errors[others]), np.ones(1)
+    product = template.xreplace({free: simplest(constants[free.name]) for free in values})
+    return replace(
+        estimate,
+        terms=(product,),
+        coefficients=one,
+        errors=0 * one,
+        plain_coefficients=one,
+        constants=constants,
+    )
+
+
+def _with_squared_sums(law: Sum) -> Sum:
+    """x² ± 2xy + y² as (x ± y)², where the coefficients are near to that."""
+    law = dict(law)
+    for x, y in combinations(_squared(law), 2):
+        parts = np.array([law.get(term, 0) for term in (x**2, x * y, y**2)])
+        sign = int(np.sign(parts[0] * parts[1]))
+        if sign and np.allclose(parts / parts[0], [1, 2 * sign, 1], rtol=0.02):
+            del law[x**2], law[x * y], law[y**2]
+            law[(x + sign * y) ** 2] = parts[0]
+    return law
+
+
+def _with_completed_squares(law: Sum) -> tuple[Sum, dict[Free, float]]:
+    """x² + bx as (x − a)², where x stands in no other term. With the value of each a."""
+    law, centres = dict(law), dict[Free, float]()
+    for x in list(_squared(law)):
+        if {term for term in law if term.has(x)} == {x, x**2}:
+            centre = unused({*variables_of(law), *map(str, centres)})
+            centres[centre] = -law.pop(x) / law[x**2] / 2
+            law[(x - centre) ** 2] = law.pop(x**2)
+    return law, centres
+
+
+def _squared(law: Sum) -> Iterator[Formula]:
+    return (term.base for term in law if term.is_Pow and term.exp == 2 and term.base.is_Symbol)

@@ -1,0 +1,31 @@
+"""Formulas for LaTeX's mathematics mode, in which the columns' names stay text."""
+
+import re
+
+import sympy
+
+from eigensweep.discovery.expressions.formulas import PLAIN_NAME, Formula, variables_of
+
+_ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+}
+
+
+def typeset(formula: Formula) -> str:
+    names = {sympy.Symbol(name): _typeset_name(name) for name in variables_of([formula])}
+    return sympy.latex(formula, symbol_names=names, ln_notation=True)
+
+
+def _typeset_name(name: str) -> str:
+    """The rate dx_dt is x with a dot."""
+    if rate := re.fullmatch(r"d([A-Za-z][A-Za-z0-9]*)_dt", name):
+        return rf"\dot{{{_typeset_name(rate[1])}}}"
+    if name.isascii() and name.isalnum() and name[0].isalpha():
+        known = sympy.latex(sympy.Symbol(name))
+        return rf"\mathrm{{{name}}}" if known == name and len(name) > 1 else known
+    text = rf"\text{{{name.translate(str.maketrans(_ESCAPES))}}}"
+    return text if re.fullmatch(PLAIN_NAME, name) else f"({text})"

@@ -1,0 +1,172 @@
+"""From a dense stand-in to a short formula: grow, select, refine, and repeat."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.proposers.grown.atoms import (
+    Atom,
+    Term,
+    form_of,
+    length_of,
+    monomials,
+    product_of,
+)
+from eigensweep.discovery.proposers.grown.dictionary import Dictionary
+from eigensweep.discovery.proposers.grown.shapes import COS, EXP, LOG, POWERS, REAL_POWER, SIN
+from eigensweep.discovery.proposers.grown.starts import involved, starts
+from eigensweep.discovery.proposers.grown.stencil import Stencil
+from eigensweep.discovery.proposers.grown.subsets import Beams, Subset
+from eigensweep.discovery.proposers.grown.trials import Guide, Trial, fitted, refined, shortened
+
+MAX_TERMS = 28
+STARTS = 3
+GROWTH_PRICE = 0.015
+"""Of a nat, while constants are still on their grid and terms still stand in for others."""
+MAX_SWAPS = 5
+FAMILIES = (
+    (EXP,),
+    (LOG, POWERS[-1]),
+    (COS, SIN),
+    (REAL_POWER, LOG, POWERS[-2]),
+    (POWERS[3], POWERS[4]),
+)
+"""A law often repeats one shape, which a polynomial stand-in hides from a search term by term."""
+
+
+class Growth:
+    """The search for one law. The user's `own` terms are always on offer, and so are the atoms
+    that were `met` in other laws, times any variable."""
+
+    def __init__(self, stencil: Stencil, own: Sequence[Term], met: Sequence[Atom]) -> None:
+        self._stencil, self._places = stencil, involved(stencil)
+        self._dictionary = Dictionary(stencil, self._places)
+        linear = monomials(self._places, 1)
+        self._always = [*linear, *monomials(self._places, 2), *own]
+        self._always += monomials(self._places, 3) if met else []
+        self._always += filter(None, (product_of(a, *m) for a in met for m in [(), *linear]))
+        self._forms: dict[object, int] = {}
+        self._plain = [(atom,) for atom in self._dictionary.atoms]
+        self._plain_lengths, self._plain_forms = self._described(self._plain)
+        self._largest = min(MAX_TERMS, stencil.series.freedom // 4)
+        self._trials: dict[object, Trial] = {}
+        self._polished: set[object] = set()
+
+    def search(self, hopeful: float) -> list[Trial]:
+        """A trial of each form that was fitted in full, cheapest first.
+
+        There is none unless a dense stand-in comes within the distance that is `hopeful`.
+        """
+        offered, bar = starts(self._stencil, self._places, self._dictionary.atoms), hopeful**2
+        for start in sorted(offered, key=lambda trial: trial.cost_at(0.002))[:STARTS]:
+            dense, screened = self._grown(start)
+            if dense.guide.score < bar:
+                bar = min(bar, 1.5 * dense.guide.score)
+                if _form((short := self._selected(dense, screened)).terms) in self._polished:
+                    break
+                self._polish(short, dense.terms)
+        if self._trials:
+            best = _cheapest(self._trials.values())
+            for shapes in FAMILIES:
+                family = [atom.shape in (*shapes, POWERS[2]) for atom in self._dictionary.atoms]
+                beams, pool = self._beams(best.guide, self._always, np.flatnonzero(family))
+                self._tried(beams, pool, best.guide, most=2)
+            self._polish(_cheapest(self._trials.values()), best.terms)
+        return sorted(self._trials.values(), key=lambda trial: trial.cost)
+
+    def _grown(self, trial: Trial) -> tuple[Trial, list[Term]]:
+        """With terms added while they help much, and all the terms that came near to it."""
+        screened: list[Term] = []
+        while len(screened) < 250 and 3 * len(trial.terms) < self._stencil.series.freedom:
+            (terms,) = self._dictionary.screen(trial, GROWTH_PRICE, 25, swaps=False)
+            screened += terms
+            fresh = {form_of(term): term for term in terms[::-1] if term not in trial.terms}
+            forms = list(dict.fromkeys(map(form_of, terms)))
+            larger = [
+                fitted([*trial.terms, fresh[f]], trial.guide) for f in forms[:3] if f in fresh
+            ]
+            best = min(larger, key=lambda trial: trial.cost_at(GROWTH_PRICE), default=trial)
+            if not best.guide.score < 0.87 * trial.guide.score:
+                break
+            trial = refined(best, 2)
+        return trial, screened
+
+    def _polish(self, best: Trial, also: Sequence[Term]) -> None:
+        """Swaps and drops terms until nothing is gained."""
+        for _ in range(MAX_SWAPS):
+            if (form := _form(best.terms)) in self._polished:
+                return
+            self._polished.add(form)
+            swaps = self._dictionary.screen(best, best.guide.price, 12, swaps=True)
+            better = self._selected(best, [*also, *(term for terms in swaps for term in terms)])
+            shorter = best
+            while len(shorter.terms) > 1 and shorter.guide.score < 1.5 * best.guide.score:
+                shorter = shortened(shorter)
+                better = _cheapest([better, self._trials.setdefault(_form(shorter.terms), shorter)])
+            if better.cost < best.cost - 0.005:
+                best = better
+
+    def _selected(self, trial: Trial, offered: Sequence[Term]) -> Trial:
+        """The best subset of its terms, those offered and all atoms, as the trial guides them."""
+        terms = list(dict.fromkeys([*trial.terms, *offered, *self._always]))
+        beams, pool = self._beams(trial.guide, terms, np.arange(len(self._plain)))
+        beams.seed(tuple(range(len(set(trial.terms)))))
+        if _form(trial.terms) in self._trials:
+            beams.complete(self._stems(pool[: len(set(trial.terms))], len(terms)))
+        return _cheapest(self._tried(beams, pool, trial.guide, most=6) or [trial])
+
+    def _stems(self, terms: Sequence[Term], first_plain: int) -> Iterator[Subset]:
+        """Without two of the terms. And with one plain atom for all the terms in a variable."""
+        if 2 < len(terms) <= 8:
+            yield from combinations(range(len(terms)), len(terms) - 2)
+        for place in self._places:
+            rest = [
+                at for at, term in enumerate(terms) if any(a.variables != [place] for a in term)
+            ]
+            if len(terms) - len(rest) > 2:
+                atoms = enumerate(self._dictionary.atoms, start=first_plain)
+                simplest = [at for at, atom in atoms if atom.variables == [place]][:10]
+                yield from [tuple(rest), *((*rest, at) for at in simplest)]
+
+    def _beams(self, guide: Guide, terms: list[Term], plain: Integers) -> tuple[Beams, list[Term]]:
+        """Over a pool of these terms, and then these atoms of the dictionary."""
+        systems = guide.system(self._stencil.jets(terms)), self._dictionary.system(guide, plain)
+        departures, pulls, _ = map(np.concatenate, zip(*systems, strict=True))
+        undefined = ~np.isfinite(pulls)
+        departures[undefined], pulls[undefined] = 0, 0
+        lengths, forms = self._described(terms)
+        price = np.clip(guide.price, GROWTH_PRICE / 1.5, GROWTH_PRICE * 1.5)
+        prices = price * np.append(lengths, self._plain_lengths[plain])
+        beams = Beams(departures, pulls, prices, np.append(forms, self._plain_forms[plain]))
+        return beams, terms + [self._plain[at] for at in plain]
+
+    def _tried(self, beams: Beams, pool: list[Term], guide: Guide, most: int) -> list[Trial]:
+        """The best subsets, fitted in full: at `most` so many new ones of each size."""
+        ranked, found, fresh = beams.search(self._largest), [], Counter[int]()
+        for cost, subset in ranked:
+            least, cheapest = ranked[0]
+            size, terms = len(subset), [pool[at] for at in subset]
+            is_near = -3 <= size - len(cheapest) <= 1 and cost < least + 2.5
+            if not is_near or size > self._largest or fresh[size] == most or len(set(terms)) < size:
+                continue
+            if (form := _form(terms)) not in self._trials:
+                fresh[size] += 1
+                self._trials[form] = refined(fitted(terms, guide, rounds=2))
+            found.append(self._trials[form])
+        return found
+
+    def _described(self, terms: Sequence[Term]) -> tuple[Floats, Integers]:
+        forms = [self._forms.setdefault(form_of(term), len(self._forms)) for term in terms]
+        lengths = [length_of(term, len(self._stencil.points)) for term in terms]
+        return np.array(lengths), np.array(forms)
+
+
+def _cheapest(trials: Iterable[Trial]) -> Trial:
+    return min(trials, key=lambda trial: trial.cost)
+
+
+def _form(terms: Iterable[Term]) -> object:
+    return frozenset(Counter(map(form_of, terms)).items())

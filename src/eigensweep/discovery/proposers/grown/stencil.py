@@ -1,0 +1,86 @@
+"""Rows that are moved onto the known laws, and any function's value and slopes there."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache, reduce
+
+import numpy as np
+
+from eigensweep.arrays import Floats
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.expressions.formulas import Features, Formula
+from eigensweep.discovery.proposers.grown.atoms import Atom, Inner, Term, inner_of
+
+STEP, WIDE_STEP = 1e-7, 1e-3
+"""For first and second differences, in units of distance."""
+NEWTON_STEPS = 4
+
+
+class Stencil:
+    """A function's *jet* is an array (2 + directions, row): its value, its second derivative in
+    one random direction, and its slope in each direction that leaves the known laws unchanged.
+
+    So any function of the known laws is constant here, and has no slope.
+    """
+
+    def __init__(
+        self, series: Series, units: Floats, known: Sequence[Formula], rng: np.random.Generator
+    ) -> None:
+        self.series, directions = _on_level_sets(series, units, known)
+        directions = directions * units[:, None, None] / np.sqrt(self.series.weights)
+        mixed = np.sum(directions * rng.choice([-1.0, 1.0], directions.shape[1:]), 1, keepdims=True)
+        steps = np.hstack([0 * mixed, WIDE_STEP * mixed, STEP * directions, -WIDE_STEP * mixed])
+        self.points = self.series.values[:, None] + steps
+        self.inner, self._atom = cache(self._inner), lru_cache(500)(self._atom_at_points)
+        self.jet = lru_cache(1000)(self._jet)
+
+    def jets(self, terms: Iterable[Term]) -> Floats:
+        return np.array([self.jet(term) for term in terms])
+
+    def jet_of(self, g: Formula) -> Floats:
+        values = Features([g], self.series.names)(self.points.reshape(len(self.points), -1))
+        jet = differenced(values.reshape(self.points.shape[1:]))
+        return np.where(np.isnan(jet).any(axis=0), np.nanmedian(jet, axis=1, keepdims=True), jet)
+
+    def _inner(self, inner: Inner) -> Floats:
+        return inner_of(np, inner, self.points)
+
+    def _atom_at_points(self, atom: Atom) -> Floats:
+        return atom.shape.f(np, self.inner(atom.inner), *atom.constants)
+
+    def _jet(self, term: Term) -> Floats:
+        return differenced(reduce(np.multiply, map(self._atom, term)))
+
+
+def differenced(values: Floats) -> Floats:
+    """The jet, from values at the stencil's points."""
+    jet = values[:-1] - values[0]
+    jet[2:] /= STEP
+    jet[1] = (jet[1] + values[-1] - values[0]) / WIDE_STEP**2
+    jet[0] = values[0]
+    return jet
+
+
+def _on_level_sets(
+    series: Series, units: Floats, known: Sequence[Formula]
+) -> tuple[Series, Floats]:
+    """The rows that Newton's method takes there, and the tangents (variable, direction, row)."""
+    count = len(series.names)
+    if not known:
+        return series, np.repeat(np.eye(count)[..., None], len(series), axis=2)
+    laws, values = Features(known, series.names), series.values
+    levels = series.per_row(np.array([series.medians(law) for law in laws(values)]))
+    for _ in range(NEWTON_STEPS + 1):
+        normals = np.zeros((len(series), count, len(known)))
+        for at, (holders, slopes) in enumerate(laws.slopes(values, units)):
+            normals[:, at, holders] = np.nan_to_num(slopes.T)
+        size = np.linalg.norm(normals, axis=1) + 1e-300
+        normals /= size[:, None]
+        misses = (laws(values) - levels).T / size
+        overlap = normals.mT @ normals + 1e-12 * np.eye(len(known))
+        step = (normals @ np.linalg.solve(overlap, misses[..., None]))[..., 0].T
+        values = values - units[:, None] * np.clip(step, -1, 1)
+    arrived = np.abs(step).max(axis=0) < 1e-7
+    tangents = np.linalg.qr(normals[arrived], mode="complete")[0][..., len(known) :]
+    moved = replace(series, values=values)
+    return moved.take(arrived), np.ascontiguousarray(tangents.transpose(1, 2, 0))

@@ -1,0 +1,1 @@
+"""Rates of change, from noisy positions."""

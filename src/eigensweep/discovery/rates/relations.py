@@ -1,0 +1,58 @@
+"""Relations among columns and their rates that are no conservation laws of their own."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import sympy
+
+from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.expressions.formulas import (
+    Formula,
+    rate_name,
+    rates_among,
+    symbol,
+    variables_of,
+)
+from eigensweep.discovery.relation import Kind, Relation
+from eigensweep.spelling import option
+
+
+def with_consequences(laws: Iterable[Formula], names: Collection[str]) -> list[Formula]:
+    """The laws, and the time derivative of each that is in positions alone."""
+    laws = list(laws)
+    return laws + [
+        _time_derivative(g)
+        for g in laws
+        if all(rate_name(name) in names for name in variables_of([g]))
+        and not g.atoms(sympy.core.function.AppliedUndef)
+    ]
+
+
+def is_of_one_column(variables: Collection[str]) -> bool:
+    return len(variables) == 2 and bool(rates_among(variables))
+
+
+def unless_motion(law: Relation, series: Series) -> Relation:
+    """For rates that nobody asked for: a lead in place of a law that only says how columns move.
+
+    Every smooth system has equations of motion, and every sine wave an x² + (ẋ/ω)².
+    """
+    residuals, terms = law.residuals, law.estimate.terms
+    rates = [symbol(name) for name in rates_among(series.names)]
+    if residuals.levels.std() > 3 * residuals.scatter:
+        return law
+    if all(t.is_polynomial(*rates) and sympy.total_degree(t, *rates) <= 1 for t in terms):
+        what = "It gives a rate, with one level throughout, as an equation of motion does."
+    elif is_of_one_column(variables_of(terms)) and len(series.names) > 2:
+        what = "It describes the course of one column, and relates it to no other."
+    else:
+        return law
+    remedy = f"Runs at other levels would make it a law, and so does {option('rates', True)}."
+    return replace(law, kind=Kind.MOTION, reason=f"{what} {remedy}")
+
+
+def _time_derivative(g: Formula) -> Formula:
+    real = {variable: sympy.Dummy(real=True) for variable in g.free_symbols}
+    slopes = (g.xreplace(real).diff(x) * symbol(rate_name(v.name)) for v, x in real.items())
+    change = sympy.Add(*slopes).replace(sympy.sign, lambda u: u / abs(u))
+    return change.xreplace({x: variable for variable, x in real.items()})
