@@ -13,7 +13,7 @@ from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.holdout import folds_of
 from eigensweep.discovery.evidence.misfit import excess, predictability
 from eigensweep.discovery.evidence.surrogates import Surrogates, tightness
-from eigensweep.discovery.expressions.formulas import Features, Formula, gradient
+from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.proposers.base import EXACT, Proposal
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments, form
@@ -65,11 +65,11 @@ class Scrutiny:
 
     @cached_property
     def is_exact(self) -> bool:
-        """Whether a sum of columns holds on all rows to their last digits, which are fine ones."""
-        if not all(part.is_Symbol for part in self.proposal.parts):
+        """Whether one column converts to another on all rows, to their last digits."""
+        if [term.is_Symbol for term in self.proposal.terms] != [True, True]:
             return False
-        whole = residuals_of(self.proposal.formula, self.series)
-        return whole.is_finely_exact and self.distance < AS_GOOD * whole.distance + EXACT
+        is_first = not self.proposal.variables & variables_of(self.known)
+        return is_first and residuals_of(self.proposal.formula, self.series).is_finely_exact
 
     @property
     def broken(self) -> float:

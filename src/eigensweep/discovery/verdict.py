@@ -108,14 +108,17 @@ class Judge:
         """Whether it has a knee and needs no correction, or else is an accurate stand-in."""
         if self.has_knee(case) and not case.correction:
             return True
-        if case.levels_apart >= APART:
-            return (case.misfit + case.overfit) * case.distance**2 <= ACCURATE**2
+        error = case.misfit + case.overfit
+        # A formula's misfit may hide in its scatter. A network would have followed it.
+        blur = max(error, 0.02) ** 0.5 if case.proposal.is_flexible else 1
+        if case.levels_apart >= APART * blur:
+            return error * case.distance**2 <= ACCURATE**2
         return self.has_knee(case) and case.misfit * case.distance**2 <= (ACCURATE / KNEE) ** 2
 
     def doubt(self, case: Scrutiny) -> str:
         """Why the data do not single out this form, if they do not."""
-        if case.proposal.is_flexible:
-            return "A network follows any smooth function."
+        if case.proposal.is_flexible or case.proposal.is_series:
+            return "A network, or a series in one variable, follows any smooth function."
         if not case.proposal.drifts and (better := case.correction):
             return f"A longer formula fits better, in {_listed(better)}."
         if not case.proposal.drifts and not self.has_knee(case):

@@ -62,6 +62,12 @@ class Proposal:
         return is_short or self.has_logs
 
     @property
+    def is_series(self) -> bool:
+        """Whether it holds more than three functions of one and the same variable."""
+        alone = [part.free_symbols for part in self.parts if len(part.free_symbols) == 1]
+        return any(alone.count(variable) > 3 for variable in alone)
+
+    @property
     def has_logs(self) -> bool:
         """Whether it is a sum of logarithms."""
         return all(part.func is sympy.log for part in self.parts)

@@ -132,7 +132,7 @@ class DriftProposer:
         for guess in first_guesses(search.searched, self._horizon):
             if offered := self._model.propose(forecasts, guess, known):
                 best, *rivals = offered
-                if best.network or search.drift(best).is_slow:
+                if search.drift(best).is_slow:
                     confirm = partial(search.confirm, best, known)
                     proposal = replace(best.proposal, drifts=True, confirm=confirm)
                     self._tracked[proposal] = best

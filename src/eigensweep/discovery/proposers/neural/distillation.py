@@ -47,7 +47,7 @@ def distilled(
             # Noise differs by direction, and the formula's normal may lie between the networks'.
             implied = Residuals(series, span.explained(slopes), slopes, series.spread)
             distances.append(implied.distance)
-        is_close = formula.residuals.distance <= LOOSER * max(distances)
+        is_close = formula.drift or formula.residuals.distance <= LOOSER * max(distances)
         if is_close and not formula.reason and span.independence(slopes) < ASKEW:
             result[at] = replace(formula, network=networks[at].network)
             free.remove(at)
