@@ -5,6 +5,8 @@ import json
 import os
 import resource
 import signal
+import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -120,7 +122,7 @@ def test_without_locks_a_second_run_is_refused_only_while_the_first_lives(tmp_pa
     monkeypatch.setattr("fcntl.flock", unsupported)
     lock = Lock(tmp_path / "lock")
     with lock.held():
-        machine, process, started = json.loads(lock.holder())
+        machine, process, started = lock.holder()
         with pytest.raises(InputError, match="another run"), lock.held():
             pass
     assert lock.holder() is None
@@ -130,7 +132,24 @@ def test_without_locks_a_second_run_is_refused_only_while_the_first_lives(tmp_pa
     assert lock.holder()
     os.utime(lock.path, (0, time.time() - PATIENCE_SECONDS))
     with lock.held():
-        assert json.loads(lock.holder())[1] == process
+        assert lock.holder().process == process
+
+
+def test_a_job_on_another_machine_ends_when_its_run_falls_silent(tmp_path):
+    (tmp_path / "lock").write_text(json.dumps(["a login node", 1, 0]))
+    script = """
+import os, pathlib, time
+from eigensweep.pipeline import lock
+lock.BEAT_SECONDS, lock.PATIENCE_SECONDS = 0.05, 1.5
+with lock.Lock(pathlib.Path("lock")).ending_with_run():
+    for beat in range(20):  # by a clock that is decades behind
+        os.utime("lock", (beat, beat))
+        time.sleep(0.1)
+    print("outlived its patience", flush=True)
+    time.sleep(60)
+"""
+    job = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (job.stdout, job.returncode) == (b"outlived its patience\n", -signal.SIGTERM)
 
 
 def test_a_truncated_chunk_is_recomputed(project, undisturbed):

@@ -8,6 +8,7 @@ from project import Project
 
 from eigensweep import discover, open_result, pick_variant
 from eigensweep.bundle import ROOT
+from eigensweep.config import parse_config
 from eigensweep.discovery.results.storage import from_dataset
 from eigensweep.systems import sample_system
 
@@ -92,3 +93,11 @@ def test_a_study_of_ones_own_beside_the_config(project):
     project.run("results/mine.nc", command=("eigensweep", "run", "paper/my.yaml"))
     with open_result(project.results / "mine.nc") as result:
         np.testing.assert_allclose(result.share, np.exp(-np.outer([1, 2], [0, 1, 2])))
+
+
+def test_a_folder_is_one_search_with_a_run_for_each_file(project):
+    for number in (1, 2, 10):
+        write_oscillator(project, number, stiffness=2)
+    keys = {"kind": "discovery", "file": str(project.folder / "runs")}
+    (law,) = from_dataset(parse_config({"studies": {"a": keys}}).studies[0].spec.run()).laws
+    assert list(law.levels) == ["run1", "run2", "run10"]

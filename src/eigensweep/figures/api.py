@@ -166,7 +166,9 @@ def _modules(result: xr.Dataset) -> dict[str, str]:
         for module in iter_modules([str(Path(__file__).parent)])
     ]
     # A kind's own figures cannot draw a stack of variants.
-    present = {"layout"} if "layout" in result else {*result.variables, *result.dims}
+    present = (
+        {"variant_layout"} if "variant_layout" in result else {*result.variables, *result.dims}
+    )
     fitting = [
         module
         for module in found

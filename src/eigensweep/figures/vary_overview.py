@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from eigensweep.figures.style import COLOURS, GREY, legend_below, literal, panels
 from eigensweep.io.variants import is_telling, summaries_of
 
-NEEDS = {"layout"}
+NEEDS = {"variant_layout"}
 LEADS = True
 MAX_PANELS = 6
 MAX_TICKS = 12
@@ -28,7 +28,7 @@ def draw(result: xr.Dataset) -> Figure:
     figure, grid = panels(down, max(across, 1), height=0.4 + 2 * down)
     # Numbers make the best axis, and seeds the worst.
     keys = sorted(
-        map(str, result["layout"].dims),
+        map(str, result["variant_layout"].dims),
         key=lambda key: (
             result.sizes[key] == 1,
             key == "seed",

@@ -1,7 +1,7 @@
 """The results of a study's variants as one dataset, and any one of them back out of it.
 
 Variants may differ in their variables, lengths, types and attributes. Stacking pads them to one
-shape, and keeps in `layout` all that it takes to undo that.
+shape, and keeps in `variant_layout` all that it takes to undo that.
 """
 
 import json
@@ -15,6 +15,7 @@ import xarray as xr
 
 from eigensweep.errors import InputError, suggest
 
+LAYOUT = "variant_layout"
 SUMMARY = "summary_"
 EXACT_IN_FLOATS = 2**53
 
@@ -27,44 +28,34 @@ def stack_variants(
     """`variants` and their `summaries` run through the values of `vary`, the last key fastest."""
     grid = {key: len(values) for key, values in vary.items()}
     names = _distinct(name for each in variants for name in (*each.variables, *each.dims))
-    renamed = {n: f"own_{n}" for n in names if n in (*vary, "layout") or n.startswith(SUMMARY)}
+    renamed = {n: f"own_{n}" if n in (*vary, LAYOUT) or n.startswith(SUMMARY) else n for n in names}
     columns = {name: [each.variables.get(name) for each in variants] for name in names}
-    dims = {d: renamed.get(d, d) for each in variants for d in map(str, each.dims)}
-    shared = {}
-    for dim in dims:
-        present = [v for v in columns[dim] if v is not None]
-        if present and (longest := _common_labels(present, dim)) is not None:
-            shared[dim] = longest
-        elif present:
-            dims[dim] += "_index"
-    sizes = {dim: max(each.sizes.get(dim, 0) for each in variants) for dim in dims}
+    sizes = {dim: max(each.sizes.get(dim, 0) for each in variants) for dim in names}
+    dims = {dim: renamed[dim] for dim in _distinct(d for each in variants for d in each.dims)}
 
-    stacked = {}
+    stacked = {key: xr.Variable(key, labels(values), _named(key)) for key, values in vary.items()}
+    for dim in dims:
+        if not (present := [v for v in columns[dim] if v is not None]):
+            del columns[dim]
+        elif (shared := _common_labels(present, dim)) is not None:
+            stacked[dims[dim]] = xr.Variable(dims[dim], shared.data, _common_attributes(present))
+            del columns[dim]
+        else:
+            index = dims[dim] = f"{dims[dim]}_index"
+            stacked[index] = xr.Variable(index, np.arange(sizes[dim]), _named(index))
     for name, column in columns.items():
-        if present := [v for v in column if v is not None]:
-            whole = shared[name] if name in shared else _stack(name, column, grid, sizes)
-            inner = [dims[str(d)] for d in whole.dims[0 if name in shared else len(grid) :]]
-            outer = [] if name in shared else list(grid)
-            attributes = _common([v.attrs for v in present])
-            stacked[renamed.get(name, name)] = xr.Variable([*outer, *inner], whole.data, attributes)
-    result = xr.Dataset(stacked, attrs=_common([each.attrs for each in variants]))
-    coordinates = _distinct(name for each in variants for name in each.coords)
-    result = result.set_coords([renamed.get(name, name) for name in coordinates])
-    for dim, name in dims.items():
-        if name.endswith("_index") and name != dim:
-            result.coords[name] = name, np.arange(sizes[dim]), {"long_name": f"position of {dim}"}
-    for key, values in vary.items():
-        result.coords[key] = key, labels(values), {"long_name": key.replace("_", " ")}
+        stacked[renamed[name]] = _stack(name, column, grid, sizes, dims)
     for name in _distinct(name for each in summaries for name in each if name not in vary):
-        cells = [xr.Variable((), s[name]) if name in s else None for s in summaries]
-        result[SUMMARY + name] = _stack(name, cells, grid, {})
-        result[SUMMARY + name].attrs["long_name"] = name.replace("_", " ")
+        cells = [xr.Variable((), s[name], _named(name)) if name in s else None for s in summaries]
+        stacked[SUMMARY + name] = _stack(name, cells, grid, {}, {})
+
+    result = xr.Dataset(stacked, attrs=_common_attributes(variants))
+    result = result.set_coords([renamed[str(name)] for each in variants for name in each.coords])
     chosen = (dict(zip(vary, cell, strict=True)) for cell in product(*vary.values()))
     layouts = [_layout(*pair, result, renamed, dims) for pair in zip(variants, chosen, strict=True)]
-    meaning = {"long_name": "the variant's own shapes, types and attributes, as JSON"}
-    return result.assign(
-        layout=(list(grid), np.reshape(np.array(layouts, object), list(grid.values())), meaning)
-    )
+    meaning = _named("the variant's own shapes, types and attributes, as JSON")
+    result[LAYOUT] = list(grid), np.array(layouts, object).reshape(list(grid.values())), meaning
+    return result
 
 
 def pick_variant(result: xr.Dataset, /, **values: Any) -> xr.Dataset:
@@ -93,13 +84,13 @@ def pick_variant(result: xr.Dataset, /, **values: Any) -> xr.Dataset:
     >>> pick_variant(result, seed=0).root.values
     array([1])
     """
-    if "layout" not in result:
+    if LAYOUT not in result:
         raise InputError("result: has no variants: give that of a study with `vary`.")
-    keys = list(map(str, result["layout"].dims))
+    keys = list(map(str, result[LAYOUT].dims))
     if values.keys() != set(keys):
         raise InputError(f"result: varies {', '.join(keys)}: give one value for each, and no more.")
     cell = result.isel({key: _position(result[key], values[key]) for key in keys})
-    layout = json.loads(cell["layout"].item())
+    layout = json.loads(cell[LAYOUT].item())
     variables = {}
     for name, (stored, dims, dtype, attributes) in layout["variables"].items():
         variable = cell.variables[stored]
@@ -168,6 +159,7 @@ def _stack(
     column: Sequence[xr.Variable | None],
     grid: Mapping[str, int],
     sizes: Mapping[str, int],
+    stored_as: Mapping[str, str],
 ) -> xr.Variable:
     """A variant that lacks a dimension is repeated along it."""
     present = [variable for variable in column if variable is not None]
@@ -182,8 +174,9 @@ def _stack(
         if variable is not None and variable.size:
             region = tuple(slice(variable.sizes.get(dim)) for dim in dims)
             values[(at, *region)] = variable.set_dims(dims).to_numpy()
-    outer = [f"{key} " for key in grid] if grid.keys() & set(dims) else list(grid)
-    return xr.Variable([*outer, *dims], values.reshape([*grid.values(), *shape]))
+    inner = [stored_as[dim] for dim in dims]
+    values = values.reshape([*grid.values(), *shape])
+    return xr.Variable([*grid, *inner], values, _common_attributes(present))
 
 
 def _storage(name: str, variables: Sequence[xr.Variable], is_padded: bool) -> tuple[Any, Any]:
@@ -208,8 +201,12 @@ def _storage(name: str, variables: Sequence[xr.Variable], is_padded: bool) -> tu
     )
 
 
-def _common(attributes: Sequence[Mapping[Hashable, Any]]) -> dict[Hashable, Any]:
-    first, *others = attributes
+def _named(name: str) -> dict[str, str]:
+    return {"long_name": name.replace("_", " ")}
+
+
+def _common_attributes(owners: Sequence[xr.Variable | xr.Dataset]) -> dict[Hashable, Any]:
+    first, *others = (owner.attrs for owner in owners)
     return {
         key: value
         for key, value in first.items()
@@ -229,7 +226,7 @@ def _layout(
 
     variables = {}
     for name, variable in variant.variables.items():
-        stored = renamed.get(str(name), name)
+        stored = renamed[str(name)]
         attributes = own(variable.attrs, result.variables[stored].attrs)
         variables[name] = stored, variable.dims, variable.dtype.str, attributes
     return _json(

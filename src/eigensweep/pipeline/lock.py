@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from eigensweep.errors import InputError
 
@@ -20,6 +21,21 @@ from eigensweep.errors import InputError
 BEAT_SECONDS = 15
 PATIENCE_SECONDS = 300
 GRACE_SECONDS = 2
+
+
+class Holder(NamedTuple):
+    """A run's process. Its start tells it from a later one with the same id."""
+
+    machine: str
+    process: int
+    started: float
+
+    def is_here(self) -> bool:
+        return self.machine == _machine()
+
+    def is_alive(self) -> bool:
+        # Setting the clock can shift the time of boot by a second.
+        return abs(_started(self.process) - self.started) < 2
 
 
 @dataclass(frozen=True)
@@ -45,9 +61,8 @@ class Lock:
                     "or set `results` to another folder."
                 )
             file.truncate(0)
-            print(
-                json.dumps([_machine(), os.getpid(), _started(os.getpid())]), file=file, flush=True
-            )
+            json.dump(Holder(_machine(), os.getpid(), _started(os.getpid())), file)
+            file.flush()
             ended = threading.Event()
             threading.Thread(target=self._beat, args=(ended,), daemon=True).start()
             try:
@@ -56,18 +71,19 @@ class Lock:
                 ended.set()
                 file.truncate(0)
 
-    def holder(self) -> str | None:
-        """What identifies the run that is alive, if one is."""
-        try:
-            with self.path.open(encoding="utf-8") as file:
-                identity, beat = file.read(), os.fstat(file.fileno()).st_mtime
-            machine, process, started = json.loads(identity)
-        except (OSError, ValueError):
-            return None
-        if machine == _machine():
-            # Setting the clock can shift the time of boot by a second.
-            return identity if abs(_started(process) - started) < 2 else None
-        return identity if time.time() - beat < PATIENCE_SECONDS else None
+    def holder(self) -> Holder | None:
+        """The run that is alive, if one is."""
+        with suppress(OSError):
+            run, beat = self._read()
+            if run and (run.is_alive() if run.is_here() else time.time() - beat < PATIENCE_SECONDS):
+                return run
+        return None
+
+    def _read(self) -> tuple[Holder | None, float]:
+        """The run that the file names, and the time of its last sign of life."""
+        with self.path.open(encoding="utf-8") as file, suppress(ValueError, TypeError):
+            return Holder(*json.load(file)), os.fstat(file.fileno()).st_mtime
+        return None, 0
 
     @contextmanager
     def ending_with_run(self) -> Iterator[None]:
@@ -96,19 +112,33 @@ class Lock:
         signals: list[int] = []
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda number, _: signals.append(number))
-        if not self.path.stat().st_size:  # the worker was started by hand
+        run, _ = self._read()
+        if run is None:  # the worker was started by hand
             return
-        run = self.holder()
         # A cluster's file system is not to be asked every second by every job.
-        pause = 0.5 if run and json.loads(run)[0] == _machine() else BEAT_SECONDS
-        while run and run == self.holder() and not signals:
+        pause = 0.5 if run.is_here() else BEAT_SECONDS
+        for _ in self._lasting(run):
             if worker_ends_within(pause):
                 return
+            if signals:
+                break
         # The first signal lets the worker remove its half-written file.
         for number in (signal.SIGTERM, signal.SIGKILL):
             os.kill(worker, number)
             if worker_ends_within(GRACE_SECONDS):
                 return
+
+    def _lasting(self, run: Holder) -> Iterator[None]:
+        """Yield while the run lasts. Its signs of life are timed here, as clocks may differ."""
+        last, heard = 0.0, time.monotonic()
+        while run.is_alive() if run.is_here() else time.monotonic() - heard < PATIENCE_SECONDS:
+            with suppress(OSError):
+                named, beat = self._read()
+                if named != run:
+                    return
+                if beat != last:
+                    last, heard = beat, time.monotonic()
+            yield
 
     def _beat(self, ended: threading.Event) -> None:
         while not ended.wait(BEAT_SECONDS):
@@ -123,7 +153,7 @@ def _machine() -> str:
 
 
 def _started(process: int) -> float:
-    """Seconds from boot to the start of a living process, which tell apart a reused id."""
+    """Seconds from boot to the start of a living process."""
     import psutil
 
     with suppress(psutil.Error):

@@ -126,10 +126,10 @@ class Steering:
         )
 
     def _change(self, job: Job, file: str | None = None) -> Change:
-        reason = self.run.pending.get(job)
-        # Snakemake sees a missing file itself, but not the other chunks of a batch.
-        is_evident = reason is MISSING and not job.batch
-        return Change(None if is_evident else reason, self.run.paths(job))
+        reason, paths = self.run.pending.get(job), self.run.paths(job)
+        # A missing file is a reason that Snakemake gives in its own words.
+        is_telling = reason and (reason.changed or job in self.run.copies)
+        return Change(reason if is_telling or all(map(os.path.exists, paths)) else None, paths)
 
     def _changed(self, *kinds: str) -> Callable[..., Any]:
         def changed(job: Job, file: str | None = None) -> list[str]:

@@ -10,7 +10,7 @@ MAX_COLUMNS = 8
 
 
 def write(result: xr.Dataset) -> str:
-    keys = [result[key] for key in result["layout"].dims]
+    keys = [result[key] for key in result["variant_layout"].dims]
     columns = summaries_of(result)
     if len(columns) > MAX_COLUMNS:
         columns = sorted(columns, key=lambda column: not is_telling(column))[:MAX_COLUMNS]
