@@ -144,6 +144,22 @@ studies:
   mutagenesis:
     kind: mutagenesis
 
+  # Finite populations: the threshold against 1/√N, and under recombination.
+  drift:
+    kind: finite_population
+    length: 100
+    population_size: [50, 100, 200, 500, 2000, 10000, 1000000]
+    mutation_rate: {start: 0.008, stop: 0.026, num: 19}
+    generations: 500
+
+  recombination:
+    kind: finite_population
+    length: 30
+    population_size: 300
+    recombination: [0, 0.25, 0.5, 1]
+    mutation_rate: {start: 0.035, stop: 0.075, num: 9}
+    generations: 200
+
   relaxation:
     kind: relaxation
 

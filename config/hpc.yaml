@@ -51,6 +51,15 @@ studies:
     replicates: 4
     mutation_rate: {start: 0.002, stop: 0.06, num: 30}
 
+  finite_population:
+    kind: finite_population
+    length: 100
+    population_size: {start: 100, stop: 100000, num: 7, scale: log}
+    recombination: [0, 0.1, 0.3, 1]
+    mutation_rate: {start: 0.005, stop: 0.025, num: 41}
+    generations: 5000
+    replicates: 32
+
   learning:
     kind: learning
     problem: classification

@@ -2,6 +2,10 @@ import eigensweep.linalg as _linalg
 
 from . import landscapes as landscapes
 from .classes.landscape import ClassLandscape as ClassLandscape
+from .finite.simulation import wright_fisher as wright_fisher
+from .finite.summaries import scan_finite as scan_finite
+from .finite.thresholds import finite_threshold as finite_threshold
+from .finite.traits import AdditiveTrait as AdditiveTrait
 from .mutation import Mutation as Mutation
 from .mutation import transition_bias as transition_bias
 from .perturbation import compare_perturbation as compare_perturbation

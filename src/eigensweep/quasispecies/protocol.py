@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from eigensweep.arrays import Floats
 from eigensweep.errors import InputError, check_kind
+from eigensweep.quasispecies.heredity import Heredity
 from eigensweep.quasispecies.limits import Convention
 
 
@@ -72,6 +73,9 @@ class Landscape(Protocol):
     True
     """
 
+    fastest: float = 1.0
+    """The greatest chance that a letter is miscopied, per unit of mutation rate."""
+
     @property
     def length(self) -> int:
         """The number of sites."""
@@ -99,6 +103,10 @@ class Landscape(Protocol):
     def types(self, rate: float) -> Types | None:
         """The types of a population, unless they are too many to list."""
         return None
+
+    def heredity(self, rate: float) -> Heredity:
+        """The landscape as one individual meets it, for `wright_fisher`."""
+        raise InputError("landscape: describes no individuals: give it a method `heredity`.")
 
     def master_column(self, rate: float, convention: Convention) -> MasterColumn:
         """The terms of `compare_perturbation`."""

@@ -19,6 +19,7 @@ BUILT_IN = {
     "quasispecies": "eigensweep.studies.quasispecies:Quasispecies",
     "mutagenesis": "eigensweep.studies.mutagenesis:Mutagenesis",
     "relaxation": "eigensweep.studies.relaxation:Relaxation",
+    "finite_population": "eigensweep.studies.finite_population:FinitePopulation",
     "perturbation": "eigensweep.studies.perturbation:Perturbation",
     "claims": "eigensweep.studies.claims:Claims",
     "discovery": "eigensweep.studies.discovery:DiscoveryStudy",

@@ -11,7 +11,9 @@ from eigensweep.errors import InputError
 from eigensweep.linalg.dynamics import trajectory
 from eigensweep.quasispecies.classes.model import Classes, class_matrix, log_class_sizes
 from eigensweep.quasispecies.classes.scan import assumptions, log_genotype_frequency, scan_classes
+from eigensweep.quasispecies.heredity import STATES, Heredity
 from eigensweep.quasispecies.limits import ALPHABET_SIZE, CLASS_LENGTH, Convention, check_numbers
+from eigensweep.quasispecies.mutation import Mutation
 from eigensweep.quasispecies.protocol import Landscape, MasterColumn, ScanOptions, Transition, Types
 from eigensweep.quasispecies.search import locate
 from eigensweep.quasispecies.summaries import class_variables, diversity_variables, growth_variable
@@ -127,6 +129,12 @@ class ClassLandscape(Classes, Landscape):
         flat = Classes(np.ones_like(self.fitness), self.alphabet_size, np.zeros_like(self.fitness))
         mutate = class_matrix(flat, rate, "eigen").dot
         return Types(self.fitness, np.arange(self.fitness.size), self.fitness.shape, mutate)
+
+    def heredity(self, rate: float) -> Heredity:
+        mutation = Mutation(STATES.whole(self.alphabet_size, "alphabet_size"))
+        distance = {letter: float(letter != "0") for letter in mutation.letters}
+        sites = np.ones(self.length), [distance] * self.length, "0" * self.length
+        return Heredity.by_letter(mutation, rate, *sites, self.fitness)
 
     def master_column(self, rate: float, convention: Convention) -> MasterColumn:
         column = class_matrix(self, rate, convention) @ self._start("master")

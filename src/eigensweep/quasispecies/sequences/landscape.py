@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from eigensweep.arrays import Floats
 from eigensweep.errors import check_kind
 from eigensweep.quasispecies.classes.landscape import ClassLandscape
+from eigensweep.quasispecies.heredity import Heredity
 from eigensweep.quasispecies.limits import Convention
 from eigensweep.quasispecies.protocol import (
     Landscape,
@@ -116,6 +117,20 @@ class SequenceLandscape(Genotypes, Landscape):
             return out
 
         return Types(fitness, self.by_state(self.distances()), self.state_shape, mutate)
+
+    def heredity(self, rate: float) -> Heredity:
+        """The trait is the flat index. A last, lethal state stands for all unmeasured letters."""
+        states = max(site.states.size + site.loses for site in self.sites)
+        chances = np.zeros((self.length, states, states))
+        letters = np.full((self.length, states), -np.inf)
+        for site, matrix, spelt in zip(self.sites, chances, letters, strict=True):
+            kept = site.states.size
+            matrix[:kept, :kept], spelt[:kept] = site.copying(rate), site.spelling[site.states]
+            matrix[-1, :kept] += site.loses * (1 - matrix[:, :kept].sum(axis=0))
+        strides = np.array(self.fitness.strides)[:, None] // self.fitness.itemsize
+        is_mutant = letters != np.array(self.master_letters)[:, None]
+        master = is_mutant.argmin(axis=1)
+        return Heredity(chances, letters * strides, is_mutant, master, self.fitness.ravel())
 
     def master_column(self, rate: float, convention: Convention) -> MasterColumn:
         return master_column(SequenceModel(self, convention), rate)

@@ -19,6 +19,7 @@ from eigensweep.quasispecies.extinction import (
     load_variables,
     locate_extinction,
 )
+from eigensweep.quasispecies.heredity import Heredity
 from eigensweep.quasispecies.limits import FECUNDITY, Convention
 from eigensweep.quasispecies.mutation import check_rates
 from eigensweep.quasispecies.protocol import Landscape, ScanOptions, Transition, check_scan
@@ -95,6 +96,12 @@ class IndependentSites(Sites, Landscape):
             return math.nan if failed else self.log_relative_fitness(states)
 
         return locate_extinction(log_relative, self.fecundity, self.length, self.fastest)
+
+    def heredity(self, rate: float) -> Heredity:
+        with np.errstate(divide="ignore"):
+            effects = [dict(zip(self.alphabet, site, strict=True)) for site in np.log(self.fitness)]
+        master = [self.alphabet[at] for at in self.master]
+        return Heredity.by_letter(self.mutation, rate, self.site_rates, effects, master)
 
     def equilibria(
         self, mutation_rate: ArrayLike, convention: Convention, options: ScanOptions

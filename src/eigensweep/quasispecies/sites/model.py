@@ -106,7 +106,7 @@ class Sites:
     def _speeds(self) -> tuple[Floats, Integers]:
         return np.unique(self.site_rates, return_inverse=True)
 
-    @property
+    @cached_property
     def fastest(self) -> float:
         """The greatest chance that a letter is miscopied, per unit of mutation rate."""
         return float(self.mutation.fastest * self.site_rates.max())

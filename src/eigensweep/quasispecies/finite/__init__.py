@@ -1,0 +1,1 @@
+"""Finite populations: the Wright–Fisher model on any landscape."""

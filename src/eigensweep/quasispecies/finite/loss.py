@@ -1,0 +1,32 @@
+"""When a population counts as having lost its master."""
+
+import math
+
+import numpy as np
+
+from eigensweep.quasispecies.finite.traits import AdditiveTrait
+from eigensweep.quasispecies.protocol import Landscape
+from eigensweep.quasispecies.scans import scan
+from eigensweep.quasispecies.transitions import find_transitions
+
+LONGEST_RESTORED = 80  # beyond this length, back mutation keeps no master in any population
+
+
+def highest_rate(landscape: Landscape | AdditiveTrait) -> float:
+    """The rate at which the fastest letter is miscopied half of the time."""
+    return 0.5 / max(1, landscape.fastest)
+
+
+def loss_frequency(landscape: Landscape | AdditiveTrait) -> float:
+    """The master's frequency at Eigen's threshold, or zero if there is none.
+
+    On a short sequence, back mutation keeps a few masters in a large population at any rate.
+    """
+    if isinstance(landscape, AdditiveTrait) or landscape.length > LONGEST_RESTORED:
+        return 0.0
+    highest = highest_rate(landscape)
+    rates = np.geomspace(highest / (100 * landscape.length), highest, 25)
+    found = find_transitions(landscape, scan(landscape, rates, resolve_rare=False))
+    if math.isnan(threshold := found.threshold.item()):
+        return 0.0
+    return float(np.nan_to_num(scan(landscape, threshold).master_frequency.item()))

@@ -1,0 +1,108 @@
+"""`scan_finite`: where finite populations settle, with intervals."""
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv, stdtrit
+
+from eigensweep.arrays import Floats
+from eigensweep.quasispecies.finite.grids import Cell, over_grid
+from eigensweep.quasispecies.finite.limits import COMPARED_REPLICATES, SUMMED_GENERATIONS
+from eigensweep.quasispecies.finite.loss import loss_frequency
+from eigensweep.quasispecies.finite.runs import Runs
+from eigensweep.quasispecies.finite.traits import AdditiveTrait
+from eigensweep.quasispecies.protocol import Landscape
+
+CONFIDENCE = 0.95
+TREND_CONFIDENCE = 0.995
+
+
+def scan_finite(
+    landscape: Landscape | AdditiveTrait,
+    mutation_rate: ArrayLike,
+    population_size: ArrayLike,
+    generations: int = 1000,
+    replicates: int = 8,
+    recombination: ArrayLike = 0.0,
+    seed: int = 0,
+) -> xr.Dataset:
+    """The runs of `wright_fisher`, averaged over their second half and over the replicates.
+
+    Parameters
+    ----------
+    landscape, mutation_rate, population_size, generations, replicates, recombination, seed
+        As for `wright_fisher`.
+
+    Returns
+    -------
+    xarray.Dataset
+        `master_frequency`, `mean_distance`, `mean_fitness` and `log_mean_fitness`, each with the
+        half-width `…_margin` of its 95% interval. `lost_share` of the runs lost the master, as in
+        `finite_threshold`, between `lost_share_low` and `lost_share_high`, and `loss_time` is the
+        median generation of that, or NaN if half of them kept it. `settled` is false if the runs
+        were too short.
+
+    Examples
+    --------
+    >>> from eigensweep.quasispecies import ClassLandscape, scan_finite
+    >>> found = scan_finite(ClassLandscape.single_peak(50), [0.02, 0.06], population_size=1000)
+    >>> found.lost_share.values
+    array([0., 1.])
+    """
+    SUMMED_GENERATIONS.check(generations, "generations")
+    COMPARED_REPLICATES.check(replicates, "replicates")
+    runs = Runs.checked(landscape, generations, replicates, seed)
+    floor = loss_frequency(landscape)
+    return over_grid(
+        lambda *cell: _summary(*runs(*cell), floor=floor),
+        mutation_rate=mutation_rate,
+        population_size=population_size,
+        recombination=recombination,
+    )
+
+
+@np.errstate(over="ignore", invalid="ignore")  # a long genome's fitness, and extinct populations
+def _summary(log_fitness: Floats, masters: Floats, distance: Floats, *, floor: float) -> Cell:
+    replicates, quarter = len(masters), masters.shape[1] // 4
+    summary = {}
+    for name, course, meaning in [
+        ("master_frequency", masters, "frequency of the master"),
+        ("mean_distance", distance, "mean distance of the viable from the master"),
+        ("mean_fitness", np.exp(log_fitness), "mean fitness"),
+        ("log_mean_fitness", log_fitness, "natural logarithm of the mean fitness"),
+    ]:
+        means = course[:, -2 * quarter :].mean(axis=1)
+        summary[name] = "", means.mean(), f"{meaning}, over the second half of the runs"
+        summary[f"{name}_margin"] = "", _margin(means, CONFIDENCE), "half-width of its 95% interval"
+    is_lost = masters <= floor
+    loss_times = np.where(is_lost.any(axis=1), is_lost.argmax(axis=1), np.inf)
+    lost, median = np.isfinite(loss_times).sum(), np.median(loss_times)
+    is_still_losing = (np.isfinite(loss_times) & (loss_times >= 2 * quarter)).any()
+    settled = not (is_still_losing or _trends(masters, quarter) or _trends(distance, quarter))
+    low, high = share_interval(lost, replicates)
+    return summary | {
+        "lost_share": ("", lost / replicates, "share of the runs that lost the master"),
+        "lost_share_low": ("", low, "lower end of its 95% interval"),
+        "lost_share_high": ("", high, "upper end of its 95% interval"),
+        "loss_time": ("", np.nan_to_num(median, posinf=np.nan), "median generation of the loss"),
+        "settled": ("", settled, "whether the second half of the runs shows no trend"),
+    }
+
+
+def _margin(values: Floats, confidence: float) -> float:
+    """The half-width of Student's interval for the mean."""
+    quantile = stdtrit(values.size - 1, (1 + confidence) / 2)
+    return quantile * values.std(ddof=1) / np.sqrt(values.size)
+
+
+def _trends(course: Floats, quarter: int) -> bool:
+    """Whether the last two quarters differ, by a paired t test."""
+    changes = (course[:, -quarter:] - course[:, -2 * quarter : -quarter]).mean(axis=1)
+    return bool(abs(changes.mean()) > _margin(changes, TREND_CONFIDENCE))
+
+
+def share_interval(count: int, trials: int) -> tuple[float, float]:
+    """Clopper and Pearson's interval."""
+    tail = (1 - CONFIDENCE) / 2
+    low = betaincinv(count, trials - count + 1, tail) if count else 0.0
+    return low, betaincinv(count + 1, trials - count, 1 - tail) if count < trials else 1.0
