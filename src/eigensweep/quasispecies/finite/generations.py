@@ -25,7 +25,9 @@ def multinomial(weights: Floats, size: int, generator: Generator, counts: Intege
     running = np.empty(max(groups, GROUP * (1 + DRAWS_PER_BINOMIAL)))
     _by_binomials(masses, size, generator, shares, running)
     counts[:] = 0
-    for group in np.flatnonzero(shares):
+    for group in range(groups):
+        if not shares[group]:
+            continue
         own = slice(group * GROUP, (group + 1) * GROUP)
         if shares[group] > DRAWS_PER_BINOMIAL * weights[own].size:
             _by_binomials(weights[own], shares[group], generator, counts[own], running)

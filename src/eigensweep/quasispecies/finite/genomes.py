@@ -6,6 +6,7 @@ mutation copies one block, whatever the length of the genome.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,10 @@ WORDS, TRAIT, DISTANCE, LINE = 6, 6, 7, 8
 AHEAD = 16  # events whose blocks are already on their way from memory
 ONE = np.uint64(1)
 
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
-@extending.intrinsic  # type: ignore[untyped-decorator]
+
+@intrinsic
 def _trailing_zeros(_: Any, word: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
@@ -31,7 +34,7 @@ def _trailing_zeros(_: Any, word: Any) -> Any:
     return types.int64(word), emit
 
 
-@extending.intrinsic  # type: ignore[untyped-decorator]
+@intrinsic
 def _prefetch(_: Any, table: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array = context.make_array(signature.args[0])(context, builder, arguments[0])
@@ -209,14 +212,14 @@ def mutate(
 def compact(pool: Pool, used: int, genomes: Genomes) -> int:
     """Move the blocks that some genome holds to the front. Returns their number."""
     moved, indices = np.zeros(used, np.int32), genomes.ravel()
-    for index in indices:
-        moved[index] = 1
+    for held in indices:
+        moved[held] = 1
     kept = 0
     for index in range(used):
         if moved[index]:
             _copy(pool, index, kept)
             moved[index] = kept
             kept += 1
-    for at, index in enumerate(indices):
-        indices[at] = moved[index]
+    for at, held in enumerate(indices):
+        indices[at] = moved[held]
     return kept

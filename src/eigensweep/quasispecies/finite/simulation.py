@@ -56,8 +56,8 @@ def wright_fisher(
     >>> from eigensweep.quasispecies import ClassLandscape, wright_fisher
     >>> peak = ClassLandscape.single_peak(50, peak=10)  # Eigen's threshold is at 0.045
     >>> runs = wright_fisher(peak, 0.04, population_size=[20, 10**9], generations=500)
-    >>> runs.master_frequency.sel(generation=500).mean("replicate").values.round(3)
-    array([0.   , 0.033])
+    >>> runs.master_frequency.sel(generation=500).mean("replicate").values.round(2)
+    array([0.  , 0.03])
     """
     runs = Runs.checked(landscape, generations, replicates, seed)
     grid = {

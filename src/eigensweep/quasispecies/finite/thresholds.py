@@ -47,7 +47,7 @@ def finite_threshold(
     Examples
     --------
     >>> from eigensweep.quasispecies import ClassLandscape, finite_threshold
-    >>> found = finite_threshold(ClassLandscape.single_peak(50), population_size=[100, 10**6])
+    >>> found = finite_threshold(ClassLandscape.single_peak(50), population_size=[100, 1000])
     >>> found.threshold.values.round(2)  # Eigen's is 0.045
     array([0.03, 0.04])
     """

@@ -70,6 +70,7 @@ class Sites:
         self.spelling = np.array([self.alphabet.index(each) for each in self.mutation.letters])
         self.fitness = np.pad(given, ((0, 0), (0, len(self.alphabet) - count)))
         self.site_rates = as_site_rates(site_rates, length)
+        self.fastest = float(self.mutation.fastest * self.site_rates.max())
         self.positions = np.arange(1, length + 1) if positions is None else np.array(positions)
         if self.positions.shape != (length,):
             raise InputError(f"positions: give {length:,}, one for each site.")
@@ -105,11 +106,6 @@ class Sites:
     @cached_property
     def _speeds(self) -> tuple[Floats, Integers]:
         return np.unique(self.site_rates, return_inverse=True)
-
-    @cached_property
-    def fastest(self) -> float:
-        """The greatest chance that a letter is miscopied, per unit of mutation rate."""
-        return float(self.mutation.fastest * self.site_rates.max())
 
     @property
     def deleterious_sites(self) -> float:
