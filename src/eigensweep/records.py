@@ -31,6 +31,8 @@ class Records:
     numbers: dict[str, Floats]
     errors: dict[str, Floats]
     """The standard errors of the columns that have any."""
+    settings: dict[str, Floats]
+    """Labels of runs that may be quantities, as a stiffness is and a serial number is not."""
     ordering: Ordering
     row_labels: pd.Index
     set_aside: dict[str, str]

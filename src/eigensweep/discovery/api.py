@@ -1,6 +1,7 @@
 """`discover`: from a user's series to the laws that they obey."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from eigensweep.discovery.residuals import Residuals
 from eigensweep.discovery.results.law import Law, LawNetwork, Trace
 from eigensweep.discovery.results.result import Discovery
 from eigensweep.discovery.search import search
+from eigensweep.discovery.stages import in_stages
 from eigensweep.names import Names
 from eigensweep.spelling import option
 from eigensweep.streams import stream
@@ -137,12 +139,14 @@ def discover(
     )
     drawn = request.surrogates(surrogates, groups)
     options = Options(fixed, drawn, Budget(significance), seed, templates)
-    found = search(selection.series, excluded, options, model, drift, rates)
+    searching = partial(search, model=model, drift=drift, rates=rates)
+    found = in_stages(searching, selection, excluded, options)
     order = [*request.frame.columns, *map(rate_name, request.frame.columns)]
     relations = [
         _as_law(finding, selection, order, options) for finding in found.laws + found.leads
     ]
-    columns_used = tuple(name for name in dict.fromkeys(order) if name in found.series.names)
+    used = {*selection.series.names, *found.series.names}
+    columns_used = tuple(name for name in dict.fromkeys(order) if name in used)
     return Discovery(
         laws=tuple(law for law in relations if law.kind.is_law),
         leads=tuple(law for law in relations if not law.kind.is_law),
@@ -151,7 +155,9 @@ def discover(
         trajectory=selection.trajectory,
         rows=len(selection.series),
         trajectories=selection.series.starts.size,
-        columns_set_aside=selection.columns_set_aside,
+        columns_set_aside={
+            x: why for x, why in selection.columns_set_aside.items() if x not in used
+        },
         rows_set_aside={
             reason: _labels(selection, rows) for reason, rows in selection.rows_set_aside.items()
         },
@@ -163,7 +169,7 @@ def discover(
         notes=(*selection.notes, *_remarks(selection.series)),
         hints=tuple(found.hints),
         is_dated=selection.is_dated,
-        preview=None if found.laws else _preview(found.series, columns_used, seed),
+        preview=None if found.laws else _preview(selection.series, columns_used, seed),
     )
 
 
@@ -230,7 +236,9 @@ def _labels(selection: Measurements, rows: np.ndarray) -> tuple[Any, ...]:
 
 def _preview(series: Series, columns: Sequence[str], seed: int) -> Floats:
     series = series.thinned(TRACED_ROWS, stream(seed, "trace"))
-    shown = [series.names.index(name) for name in columns[:PREVIEWED_COLUMNS]]
+    shown = [
+        series.names.index(name) for name in columns[:PREVIEWED_COLUMNS] if name in series.names
+    ]
     return np.vstack([series.time, series.trajectory, series.values[shown]])
 
 

@@ -1,6 +1,6 @@
 """The rows and variables of a user's records that a search can use, and why the others are not."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eigensweep.arrays import Floats, Integers
+from eigensweep.discovery.data.outliers import BULK
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.limits import MAX_CELLS, MAX_MAGNITUDE, MAX_VARIABLES, SPARE_ROWS
 from eigensweep.errors import InputError
@@ -15,6 +16,9 @@ from eigensweep.records import Records
 from eigensweep.spelling import option
 from eigensweep.streams import stream
 
+STEADY = "constant on each trajectory"
+MAX_PARAMETERS = 3
+AT_REST = "Tried in identities only, for keeping one value on nine rows in ten"
 UNORDERED = "The order of the rows was not used."
 
 
@@ -32,6 +36,11 @@ class Measurements:
     rows_set_aside: dict[str, Integers]
     """For each reason, positions in the table."""
     notes: tuple[str, ...]
+    header: tuple[str, ...]
+    parameters: dict[str, Floats]
+    """Columns that are steady on each run but differ between runs, by position in the table."""
+    flags: tuple[str, ...]
+    """Variables that leave one value so rarely that a search would take those rows for outliers."""
 
 
 def measurements_in(records: Records, needed: Collection[str] = ()) -> Measurements:
@@ -51,6 +60,10 @@ def measurements_in(records: Records, needed: Collection[str] = ()) -> Measureme
     reasons = {name: reasons[name] for name in records.header if name in aside}
     series = _in_canonical_order(series, [name for name in numbers if name not in reasons])
     _check_enough(series, reasons)
+    flags = tuple(x for x in _resting(series) if x not in needed)
+    flags = flags if len(series.names) - len(flags) > 1 else ()
+    notes = [UNORDERED] * (not ordering.is_sequence)
+    notes += [f"{AT_REST}: {', '.join(sorted(flags, key=records.header.index))}."] * bool(flags)
     return Measurements(
         series,
         records.row_labels,
@@ -60,7 +73,10 @@ def measurements_in(records: Records, needed: Collection[str] = ()) -> Measureme
         ordering.labels,
         reasons,
         rows_set_aside,
-        records.notes + (UNORDERED,) * (not ordering.is_sequence),
+        (*records.notes, *notes),
+        records.header,
+        _parameters(records, reasons),
+        flags,
     )
 
 
@@ -84,6 +100,25 @@ def _usable_rows(
     return rows[np.lexsort((times[rows], codes[rows]))], set_aside
 
 
+def _resting(series: Series) -> Iterator[str]:
+    for name, values in zip(series.names, series.values, strict=True):
+        present = values[:: max(values.size // 10_000, 1)]
+        present = present[~np.isnan(present)]
+        if present.size and np.mean(present == np.median(present)) > BULK:
+            yield name
+
+
+def _parameters(records: Records, reasons: dict[str, str]) -> dict[str, Floats]:
+    """A parameter may stand in the first row of its run alone, or be the label of the run."""
+    steady = {name: records.numbers[name] for name in reasons if reasons[name] == STEADY}
+    columns = {
+        name: pd.Series(values).groupby(records.ordering.codes).transform("first").to_numpy()
+        for name, values in (steady | records.settings).items()
+        if name in reasons or name not in records.numbers
+    }
+    return columns if len(columns) <= MAX_PARAMETERS else {}
+
+
 def _shuffled(rows: Integers, codes: Integers) -> Integers:
     """At random within each trajectory, so that a sorted table is not taken for a smooth curve."""
     rows = stream(0, "no time").permutation(rows)
@@ -98,7 +133,7 @@ def _without_variation(series: Series) -> dict[str, str]:
         if not changes.any():
             reasons[name] = "constant" if present.any() else "empty"
         elif not changes[np.diff(series.trajectory[present]) == 0].any():
-            reasons[name] = "constant on each trajectory"
+            reasons[name] = STEADY
     return reasons if len(series) else {}
 
 

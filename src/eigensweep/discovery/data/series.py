@@ -89,10 +89,15 @@ class Series:
             errors={name: errors[rows] for name, errors in self.errors.items()},
         )
 
+    def without(self, names: Collection[str]) -> Self:
+        kept = [at for at, name in enumerate(self.names) if name not in names]
+        if len(kept) == len(self.names):
+            return self
+        return replace(self, names=tuple(self.names[at] for at in kept), values=self.values[kept])
+
     def complete(self, names: Collection[str]) -> Self:
         """These variables alone, on the rows that hold them all."""
-        kept = [at for at, name in enumerate(self.names) if name in names]
-        part = replace(self, names=tuple(self.names[at] for at in kept), values=self.values[kept])
+        part = self.without(set(self.names).difference(names))
         present = ~np.isnan(part.values.sum(axis=0))
         return part if present.all() else part.take(present)
 

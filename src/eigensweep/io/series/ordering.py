@@ -60,7 +60,8 @@ def order_rows(
     clock, times, hour = _with_time_of_day(table, clock)
     others |= {hour: f"added to {clock}, as the time of day"} if hour else {}
     if not is_given:
-        rest = frame[[name for name in free if name not in (clock, hour)]]
+        # A parameter that a formula needs may be all that tells the runs apart.
+        rest = frame[[name for name in frame if name not in (clock, hour, *ids)]]
         found = _further_ids(rest, times, codes) if _repeats(times, codes) else []
         if found := found or _id_of_blocks(rest, times, codes):
             ids = ids + found

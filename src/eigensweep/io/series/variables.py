@@ -54,10 +54,19 @@ def records_of(
         if name not in (*numbers, *placing)
     }
     known = {name: errors_from(table, name, of) for name, of in sources.items() if name in numbers}
-    records = Records(numbers, known, ordering, table.frame.index, set_aside, header, notes)
+    settings = {x: numbers_in(table.frame[x]) for x in ordering.ids if _is_setting(table.frame[x])}
+    records = Records(
+        numbers, known, settings, ordering, table.frame.index, set_aside, header, notes
+    )
     if not asked:
         check_not_long(table, records, [*ids, *filter(names_a_run, header), str(table.file)])
     return records
+
+
+def _is_setting(label: pd.Series) -> bool:
+    if label.dtype.kind not in "iuf" or names_a_run(str(label.name)):
+        return False
+    return bool(np.median(np.diff(np.unique(label.dropna()), prepend=label.min() - 1)) != 1)
 
 
 def _take_out_codes(numbers: dict[str, Floats]) -> list[str]:

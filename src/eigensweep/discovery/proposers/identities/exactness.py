@@ -9,6 +9,7 @@ from eigensweep.discovery.proposers.identities.identity import MAJORITY, Identit
 
 NEAR_MISSES = 0.02
 """More rows than this share just beyond the rounding are the tail of a noise."""
+ROWS_PER_TERM = 4
 FEW_POINTS = 100
 MARGIN = 20
 """How far above the rounding a term must vary to bear a fitted coefficient."""
@@ -36,7 +37,6 @@ def chance(identity: Identity, offered: int) -> float:
     steps = np.abs(np.diff(parts[parts.std(axis=1).argmax()]))
     widths = identity.tolerance[sound][1:] / (size if identity.exact[sound].all() else 1)
     matches = np.sort(np.log(widths / np.maximum(steps, widths)))[fitted:]
-    matches = matches[: max(identity.distinct.size - 1 - fitted, 0)] if fitted else matches
     numbers = 0 if fitted else np.log(2 * np.abs(identity.coefficients)).sum()
     choices = _log_choices(offered, size) + _log_choices(sound.size, int(sound.sum()))
     return float(np.exp(min(matches.sum() + choices + numbers, 0)))
@@ -74,6 +74,8 @@ def _is_resolved(identity: Identity) -> bool:
     margins = _margins(identity)
     if not identity.fitted_numbers:
         return bool(margins.max() > MARGIN / 4)
+    if identity.distinct.size < ROWS_PER_TERM * len(identity.terms):
+        return False
     jitter = identity.series.noise(identity.coefficients[:, None] * identity.features).max()
     is_smooth = jitter < MARGIN / 4 * np.median(identity.tolerance)
     if len(identity.terms) == len(identity.series.names) and not is_smooth:

@@ -61,8 +61,6 @@ def find_identities(
         options.terms, [not any(t in each.terms for each in found) for t in options.terms]
     )
     derived = derived_columns(found, series, order, variables_of([*own, *further]))
-    kept = [at for at, name in enumerate(series.names) if name not in derived]
-    rest = replace(series, names=tuple(series.names[at] for at in kept), values=series.values[kept])
     groups = options.surrogates.groups
     is_news = jacobian.independent(formulas, known) if known else [True] * len(found)
     reported = [
@@ -71,7 +69,7 @@ def find_identities(
         if not any(set(identity.series.names) <= set(group) for group in groups)
     ]
     binding = [g for g in formulas if variables_of([g]).isdisjoint(derived)]
-    return Reduction(reported, derived, rest if derived else series, [*further, *binding])
+    return Reduction(reported, derived, series.without(derived), [*further, *binding])
 
 
 def _levels(values: Floats) -> int:
