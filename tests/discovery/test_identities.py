@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from eigensweep import discover
 from eigensweep.discovery.expressions.formulas import parse
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.identities.finder import find_identities
@@ -136,3 +137,15 @@ def test_lookalikes_are_no_identities(seed):
     ):
         assert_finds(pd.DataFrame(values).add_prefix("a"))
     assert_finds(table(300, 2).assign(d=lambda f: f.a0 + f.a1 + 5 * (run == 2), run=run))
+
+
+@pytest.mark.parametrize("derived", ["x + v", "3 * x", "x * v", "sqrt(x**2 + v**2)"])
+@pytest.mark.parametrize("place", [0, 4])
+def test_a_derived_column_adds_one_identity_and_changes_nothing_else(
+    spring, energy, derived, place
+):
+    frame = spring.copy()
+    frame.insert(4 if derived == "3 * x" else place, "d", frame.eval(derived))
+    identity, law = discover(frame).laws
+    assert (identity.kind, "d" in identity.variables) == ("identity", True)
+    assert law.coefficients == pytest.approx(energy.laws[0].coefficients)

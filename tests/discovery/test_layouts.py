@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from eigensweep import InputError
+from eigensweep import Discovery, InputError, discover
 from eigensweep.cli import app
+from eigensweep.discovery.data.gaps import views
 from eigensweep.discovery.request import Request
 from eigensweep.io.missing import evident_codes
 
@@ -133,3 +134,25 @@ def test_the_command_takes_files_with_their_options(tmp_path, spring):
     result = CliRunner().invoke(app, ["discover", *map(str, tmp_path.iterdir()), *flags])
     (law,) = json.loads(result.stdout)["laws"]
     assert (law["rows_used"], sorted(law["levels"])) == (396, list("0123"))
+
+
+def test_a_law_is_seen_though_no_row_is_complete():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.normal(size=(600, 5)), columns=list("abcuw"))
+    rows = rows.mask(rng.choice(5, 600, p=[0.25, 0.25, 0.25, 0.15, 0.1])[:, None] == range(5))
+    assert any(set("abc") <= set(view.names) for view in views(measured(rows).series))
+
+
+@pytest.mark.parametrize("label", ["run", None])
+def test_a_parameter_of_the_runs_enters_the_law(label, tmp_path):
+    rng, (run, step) = np.random.default_rng(0), np.divmod(np.arange(360), 60)
+    k, t = 1.5 + 1.2 * run, step / 7
+    size, phase = rng.uniform(1, 2, 6)[run], np.sqrt(k) * t + run
+    states = np.array([np.cos(phase), -np.sqrt(k) * np.sin(phase)]) * size
+    x, v = states + rng.normal(0, 0.01, states.shape)
+    found = discover(
+        pd.DataFrame({"t": t, "k": k, "x": x, "v": v} | ({label: run} if label else {}))
+    )
+    found.save(tmp_path / "laws.nc")
+    (law,) = Discovery.load(tmp_path / "laws.nc").laws
+    assert law.coefficients == pytest.approx({"k*x**2": 1, "v**2": 1}, rel=0.01)

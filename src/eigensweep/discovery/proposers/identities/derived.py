@@ -93,10 +93,11 @@ def solves_for(identity: Identity, name: str) -> bool:
 def _noisiest(identity: Identity, names: list[str]) -> str:
     """A derived column has the noise of all its sources. If that does not show, it is the last."""
     series = identity.series.stretches(5000)
-    if len(series) < 50 or (series.noise(series.values) > series.spread / 3).any():
+    if len(series) < 50 or not (series.noise(series.values) < series.spread / 3).all():
         return names[-1]
     slopes = gradient(identity.formula, series.names, series.values, series.spread)
-    jitter = series.noise(series.values) / (series.spread + 1e-300)
-    noise = dict(zip(series.names, jitter * np.sqrt(np.nanmean(slopes**2, axis=1)), strict=True))
-    noisiest = max(names, key=noise.__getitem__)
-    return noisiest if noise[noisiest] > 1.1 * noise[names[-1]] else names[-1]
+    steepness = np.sqrt(np.nanmean(slopes**2, axis=1)) / (series.spread + 1e-300)
+    jitter = series.differences(series.values, 4) * steepness[:, None]
+    powers = jitter[[series.names.index(name) for name in names]] ** 2
+    excess = powers[noisiest := int(powers.mean(axis=1).argmax())] - 1.01 * powers[-1]
+    return names[noisiest if excess.mean() > 3 * excess.std() / np.sqrt(excess.size) else -1]
