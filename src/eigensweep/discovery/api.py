@@ -1,7 +1,6 @@
 """`discover`: from a user's series to the laws that they obey."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,6 @@ from eigensweep.discovery.request import Errors, Formulas, MissingValue, Request
 from eigensweep.discovery.residuals import Residuals
 from eigensweep.discovery.results.law import Law, LawNetwork, Trace
 from eigensweep.discovery.results.result import Discovery
-from eigensweep.discovery.search import search
 from eigensweep.discovery.stages import in_stages
 from eigensweep.names import Names
 from eigensweep.spelling import option
@@ -139,8 +137,7 @@ def discover(
     )
     drawn = request.surrogates(surrogates, groups)
     options = Options(fixed, drawn, Budget(significance), seed, templates)
-    searching = partial(search, model=model, drift=drift, rates=rates)
-    found = in_stages(searching, selection, excluded, options)
+    found = in_stages(selection, excluded, options, model, drift, rates)
     order = [*request.frame.columns, *map(rate_name, request.frame.columns)]
     relations = [
         _as_law(finding, selection, order, options) for finding in found.laws + found.leads
