@@ -10,7 +10,7 @@ from eigensweep.discovery.proposers.base import EXACT, Proposal, Proposer
 from eigensweep.discovery.rates.relations import with_consequences
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.scrutiny import Scrutiny
-from eigensweep.discovery.verdict import TIGHT, Judge
+from eigensweep.discovery.verdict import APART, TIGHT, Judge
 
 TRIED = 8
 """The proposals of a proposer that are judged for each law."""
@@ -61,7 +61,7 @@ class Engine:
                         break
             else:
                 continue
-            if _is_plain(case.proposal) and self._is_new(law := self._fitted(case), case):
+            if _is_plain(case) and self._is_new(law := self._fitted(case), case):
                 return law
         laws = [case.beside(list(self._offers)) for case in laws]
         for case in sorted(laws, key=self._preference):
@@ -103,10 +103,11 @@ class Engine:
         return any(variables <= set(group) for group in groups)
 
 
-def _is_plain(proposal: Proposal) -> bool:
+def _is_plain(case: Scrutiny) -> bool:
     """Whether no other proposer can offer a shorter form of it."""
-    is_linear = all(term.is_Symbol for term in proposal.terms)
-    return proposal.drifts or is_linear or proposal.size <= len(proposal.variables)
+    proposal = case.proposal
+    is_short = proposal.size <= len(proposal.variables)  # as a linear form is
+    return proposal.drifts or is_short or (proposal.is_quadratic and case.levels_apart >= APART)
 
 
 def _shortlist(offered: Sequence[Proposal]) -> list[Proposal]:

@@ -27,7 +27,7 @@ from eigensweep.discovery.proposers.terms.fitting import linear_fit
 from eigensweep.discovery.proposers.terms.proposer import TermProposer
 from eigensweep.discovery.proposers.terms.totals import TotalProposer
 from eigensweep.discovery.rates.columns import with_rates
-from eigensweep.discovery.rates.relations import unless_motion
+from eigensweep.discovery.rates.relations import unless_motion, with_new_rates
 from eigensweep.discovery.relation import Estimate, Kind, Relation
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.discovery.verdict import Judge
@@ -87,7 +87,7 @@ def _with_some_rate(series: Series) -> Series:
 
 
 def _with_unasked_rates(found: Findings, known: Sequence[Formula], options: Options) -> Findings:
-    series = with_rates(found.series)
+    series = with_new_rates(found.series)
     if series.names == found.series.names:
         return found
     again = _formulas(series, views(series), known, options)
@@ -95,7 +95,7 @@ def _with_unasked_rates(found: Findings, known: Sequence[Formula], options: Opti
     relations = [unless_motion(g, series) for g in again.laws if variables_of([g.formula]) & added]
     if laws := [relation for relation in relations if relation.kind.is_law]:
         return replace(again, laws=laws, leads=[])
-    return replace(found, series=series, leads=relations + found.leads) if relations else found
+    return replace(found, series=series, leads=found.leads + relations[:1]) if relations else found
 
 
 def _as_written(law: Relation, series: Series, options: Options) -> Relation:

@@ -49,6 +49,10 @@ class Proposal:
     def variables(self) -> set[str]:
         return variables_of(self.terms)
 
+    @property
+    def is_quadratic(self) -> bool:
+        return all(part.is_polynomial() and sympy.total_degree(part) <= 2 for part in self.parts)
+
     @cached_property
     def parts(self) -> frozenset[Formula]:
         """The terms, with any that is a sum taken apart."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+import numpy as np
 import sympy
 
 from eigensweep.discovery.data.series import Series
@@ -13,8 +14,11 @@ from eigensweep.discovery.expressions.formulas import (
     symbol,
     variables_of,
 )
+from eigensweep.discovery.rates.columns import with_rates
 from eigensweep.discovery.relation import Kind, Relation
 from eigensweep.spelling import option
+
+EXPLAINED = 0.15
 
 
 def with_consequences(laws: Iterable[Formula], names: Collection[str]) -> list[Formula]:
@@ -32,6 +36,20 @@ def is_of_one_column(variables: Collection[str]) -> bool:
     return len(variables) == 2 and bool(rates_among(variables))
 
 
+def with_new_rates(series: Series) -> Series:
+    """With the rates of smooth columns, but for any that is a sum of columns, as a speed is."""
+    extended, count = with_rates(series), len(series.names)
+    rows = extended.values[:, ~np.isnan(extended.values.sum(axis=0))]
+    if rows.shape[1] < 10 * count:
+        return extended
+    rows = rows - rows.mean(axis=1, keepdims=True)
+    columns, rates = rows[:count].T / (rows[:count].std(axis=1) + 1e-300), rows[count:].T
+    left = (rates - columns @ np.linalg.lstsq(columns, rates)[0]).std(axis=0) / rates.std(axis=0)
+    kept = np.flatnonzero(np.append([True] * count, left > EXPLAINED))
+    names = tuple(extended.names[at] for at in kept)
+    return replace(extended, names=names, values=extended.values[kept])
+
+
 def unless_motion(law: Relation, series: Series) -> Relation:
     """For rates that nobody asked for: a lead in place of a law that only says how columns move.
 
@@ -41,8 +59,9 @@ def unless_motion(law: Relation, series: Series) -> Relation:
     rates = [symbol(name) for name in rates_among(series.names)]
     if residuals.levels.std() > 3 * residuals.scatter:
         return law
-    if all(t.is_polynomial(*rates) and sympy.total_degree(t, *rates) <= 1 for t in terms):
-        what = "It gives a rate, with one level throughout, as an equation of motion does."
+    is_linear = all(t.is_polynomial(*rates) and sympy.total_degree(t, *rates) <= 1 for t in terms)
+    if is_linear or residuals.levels.size > 2:
+        what = "It holds rates, and has one level throughout, as an equation of motion does."
     elif is_of_one_column(variables_of(terms)) and len(series.names) > 2:
         what = "It describes the course of one column, and relates it to no other."
     else:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import lgamma
 
 import numpy as np
 import sympy
@@ -31,7 +32,7 @@ from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.streams import stream
 
-GROWN_ROWS, COMPARED_ROWS = 600, 3000
+GROWN_ROWS, COMPARED_ROWS = 420, 3000
 LEAST_ROWS = 20
 FINALISTS = 10
 HOPEFUL = 0.25
@@ -53,40 +54,34 @@ class GrownProposer:
 
     @np.errstate(all="ignore")
     def propose(self, known: Sequence[Formula]) -> list[Proposal]:
-        """The best grown form, with its rivals if no form in the fixed terms is better."""
-        few = self._stencil(GROWN_ROWS, known)
-        if few.series.freedom < LEAST_ROWS:
+        """The best grown form: with its rivals if it beats the fixed terms, or else as a rival."""
+        finalists, fixed = self._finalists(known), list(self._fixed.propose(known))
+        if not finalists:
             return []
-        if not (trials := Growth(few, self._own, self._met).search(self._hopeful(known))):
-            return []
-        many = self._stencil(COMPARED_ROWS, known)
-        finalists = [
-            _pruned(t.on(many)) for t in trials[:FINALISTS] if t.cost < trials[0].cost + 0.3
-        ]
-        finalists.sort(key=lambda trial: trial.cost)
-        fixed = sorted(self._fixed.propose(known), key=lambda q: q.description_length)[:FINALISTS]
+        many, scale = finalists[0].guide.stencil, 1.0
+        margin = DECISIVE * finalists[0].guide.price
+        fixed = sorted(fixed, key=lambda proposal: proposal.description_length)[:FINALISTS]
         guides = {q: Guide(many, many.jet_of(q.formula)) for q in fixed}
-        costs = {q: guide.cost(self._length(q)) for q, guide in guides.items()}
         # The fixed terms are scored by least squares, and these by a likelihood with heavy tails.
-        ratios = [q.score / guides[q].score for q in fixed if q.score < HOPEFUL**2]
-        scale = float(np.median(ratios)) if ratios else 1.0
-        grown = {self._proposal(t, scale): t for t in finalists if t.cost < np.inf}
-        grown = {q: t for q, t in grown.items() if q.parts not in [f.parts for f in fixed]}
-        for trial in finalists:  # the same terms, whichever way they are counted
-            costs |= {q: trial.cost for q in fixed if q.parts == self._proposal(trial, 1).parts}
-        costs |= {q: trial.cost for q, trial in grown.items()}
-        if not grown:
+        if ratios := [q.score / guides[q].score for q in fixed if q.score < HOPEFUL**2]:
+            scale = float(np.median(ratios))
+        grown = {self._proposal(trial, scale): trial for trial in finalists}
+        offer, trial = next(iter(grown.items()))
+        if offer.is_quadratic or any(offer.parts == q.parts for q in fixed):
             return []
-        offer, best = next(iter(grown)), min(costs, key=costs.__getitem__)
-        trial = grown[offer]
         # Enough terms follow any orbits that the known laws leave regular.
         if known and len(trial.terms) > 1 and shortened(trial).guide.score < 2 * trial.guide.score:
             return []
-        if offer is best:
-            near = [q for q in costs if costs[q] < trial.cost + DECISIVE * trial.guide.price]
+        costs = {q: guides[q].cost(self._length(q)) for q in fixed}
+        costs = {q: cost for q, cost in costs.items() if cost < trial.cost + margin}
+        if costs:
+            behind = min(q.rank for q in costs) + 0.01 - offer.rank
+            offer = replace(offer, surcharge=max(behind, 0) / np.log(2))
+        else:
+            near = [q for q, other in grown.items() if other.cost < trial.cost + margin]
             offer = replace(offer, rivals=tuple(q for q in near if not _forms(q) >= _forms(offer)))
         self._trials[offer] = trial
-        return [offer]
+        return [offer] if min(costs.values(), default=np.inf) > trial.cost - margin else []
 
     def fit(self, proposal: Proposal, known: Sequence[Formula]) -> Relation:
         trial = self._trials[proposal]
@@ -124,11 +119,21 @@ class GrownProposer:
         units = np.where(units > 0, units, self._view.values.std(axis=1))
         return Stencil(self._rows.thinned(rows, rng), units, [*steady, *known], rng)
 
-    def _hopeful(self, known: Sequence[Formula]) -> float:
-        """How near a dense stand-in must come. The laws that are known bound the noise."""
-        rows = self._rows.stretches(COMPARED_ROWS)
-        noise = max((residuals_of(law, rows).distance for law in known), default=np.inf)
-        return float(np.clip(3 * noise, HOPEFUL / 5, HOPEFUL))
+    def _finalists(self, known: Sequence[Formula]) -> list[Trial]:
+        """The best forms on a few rows, fitted again on many."""
+        few = self._stencil(GROWN_ROWS if len(self._symbols) > 3 else 3 * GROWN_ROWS // 2, known)
+        if few.series.freedom < LEAST_ROWS:
+            return []
+        # The laws that are known bound the noise.
+        whole = self._stencil(GROWN_ROWS, [])
+        noise = max((Guide(whole, whole.jet_of(law)).score ** 0.5 for law in known), default=1)
+        trials = Growth(few, self._own, self._met).search(
+            np.clip(1.7 * noise, HOPEFUL / 12, HOPEFUL)
+        )
+        near = [trial for trial in trials[:FINALISTS] if trial.cost < trials[0].cost + 0.3]
+        many = self._stencil(COMPARED_ROWS, known) if near else few
+        again = (_pruned(trial.on(many)) for trial in near)
+        return sorted((trial for trial in again if trial.cost < np.inf), key=lambda t: t.cost)
 
     def _length(self, proposal: Proposal) -> float:
         """Of a formula in the fixed terms, as if it had been grown."""
@@ -143,6 +148,7 @@ class GrownProposer:
         each = map(sympy.Float, constants)
         terms = tuple(formula_of(term, self._symbols, each) for term in trial.terms)
         length = trial.length - COEFFICIENT * len(terms) - CONSTANT * len(constants)
+        length -= lgamma(len(terms) + 1)  # their order says nothing
         return Proposal(
             terms, trial.coefficients, scale * trial.guide.score, length, len(constants)
         )

@@ -26,7 +26,8 @@ MAX_TERMS = 28
 STARTS = 3
 GROWTH_PRICE = 0.015
 """Of a nat, while constants are still on their grid and terms still stand in for others."""
-MAX_SWAPS = 5
+MAX_SWAPS = 4
+POOLED_ATOMS = 1500
 FAMILIES = (
     (EXP,),
     (LOG, POWERS[-1]),
@@ -63,8 +64,9 @@ class Growth:
         offered, bar = starts(self._stencil, self._places, self._dictionary.atoms), hopeful**2
         for start in sorted(offered, key=lambda trial: trial.cost_at(0.002))[:STARTS]:
             dense, screened = self._grown(start)
-            if dense.guide.score < bar:
-                bar = min(bar, 1.5 * dense.guide.score)
+            score = dense.guide.score / (1 - len(dense.terms) / self._stencil.series.freedom) ** 2
+            if score < bar:
+                bar = min(bar, 1.5 * score)
                 if _form((short := self._selected(dense, screened)).terms) in self._polished:
                     break
                 self._polish(short, dense.terms)
@@ -112,7 +114,7 @@ class Growth:
     def _selected(self, trial: Trial, offered: Sequence[Term]) -> Trial:
         """The best subset of its terms, those offered and all atoms, as the trial guides them."""
         terms = list(dict.fromkeys([*trial.terms, *offered, *self._always]))
-        beams, pool = self._beams(trial.guide, terms, np.arange(len(self._plain)))
+        beams, pool = self._beams(trial.guide, terms, np.arange(len(self._plain))[:POOLED_ATOMS])
         beams.seed(tuple(range(len(set(trial.terms)))))
         if _form(trial.terms) in self._trials:
             beams.complete(self._stems(pool[: len(set(trial.terms))], len(terms)))
@@ -127,7 +129,7 @@ class Growth:
                 at for at, term in enumerate(terms) if any(a.variables != [place] for a in term)
             ]
             if len(terms) - len(rest) > 2:
-                atoms = enumerate(self._dictionary.atoms, start=first_plain)
+                atoms = enumerate(self._dictionary.atoms[:POOLED_ATOMS], start=first_plain)
                 simplest = [at for at, atom in atoms if atom.variables == [place]][:10]
                 yield from [tuple(rest), *((*rest, at) for at in simplest)]
 

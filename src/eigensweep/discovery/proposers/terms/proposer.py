@@ -42,13 +42,14 @@ class TermProposer:
         self.sample = _without_outliers(sample.take(defined), terms[_screened(library)][:, defined])
         self.geometry = Geometry(self.sample, library.features, rng)
         self._moments = lru_cache(maxsize=1)(self.geometry.moments)
+        self._candidates = lru_cache(1)(lambda known: candidates(self.moments(known), library))
         self._probe = library.features(self.sample.thinned(300, rng).values)
 
     def moments(self, known: Sequence[Formula]) -> Moments:
         return self._moments(tuple(known))
 
     def propose(self, known: Sequence[Formula]) -> Iterator[Proposal]:
-        for candidate in candidates(self.moments(known), self.library):
+        for candidate in self._candidates(tuple(known)):
             if not self._is_a_multiple(candidate):
                 yield as_proposal(candidate, self.library)
 
