@@ -15,7 +15,14 @@ def examples(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/iras.md", "docs/iras-samples.md", "docs/hamming-classes.md"]
+    "page",
+    [
+        "README.md",
+        "docs/iras.md",
+        "docs/iras-samples.md",
+        "docs/hamming-classes.md",
+        "docs/finite-populations.md",
+    ],
 )
 def test_examples_run_and_their_assertions_hold(page):
     code = "\n".join(examples(page))
@@ -26,7 +33,7 @@ def test_examples_run_and_their_assertions_hold(page):
 def test_the_example_of_a_new_kind_of_study_runs_through_the_workflow(tmp_path):
     project = Project(tmp_path)
     (tmp_path / "code" / "my_lab").mkdir()
-    (tmp_path / "code" / "my_lab" / "decay.py").write_text(*examples("docs/architecture.md"))
+    (tmp_path / "code" / "my_lab" / "decay.py").write_text(examples("docs/own-studies.md")[0])
     entry_points = tmp_path / "code" / "toy-1.dist-info" / "entry_points.txt"
     entry_points.write_text("[eigensweep.studies]\ndecay = my_lab.decay:Decay\n")
     project.configure(a={"kind": "decay", "rate": [0, 1]})

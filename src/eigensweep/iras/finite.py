@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv
 
 from eigensweep.arrays import Floats, as_vector, labelled
 from eigensweep.errors import InputError
@@ -19,6 +18,7 @@ from eigensweep.iras.sampled import SampledIras
 from eigensweep.iras.steps import angle_between
 from eigensweep.iras.theory.random_matrices import critical_sigma, sample_limits, surrogate_range
 from eigensweep.progress import track
+from eigensweep.proportions import clopper_pearson
 
 MAX_FITS = 10**8
 AXES = {
@@ -168,10 +168,11 @@ def _measure(
         xr.DataArray(column.reshape(shape), dims=order) for column in records.T
     )
     count = converged.sum("replicate")
+    low, high = clopper_pearson(count, replicates)
     return {
         "converged_share": count / replicates,
-        "converged_low": _lowest_share(count, replicates),
-        "converged_high": 1 - _lowest_share(replicates - count, replicates),
+        "converged_low": low,
+        "converged_high": high,
         "no_overlap_share": no_overlap.mean("replicate"),
         "median_angle": angles.median("replicate"),
         "mean_iterations": steps.mean("replicate"),
@@ -185,10 +186,6 @@ def _measure(
         )
         for name, measured in zip(("s1", "s2", "overlap"), of_samples, strict=True)
     }
-
-
-def _lowest_share(count: xr.DataArray, trials: int) -> xr.DataArray:
-    return betaincinv(count.clip(1), trials - count + 1, 0.025).where(count > 0, 0)
 
 
 def _predict(grid: xr.Dataset, spectrum: Floats) -> dict[str, xr.DataArray]:

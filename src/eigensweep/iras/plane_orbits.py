@@ -6,6 +6,8 @@ orbit is iterated until it is close to that point, and the multiplier counts the
 Throughout, a = σ², b = σ̄² and t = |tan(angle to v¹)|.
 """
 
+from typing import Any
+
 import numpy as np
 
 from eigensweep.arrays import Floats
@@ -63,10 +65,11 @@ def _of_paper_step(a: Floats, b: Floats, limit: int) -> Attractors:
 
 def _start_on_axes(a: Floats, b: Floats, starts: Floats, power: bool, ends: Ends) -> None:
     across, right = starts == ORTHOGONAL, np.pi / 2
-    for cells, *values in [
+    cases: list[tuple[Any, ...]] = [
         (across & (b > a), Outcome.CONVERGED, 1, True, 0, 0),
         (across & ((b <= a) | power), Outcome.OTHER_FIXED_POINT, 0, True, right, right),
         ((across | (starts == 0)) & (b > 1) & (not power), Outcome.TWO_CYCLE, 0, True, right, 0),
-    ]:
+    ]
+    for cells, *values in cases:
         for array, value in zip(ends, values, strict=True):
             array[cells] = value

@@ -3,9 +3,10 @@
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, stdtrit
+from scipy.special import stdtrit
 
 from eigensweep.arrays import Floats
+from eigensweep.proportions import clopper_pearson
 from eigensweep.quasispecies.finite.grids import Cell, over_grid
 from eigensweep.quasispecies.finite.limits import COMPARED_REPLICATES, SUMMED_GENERATIONS
 from eigensweep.quasispecies.finite.loss import loss_frequency
@@ -79,7 +80,7 @@ def _summary(log_fitness: Floats, masters: Floats, distance: Floats, *, floor: f
     lost, median = np.isfinite(loss_times).sum(), np.median(loss_times)
     is_still_losing = (np.isfinite(loss_times) & (loss_times >= 2 * quarter)).any()
     settled = not (is_still_losing or _trends(masters, quarter) or _trends(distance, quarter))
-    low, high = share_interval(lost, replicates)
+    low, high = clopper_pearson(lost, replicates)
     return summary | {
         "lost_share": ("", lost / replicates, "share of the runs that lost the master"),
         "lost_share_low": ("", low, "lower end of its 95% interval"),
@@ -99,10 +100,3 @@ def _trends(course: Floats, quarter: int) -> bool:
     """Whether the last two quarters differ, by a paired t test."""
     changes = (course[:, -quarter:] - course[:, -2 * quarter : -quarter]).mean(axis=1)
     return bool(abs(changes.mean()) > _margin(changes, TREND_CONFIDENCE))
-
-
-def share_interval(count: int, trials: int) -> tuple[float, float]:
-    """Clopper and Pearson's interval."""
-    tail = (1 - CONFIDENCE) / 2
-    low = betaincinv(count, trials - count + 1, tail) if count else 0.0
-    return low, betaincinv(count + 1, trials - count, 1 - tail) if count < trials else 1.0
