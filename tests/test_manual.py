@@ -30,10 +30,11 @@ def test_examples_run_and_their_assertions_hold(page):
     exec(code, {})
 
 
-def test_the_example_of_a_new_kind_of_study_runs_through_the_workflow(tmp_path):
+def test_a_package_offers_the_example_of_a_study_under_a_short_name(tmp_path):
     project = Project(tmp_path)
     (tmp_path / "code" / "my_lab").mkdir()
-    (tmp_path / "code" / "my_lab" / "decay.py").write_text(examples("docs/own-studies.md")[0])
+    module = examples("docs/own-studies.md")[0].replace('"decay:', '"my_lab.decay:')
+    (tmp_path / "code" / "my_lab" / "decay.py").write_text(module)
     entry_points = tmp_path / "code" / "toy-1.dist-info" / "entry_points.txt"
     entry_points.write_text("[eigensweep.studies]\ndecay = my_lab.decay:Decay\n")
     project.configure(a={"kind": "decay", "rate": [0, 1]})
