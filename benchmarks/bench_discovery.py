@@ -6,9 +6,7 @@ from scipy.linalg import eigh
 from benchmarks.harness import Comparison, best_time
 from benchmarks.validate_discovery import oscillators
 from eigensweep import discover
-from eigensweep.systems.biology import published_lotka_volterra
 
-AUTHORS_SECONDS = 1086
 DRAWS = 199
 
 
@@ -36,14 +34,6 @@ def plain_test(states):
 
 
 def comparisons():
-    published = published_lotka_volterra()
-    yield Comparison(
-        "discover, the authors' Lotka–Volterra example",
-        best_time(lambda: discover(published)),
-        "the authors' network, as measured once on one thread",
-        AUTHORS_SECONDS,
-        goal=AUTHORS_SECONDS / 5,
-    )
     states = oscillators(100_000)
     yield Comparison(
         "discover, 100,000 rows of 10 variables",

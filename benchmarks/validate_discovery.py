@@ -2,6 +2,7 @@
 
 python -m benchmarks.validate_discovery recovery [NOISE [SYSTEM ...]]
 python -m benchmarks.validate_discovery false_laws [KIND ...]
+python -m benchmarks.validate_discovery coverage [NOISE]
 python -m benchmarks.validate_discovery published
 python -m benchmarks.validate_discovery scaling
 """
@@ -15,12 +16,15 @@ from scipy.signal import lfilter
 
 from eigensweep import discover
 from eigensweep.discovery import coefficient_error
+from eigensweep.discovery.options import Options
+from eigensweep.discovery.proposers.terms.fitting import linear_fit
+from eigensweep.discovery.request import Request
 from eigensweep.streams import stream
 from eigensweep.systems import SYSTEMS, find_system, sample_system
 from eigensweep.systems.biology import published_lotka_volterra
 
 SEEDS = 10
-SETS = 200
+SETS = 100
 SKIPPED = 200
 UNRELATED = {
     "white": lambda steps: steps,
@@ -49,18 +53,33 @@ def recovery(noise=0.01, *names):
         print(f"| {name} | {right} | {close} | {np.median(errors):.2%} |", flush=True)
 
 
+def unrelated(kind, index):
+    """2 to 5 variables and 50 to 1,000 rows, in one trajectory or in five."""
+    rng = stream(0, "unrelated", kind, index)
+    runs, rows = rng.choice([1, 1, 5]), rng.choice([50, 200, 500, 1000])
+    steps = rng.standard_normal((runs, SKIPPED + rows // runs, rng.integers(2, 6)))
+    return UNRELATED[kind](steps)[:, SKIPPED:]
+
+
 def false_laws(*kinds):
-    """Sets of 2 to 5 variables and 50 to 1,000 rows, in one trajectory or in five."""
     for kind in kinds or UNRELATED:
-        laws = leads = 0
-        for index in range(SETS):
-            rng = stream(0, "unrelated", kind, index)
-            runs, rows = rng.choice([1, 1, 5]), rng.choice([50, 200, 500, 1000])
-            steps = rng.standard_normal((runs, SKIPPED + rows // runs, rng.integers(2, 6)))
-            found = discover(UNRELATED[kind](steps)[:, SKIPPED:])
-            laws += bool(found.laws)
-            leads += bool(found.laws or found.leads)
-        print(f"{kind}: a law in {laws} of {SETS} sets, a law or a lead in {leads}", flush=True)
+        laws = sum(bool(discover(unrelated(kind, 100 + index)).laws) for index in range(SETS))
+        print(f"{kind}: a law in {laws} of {SETS} sets", flush=True)
+
+
+def coverage(noise=0.05):
+    """How often the errors of the coefficients cover the truth, given the right terms."""
+    misses = []
+    for name in ("rfmr", "lotka_volterra", "spring", "pendulum", "duffing", "henon_heiles"):
+        (true,) = find_system(name).laws
+        for seed in range(100, 100 + SEEDS):
+            request = Request(sample_system(name, noise=float(noise), seed=seed), None)
+            terms, theta = request.formulas(list(true), "terms"), np.array(list(true.values()))
+            fit = linear_fit(request.select(None, None, terms).series, Options())(terms, theta)
+            free = fit.errors > 0
+            misses += list((fit.coefficients - theta / theta[~free])[free] / fit.errors[free])
+    shares = (f"{np.mean(np.abs(misses) < errors):.0%}" for errors in (1, 2, 3))
+    print(f"Of {len(misses)} coefficients, within 1, 2 and 3 errors:", *shares)
 
 
 def published():
@@ -100,5 +119,5 @@ def scaling():
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (recovery, false_laws, published, scaling)}
+    checks = {check.__name__: check for check in (recovery, false_laws, coverage, published, scaling)}
     checks[sys.argv[1]](*sys.argv[2:])

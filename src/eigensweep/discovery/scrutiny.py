@@ -29,7 +29,7 @@ BEYOND = 3
 BY_CHANCE = 6
 """The best of many useless terms explains about this many degrees of freedom."""
 COMPARED = 8
-OWN = ("residuals", "independence", "gain", "overfit", "tightness", "_own_misfit")
+OWN = ("residuals", "independence", "gain", "overfit", "tightness", "predictable", "excess")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,15 @@ class Scrutiny:
 
     @cached_property
     def independence(self) -> float:
-        return self._independence(self.proposal.formula, self.known, self.series)
+        rows = self._probe
+        slopes = gradient(self.proposal.formula, rows.names, rows.values, self.series.spread)
+        return Known(self.known, rows, self.series.spread).independence(slopes)
+
+    @cached_property
+    def dilution(self) -> float:
+        """The factor by which the known laws in g lower its squared distance."""
+        whole = residuals_on(self.proposal.formula, self.series) if self.known else self.residuals
+        return (self.distance**2 + EXACT) / (whole.distance**2 + EXACT)
 
     @property
     def levels_apart(self) -> float:
@@ -117,22 +125,21 @@ class Scrutiny:
     @property
     def misfit(self) -> float:
         """The share of the squared scatter that may be a fault of the form, and not noise."""
-        return max(self._own_misfit, self._corrected[0])
+        return max(self.predictable, self.excess, self.corrected[0])
 
     @cached_property
-    def _own_misfit(self) -> float:
-        laws = [residuals_on(law, self.series) for law in self.known]
-        predictable = predictability(
-            self.residuals,
-            Features(self.proposal.terms, self.series.names),
-            stream(self.seed, "misfit"),
-        )
-        return max(predictable, excess(self.residuals, laws))
+    def predictable(self) -> float:
+        terms = Features(self.proposal.terms, self.series.names)
+        return predictability(self.residuals, terms, stream(self.seed, "misfit"))
+
+    @cached_property
+    def excess(self) -> float:
+        return excess(self.residuals, [residuals_on(law, self.series) for law in self.known])
 
     @property
     def correction(self) -> Proposal | None:
         """A longer formula whose level sets lie elsewhere by half the scatter or more."""
-        share, better = self._corrected
+        share, better = self.corrected
         return better if share > 1 / 4 else None
 
     @cached_property
@@ -152,7 +159,7 @@ class Scrutiny:
         return None
 
     @cached_property
-    def _corrected(self) -> tuple[float, Proposal | None]:
+    def corrected(self) -> tuple[float, Proposal | None]:
         """The share of the scatter that the best longer formula removes by moving the level sets.
 
         A function of g also scores better, by weighing the noise anew, but moves none of them.
@@ -192,11 +199,9 @@ class Scrutiny:
         return self.series.thinned(300, stream(self.seed, "probe"))
 
     def _independence(self, g: Formula, given: Sequence[Formula], rows: Series) -> float:
-        """The median share of g's squared gradient, less any known laws', that `given` lack."""
+        """The mean share of g's squared gradient, less any known laws', that `given` lack."""
         spread = self.series.spread
         slopes = gradient(g, rows.names, rows.values, spread)
-        if len(given) == len(self.known):
-            return Known(given, rows, spread).independence(slopes)
         defined = ~np.isnan(Features(given, rows.names)(rows.values).sum(axis=0))
         new = Known(self.known, rows, spread).across(slopes)
         rest = Known(given, rows, spread).across(slopes)

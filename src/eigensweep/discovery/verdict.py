@@ -128,22 +128,22 @@ class Judge:
         return ""
 
     def p_value(self, case: Scrutiny) -> float:
-        return max(self._p_values(case))
+        return max(self.p_values(case))
 
     def _insignificance(self, case: Scrutiny) -> Verdict | None:
-        for kind, p_value in zip((Kind.CHANCE, Kind.TREND), self._p_values(case), strict=True):
+        for kind, p_value in zip((Kind.CHANCE, Kind.TREND), self.p_values(case), strict=True):
             if not self.options.budget.admits(p_value):
                 return Verdict(kind, REASONS[kind])
         return None
 
-    def _p_values(self, case: Scrutiny) -> tuple[float, float]:
+    def p_values(self, case: Scrutiny) -> tuple[float, float]:
         """Against each null, with a Bonferroni correction for the search."""
         proposal, budget = case.proposal, self.options.budget
         if proposal not in self._chances:
             if proposal.confirm:
                 spectra, paces = proposal.confirm()
             else:
-                test = (proposal.terms, proposal.coefficients, case.independence, case.broken)
+                test = (proposal.terms, proposal.coefficients, case.dilution, case.broken)
                 # Like courses suit all forms or none, so only the choice of variables counts.
                 choices = comb(len(self.series.names), len(proposal.variables))
                 spectra = self._spectra.chance(*test) * exp(min(proposal.length, 700))

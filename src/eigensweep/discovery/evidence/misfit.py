@@ -78,10 +78,11 @@ def _waves(points: Floats, count: int, rng: np.random.Generator) -> Floats:
 
 
 def _products(factors: Floats, rng: np.random.Generator) -> Floats:
-    factors = np.nan_to_num(factors - np.nanmean(factors, axis=1, keepdims=True))
+    factors = np.nan_to_num(factors - np.nanmedian(factors, axis=1, keepdims=True))
+    factors /= np.abs(factors).max(axis=1, keepdims=True) + 1e-300
     first, second = rng.permutation(np.transpose(np.triu_indices(len(factors))))[:PRODUCTS].T
     products = factors[first] * factors[second]
-    return products / (products.std(axis=1, keepdims=True) + 1e-300)
+    return products / (products.std(axis=1, keepdims=True) + 1e-6)
 
 
 def _held_out(rows: Series, features: Floats, values: Floats, ridge: float) -> Floats:

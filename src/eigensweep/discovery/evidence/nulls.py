@@ -57,18 +57,18 @@ class Null(ABC):
         return self._drawn[at]
 
     def chance(
-        self, terms: Sequence[Formula], theta: Floats, independence: float = 1, broken: float = 0
+        self, terms: Sequence[Formula], theta: Floats, dilution: float = 1, broken: float = 0
     ) -> float:
         """That some combination of the terms has as low a ratio on a draw as θ's on the data.
 
-        g gets credit only for the share of it that is independent of known laws. Draws may leave
-        out the same share of broken rows as the data.
+        g gets no credit for a `dilution` with known laws. Draws may leave out the same share of
+        `broken` rows as the data.
         """
         series = self.series.complete(variables_of(terms))
         values = np.concatenate([series.values[:, None], self.draws(series.names)], axis=1)
         values, shuffled = self._with_shuffles(series, values, is_fitted=len(terms) > 1)
         ratios = _ratios(series, Features(terms, series.names), values, shuffled, theta, broken)
-        return tail_probability(ratios[0] / np.clip(independence, 1e-300, 1 - 1e-9), ratios[1:])
+        return tail_probability(ratios[0] * max(dilution, 1 + 1e-9), ratios[1:])
 
     @abstractmethod
     def _with_shuffles(
@@ -159,8 +159,8 @@ def tail_probability(observed: float, drawn: Floats) -> float:
 def _smoothed(power: Floats) -> Floats:
     """Means over neighbouring frequencies, along the last axis. The constant has none."""
     index = np.arange(1, power.shape[-1])
-    low = np.maximum(np.floor(index / BANDWIDTH).astype(int), 1)
-    high = np.minimum(np.ceil(index * BANDWIDTH).astype(int), index.size)
+    low = np.ceil(index / BANDWIDTH).astype(int)
+    high = np.minimum((index * BANDWIDTH).astype(int), index.size)
     sums = np.cumsum(power[..., ::-1], axis=-1)[..., ::-1]  # from the small end, to keep digits
     means = (sums[..., low] - sums[..., high] + power[..., high]) / (high - low + 1)
     return np.concatenate([0 * power[..., :1], np.maximum(means, 0)], axis=-1)

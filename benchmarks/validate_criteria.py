@@ -1,0 +1,102 @@
+"""What each criterion of the verdict buys: the suite and the controls, with it left out.
+
+python -m benchmarks.validate_criteria [SEEDS [SETS [FIRST]]]
+
+Each table is searched once. Its proposals, fits and figures then serve every variant of the verdict.
+"""
+
+import sys
+from collections import Counter, defaultdict
+from contextlib import ExitStack
+from functools import cache
+from unittest.mock import patch
+
+import pandas as pd
+
+from benchmarks.validate_discovery import unrelated
+from eigensweep import discover
+from eigensweep.discovery import search
+from eigensweep.discovery.proposers.base import Proposal
+from eigensweep.discovery.scrutiny import Scrutiny
+from eigensweep.discovery.verdict import Judge
+from eigensweep.validation.suite import CASES, CONTROLS, grade, sample_control
+
+P_VALUES = Judge.p_values
+LEFT_OUT = {
+    "nothing": [],
+    "tight": [(Judge, "is_tight", lambda *_: True)],
+    "knee": [(Judge, "has_knee", lambda *_: True)],
+    "misfit, by prediction": [(Scrutiny, "predictable", property(lambda _: 0))],
+    "misfit, by other laws": [(Scrutiny, "excess", property(lambda _: 0))],
+    "misfit, by a longer formula": [(Scrutiny, "corrected", property(lambda _: (0, None)))],
+    "held-out runs": [(Scrutiny, "overfit", property(lambda _: 0))],
+    "null of spectra": [(Judge, "p_values", lambda *given: (0, P_VALUES(*given)[1]))],
+    "null of paces": [(Judge, "p_values", lambda *given: (P_VALUES(*given)[0], 0))],
+    "unrivalled": [(Scrutiny, "rival", property(lambda _: None))],
+    "no series": [(Proposal, "is_series", False)],
+}
+
+
+def remembering(kind, *methods):
+    """A stand-in for a class: one instance, whose methods each work out an answer only once."""
+    made = []
+
+    def remembered(method):
+        once = cache(method)
+        return lambda *given: once(*(tuple(x) if isinstance(x, list) else x for x in given))
+
+    def make(*given):
+        if not made:
+            made.append(instance := kind(*given))
+            if hasattr(instance, "propose"):
+                propose = instance.propose
+                instance.propose = lambda known: list(propose(known))
+            for name in methods:
+                setattr(instance, name, remembered(getattr(instance, name)))
+        return made[0]
+
+    return make
+
+
+def variants(data, **options):
+    """The laws in the columns, without each criterion in turn."""
+    with ExitStack() as stack:
+        for name in ("TermProposer", "TotalProposer", "GrownProposer"):
+            stand_in = remembering(getattr(search, name), "propose", "fit")
+            stack.enter_context(patch.object(search, name, stand_in))
+        stack.enter_context(patch.object(search, "Judge", remembering(Judge, "scrutiny")))
+        stack.enter_context(patch.object(search.DriftSearch, "proposers", lambda *_: []))
+        for name, changes in LEFT_OUT.items():
+            with ExitStack() as changed:
+                for change in changes:
+                    changed.enter_context(patch.object(*change))
+                yield name, discover(data, rates=False, **options).laws
+
+
+def main(seeds=1, sets=6, first=100):
+    counts = defaultdict(Counter)
+
+    def count(table, results):
+        for name, marks in results.items():
+            counts[name].update(marks)
+            if marks != results["nothing"]:
+                print(f"{table}, without {name}: {marks}", flush=True)
+
+    for case in CASES.values():
+        for seed in range(first, first + seeds * (not case.hidden)):
+            results, graded = {}, {}
+            for name, laws in variants(case.sample(seed), time="t", trajectory="run"):
+                marks = graded[repr(laws)] = graded.get(repr(laws)) or grade(case, laws, seed)
+                results[name] = [m for m in ("exact", "false", "unmarked") if getattr(marks, m)]
+            count(f"{case.name} {seed}", results)
+    for seed in range(first, first + sets):
+        tables = {name: sample_control(name, seed) for name in CONTROLS}
+        tables |= {kind: unrelated(kind, seed) for kind in ("walk", "warming", "waves")}
+        for table, data in tables.items():
+            results = {name: ["controls"] * bool(laws) for name, laws in variants(data)}
+            count(f"{table} {seed}", results)
+    print(pd.DataFrame(counts).T.fillna(0).astype(int))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
