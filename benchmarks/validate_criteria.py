@@ -2,7 +2,7 @@
 
 python -m benchmarks.validate_criteria [SEEDS [SETS [FIRST]]]
 
-Each table is searched once. Its proposals, fits and figures then serve every variant of the verdict.
+Each table is searched once. Its proposals, fits and figures then serve every variant.
 """
 
 import sys

@@ -119,5 +119,7 @@ def scaling():
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (recovery, false_laws, coverage, published, scaling)}
+    checks = {
+        check.__name__: check for check in (recovery, false_laws, coverage, published, scaling)
+    }
     checks[sys.argv[1]](*sys.argv[2:])

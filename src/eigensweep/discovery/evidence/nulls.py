@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.fft import dct, idct
+from scipy.special import gammainc
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.outliers import plausible_rows
@@ -146,14 +147,17 @@ class Paces(Null):
 def tail_probability(observed: float, drawn: Floats) -> float:
     """The chance of a draw as low as the one observed.
 
-    Within the lowest tenth of the draws, it follows a power law, fitted by Hill's estimator.
+    Within the lowest tenth of the draws, it follows a power law, fitted by Hill's estimator. That
+    is too heavy for a small variance ratio with many degrees of freedom, which is a scaled χ².
     """
     lowest = np.maximum(np.sort(drawn), 1e-14)[: int(TAIL * drawn.size) + 1]
     counted = np.count_nonzero(drawn <= max(observed, 1e-14)) / (drawn.size + 1)
     if observed >= lowest[-1] or lowest[0] == lowest[-1]:
         return counted + 1 / (drawn.size + 1)
     exponent = 1 / np.mean(np.log(lowest[-1] / lowest[:-1]))
-    return float(max(counted, TAIL * (observed / lowest[-1]) ** exponent))
+    shape = drawn.mean() ** 2 / drawn.var()
+    by_gamma = gammainc(shape, shape * observed / drawn.mean()) if drawn.mean() < 0.5 else 1
+    return float(max(counted, min(by_gamma, TAIL * (observed / lowest[-1]) ** exponent)))
 
 
 def _smoothed(power: Floats) -> Floats:
