@@ -63,7 +63,7 @@ def write_plainly(part: xr.Dataset, path: Path) -> None:
     encoding = {
         name: COMPRESSION | ({"_FillValue": None} if name in part.dims else {})
         for name, variable in part.variables.items()
-        if variable.ndim and variable.dtype.kind in "fiu"
+        if variable.ndim and variable.dtype.kind in "fiu" and variable.encoding.get("zlib", True)
     }
     stamped = part.assign_attrs(file_attributes() | part.attrs)
     stamped.to_netcdf(path, engine="netcdf4", encoding=encoding)

@@ -117,6 +117,9 @@ class Census:
                 f"{dim} site codon", states.mT, "frequency of the codon"
             )
             result["codon"] = list(sites.mutation.states)
+        for variable in result.data_vars.values():
+            if "site" in variable.dims:  # compression saves a sixth, and takes longer than the scan
+                variable.encoding["zlib"] = False
         return result
 
 
