@@ -39,3 +39,11 @@ def test_a_scan_in_a_config(tmp_path, space):
 def test_keys_for_files_need_a_file(keys):
     with pytest.raises(ValidationError, match=next(iter(keys))):
         Quasispecies(**keys)
+
+
+def test_a_built_in_landscape_takes_a_spectrum():
+    keys = {"length": 3, "selection": 1e-9, "mutation_rate": 0.1, "transitions": False}
+    result = Quasispecies(substitution=[[0, 1], [3, 0]], **keys).run()
+    assert result.mean_distance.item() == pytest.approx(3 * 0.75)
+    with pytest.raises(ValidationError, match="2 rows of 2"):
+        Quasispecies(substitution=[[0, 1]], **keys)

@@ -51,16 +51,19 @@ class OnLandscape(Study):
     transition_bias: Annotated[float, within(POSITIVE)] | None = Field(
         None, description="For nucleotides: a transition's rate over that of each transversion."
     )
+    substitution: tuple[Annotated[tuple[float, ...], within(NON_NEGATIVE)], ...] | None = Field(
+        None, description="A spectrum, as rows: letter j becomes i in proportion to entry (i, j)."
+    )
     full_space: bool = Field(False, description="Solve on all genotypes where classes would do.")
 
     @property
     def on_sequences(self) -> bool:
-        uneven = self.site_rates != (1,) or self.transition_bias is not None
+        uneven = self.site_rates != (1,) or bool(self.transition_bias or self.substitution)
         return self.full_space or uneven or self.landscape in RANDOM
 
     def model(self, seed: int) -> dict[str, Any]:
         """Arguments for `build_landscape`."""
-        keys = {"landscape", "alphabet_size", "radius", "plateau", "site_rates"}
+        keys = {"landscape", "alphabet_size", "radius", "plateau", "site_rates", "substitution"}
         return (
             self.model_dump(mode="json", include=keys)
             | {"full_space": self.on_sequences, "bias": self.transition_bias}
@@ -85,6 +88,11 @@ class OnLandscape(Study):
             raise InputError(f"site_rates: has {len(self.site_rates)} values: give {length}.")
         if self.transition_bias is not None and self.alphabet_size != 4:
             raise InputError("transition_bias: is for nucleotides: set alphabet_size to 4.")
+        size = self.alphabet_size
+        if self.substitution and (
+            self.transition_bias or [*map(len, self.substitution)] != [size] * size
+        ):
+            raise InputError(f"substitution: give {size} rows of {size}, and no transition_bias.")
         if self.landscape == "two_peaks" and self.radius >= length:
             raise InputError("radius: makes the plateau cover the master: keep it below length.")
         if self.landscape == "nk" and any(k % 1 or k >= length for k in ruggedness):

@@ -20,7 +20,7 @@ READING = {
     *("wildtype", "wildtype_fitness", "missing", "alphabet", "spectrum", "codons", "fecundity"),
     "space",
 }
-BUILDING = {"landscape", "length", "selection", "ruggedness", "alphabet_size"}
+BUILDING = {"landscape", "length", "selection", "ruggedness", "alphabet_size", "substitution"}
 Sequence = Annotated[str, Field(pattern=r"^[\w\s*+-]+$")]
 
 

@@ -44,6 +44,7 @@ def build_landscape(
     full_space: bool = False,
     site_rates: Sequence[float] = (1.0,),
     bias: float | None = None,
+    substitution: Sequence[Sequence[float]] | None = None,
 ) -> Landscape:
     """The landscape that a study's keys describe."""
     peak, letters = 1 + selection, {"alphabet_size": alphabet_size}
@@ -65,7 +66,7 @@ def build_landscape(
     }
     options: dict[str, Any] = {
         "site_rates": site_rates,
-        "substitution": None if bias is None else transition_bias(bias),
+        "substitution": substitution if bias is None else transition_bias(bias),
     }
     if landscape in random:
         return SequenceLandscape(random[landscape](), **options)
