@@ -50,6 +50,11 @@ def test_spellings_of_one_landscape(table, text):
     assert landscape.missing.sum() == 1
 
 
+def test_alleles_may_be_named_as_mutations(table):
+    path = table("a,b,w|wt,wt,1|A4G,wt,2.5|A4V,wt,2|wt,E9K,3|A4G,E9K,4")
+    assert read_landscape(path).fitness.shape == (3, 2)
+
+
 def test_the_sequence_na_is_no_gap(table):
     assert read_landscape(table("seq,fitness|AA,1|NA,2|NN,3")).fitness.tolist() == [[1, 0], [2, 3]]
 

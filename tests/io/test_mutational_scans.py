@@ -42,6 +42,9 @@ def factors(landscape):
         "hgvs,score|NP_1.1:p.(Lys2Asn),-1|p.[Lys2Glu;Phe3=],-3|PHE3LEU,0.5|p.Phe3fs,-5|p.F3W,",
         "site,wildtype,mutant,effect,expression|2,K,N,-1,0.5|2,K,E,-3,1.5|3,F,L,0.5,2",
         "mut,Position,wt,score|Asn,2,Lys,-1|Lys,2,Lys,0|Glu,2,Lys,-3|Leu,3,Phe,0.5|Ter,3,Phe,-7",
+        "hgvs_nt,hgvs_pro,scores.score|c.6A>T,p.Lys2Asn,-1|c.4A>G,p.Lys2Glu,-3|c.7T>C,p.Phe3Leu,0.5"
+        "|c.9+1G>A,NA,-4",
+        "name,position,mutant,score|K2N,2,N,-1|K2E,2,E,-3|F3L,3,L,0.5|WT,,,0",
         "pos,aa,fitness|2,K,0|2,N,-1|2,E,-3|3,F,0|3,L,0.5",
         f"site,wildtype,{','.join(AMINO_ACIDS)}|2,K,,,,-3,,,,,,,,-1,,,,,,,,|3,F,,,,,0,,,,,0.5,,,,,,,,,,",
         f",{','.join(AMINO_ACIDS)}|K2,,,,-3,,,,,,,,-1,,,,,,,,|F3,,,,,,,,,,0.5,,,,,,,,,,",
@@ -202,6 +205,7 @@ def test_a_spectrum_and_codons_reach_both_kinds(table):
         ("mutant,score|K2N,-2|K2E,-0.5|F3L,0.1", {}, "negative: if .* logarithms.*log_fitness"),
         ("mutant,score|K2N,8.5|F3L,8.1", {"log_fitness": 10}, "its score with wildtype_fitness"),
         ("mutant,score|" + "|".join(f"A{n}C,{1.3 + n / 50}" for n in range(150)), {}, "relative"),
+        ("mutant,DMS_score,DMS_score_bin|K2N,(1),0|F3L,(2),1", {}, "DMS_score is '.1.'"),
         ("mutant,score|WT,0|K2N,0.5|F3L,0.1", {}, "wild type has fitness 0"),
         ("mutant,score|K2N,0.5|F3L,0.1", {"wildtype": "MAF"}, "do not match"),
         ("mutant,score|K2N,0.5|F3L,0.1", {"wildtype": "no.fasta"}, "there is no file"),

@@ -23,13 +23,13 @@ def _with_word(words: str) -> re.Pattern[str]:
 
 SEQUENCE = re.compile(r"(^|[\W_])(seq(uence)?|geno(type)?|haplotype|variant|mutant)s?$")
 FITNESS = re.compile(r"((log|ln)\w*\W*|(relative|mean)[\W_]*)?fitness\W*")
-SCORE = re.compile(r"((dms|func(tional)?)[\W_]?)?score|effect|phenotypes?")
+SCORE = re.compile(r"((dms|func(tional)?|scores)[\W_]?)?score|effect|phenotypes?")
 LOGARITHM = _with_word(r"(log|ln)(2|10)?(fc|fitness|w)?")
 BARCODE = _with_word("barcodes?|umi")
 # What often stands beside the genotypes and their fitness, and is neither.
 TALLY = r"id|counts?|reads|coverage|depth|n_?mut\w*|mutations|distance|hamming"
 ERROR = r"s\.?[de]|sem|std?(dev|err)?|sigma|var(iance)?|err(or)?|ci|[pq]\W?_?val(ue)?"
-NO_FITNESS = _with_word(f"{TALLY}|n|{ERROR}")
+NO_FITNESS = _with_word(f"{TALLY}|n|bin|{ERROR}")
 SETTING = "env(ironment)?|condition|treatment|drug|dose|conc(entration)?|temp(erature)?|medi(um|a)"
 NO_LOCUS = _with_word(rf"{TALLY}|rep(licate)?s?|batch|run|plate|notes?|{SETTING}")
 CONDITION = re.compile(
@@ -86,7 +86,7 @@ def _fitness_column(frame: pd.DataFrame) -> str:
         choice = [name for name in measured if not is_called(name, NO_FITNESS)]
         if len(choice) != 1:
             choice = (
-                [name for name in numeric if SCORE.fullmatch(folded(name))]
+                [name for name in frame if SCORE.fullmatch(folded(name))]
                 or choice
                 or [name for name in numeric if name in measured or frame[name].nunique() > 2]
                 or numeric
@@ -105,10 +105,10 @@ def _fitness_column(frame: pd.DataFrame) -> str:
 
 
 def _is_bookkeeping(column: pd.Series) -> bool:
-    """Errors, or the row numbers that pandas and R save without a name."""
+    """Errors, counts of mutations, classes, or the nameless row numbers of pandas and R."""
     if column.name == "column_1" and column.dtype.kind in "if":
         return bool((column.diff().dropna() == 1).all())
-    return bool(re.fullmatch(f"{ERROR}|id", folded(column.name)))
+    return bool(re.fullmatch(rf"{ERROR}|id|n(um)?_?(ham|mut)\w*|\w+_bin", folded(column.name)))
 
 
 def _mostly_numbers(column: pd.Series) -> bool:

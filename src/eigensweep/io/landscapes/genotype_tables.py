@@ -33,7 +33,7 @@ def read_genotypes(
         ]  # genotypes such as NA and 1E3 are text
     measured, valueless = _rows(frame, loci, numbers, notes)
     wildtype = given_wildtype(options) or (
-        marked_wildtype(measured, *loci) if len(loci) == 1 else None
+        marked_wildtype(pd.concat([measured, valueless]), *loci) if len(loci) == 1 else None
     )
     spelt = [measured[loci], valueless[loci]]
     if wildtype:

@@ -44,12 +44,14 @@ class OtherEditError(Exception):
 
 def read_mutation_lists(table: Table, options: Options, notes: list[str]) -> Variants | None:
     """The variants, if a column lists mutations."""
-    if (column := _column_of_lists(table.frame, options)) is None:
+    if (column := column_of_lists(table.frame, options)) is None:
         return None
     numbers = number_columns(table, [column], options)
     notes.insert(0, f"Mutations are read from {column}, and fitness from {numbers[0]}.")
     frame = with_values(table.frame, numbers)
     cells = frame[column].fillna("").astype(str)
+    if cells.iloc[:1000].str.contains(r"\b[cgnp]\.").mean() > 0.5:
+        cells = cells.replace(["", "NA"], "p.?")  # HGVS says nothing of an intron's protein
     parsed = _parsed(cells, notes)
     frame, lists = frame.loc[list(parsed)], list(parsed.values())
     first_lines = {change: line for line in reversed(parsed) for change in parsed[line]}
@@ -106,8 +108,8 @@ def _change(token: str) -> Change | None:
 def _hgvs(token: str) -> Change | None:
     from mavehgvs import MaveHgvsParseError, Variant
 
-    if CODE.match(token.replace("*", "Ter", 1)) and not token[1].isdigit():
-        spelt = "p." + CODE.sub(lambda code: code[0].title(), token.replace("*", "Ter"))
+    if CODE.match(named := token.replace("*", "Ter")):
+        spelt = "p." + CODE.sub(lambda code: code[0].title(), named)
     else:
         spelt = "c." + (token.upper().replace("U", "T") if ">" in token else token)
     try:
@@ -138,35 +140,36 @@ def _parsed(cells: pd.Series, notes: list[str]) -> dict[int, list[Change]]:
             ) from None
     if others:
         notes.append(
-            f"{len(others):,} rows with other changes than substitutions, such as "
+            f"{len(others):,} rows that name no plain substitutions, such as "
             f"{others[0][:40]}, were set aside."
         )
     return parsed
 
 
-def _column_of_lists(frame: pd.DataFrame, options: Options) -> str | None:
+def column_of_lists(frame: pd.DataFrame, options: Options) -> str | None:
     """Of several, the one with the most mutations, and one of amino acids before one of codons."""
     names = list(frame) if options.genotype is None else named_loci(frame, options.genotype)
     if options.genotype is not None and len(names) > 1:
         return None
     sample = frame[names].iloc[:: len(frame) // 200 + 1].select_dtypes(["object", "string"])
-    counts = {name: _lists_among(sample[name].dropna().tolist()) for name in sample}
-    # Alleles such as A42G, one column for each locus, are few.
-    choice = [name for name, count in counts.items() if count > 1 or (count and len(frame) < 3)]
-    return min(choice, key=lambda name: (is_called(name, CODONS), -counts[name]), default=None)
+    found = {name: changes for name in sample if (changes := _changes_in(sample[name].dropna()))}
+    if len(found) > 1 and all(len({each.position for each in row}) == 1 for row in found.values()):
+        return None  # one column for each locus, with alleles such as A42G
+    choice = [name for name in found if len(found[name]) > 1 or len(frame) < 3]
+    return min(choice, key=lambda name: (is_called(name, CODONS), -len(found[name])), default=None)
 
 
-def _lists_among(cells: list[str]) -> int:
-    """How many different cells list substitutions, if that is what the column is for."""
-    lists, failures = set(), 0
-    for cell in map(str, cells):
+def _changes_in(cells: pd.Series) -> set[Change]:
+    """The substitutions that a column lists, if that is what it is for."""
+    changes, failures = set(), 0
+    for cell in map(str, cells.tolist()):
         try:
-            lists.add(cell if mutations(cell) else "")
+            changes.update(mutations(cell))
         except OtherEditError:
             pass
         except ValueError:
             failures += 1
-    return len(lists - {""}) if 2 * failures < len(cells) else 0
+    return changes if 2 * failures < len(cells) else set()
 
 
 def _positions(labels: set[str]) -> dict[str, Hashable]:
@@ -181,7 +184,9 @@ def _with_flanks(variants: Variants, frame: pd.DataFrame) -> Variants:
     first = variants.changes[variants.changes.row == 0]
     letters = variants.wildtype | dict(zip(first.position.tolist(), first.letter, strict=True))
     for name, cell in frame.loc[variants.values.index[0]].items():
-        is_sequence = is_called(name, SEQUENCE) and re.fullmatch(r"[A-Za-z*]+", str(cell))
+        is_sequence = (
+            is_called(name, SEQUENCE) and isinstance(cell, str) and cell.rstrip("*").isalpha()
+        )
         if is_sequence and (whole := aligned(cell, letters)):
             return replace(variants, wildtype=whole | variants.wildtype)
     return variants

@@ -11,6 +11,7 @@ from eigensweep.io.landscapes.alphabets import MARKS, one_letter, real_alphabet
 from eigensweep.io.landscapes.columns import NO_LOCUS, is_called, named_loci, number_columns
 from eigensweep.io.landscapes.genotypes import allele
 from eigensweep.io.landscapes.libraries import Variants, changes_table, wildtype_letters
+from eigensweep.io.landscapes.mutation_lists import column_of_lists
 from eigensweep.io.landscapes.options import Options
 from eigensweep.io.landscapes.rows import check_filled, one_row_each, with_values
 from eigensweep.io.tables import Table
@@ -60,7 +61,7 @@ def _columns(frame: pd.DataFrame, options: Options) -> list[str]:
     places = [name for name in choice if POSITION.fullmatch(folded(name))]
     if not places and 0 < len(lettered) <= 2:
         places = [name for name in choice if _could_be_positions(frame[name], frame[lettered])]
-    places = [name for name in places if frame[name].notna().mean() > 0.9]
+    places = [name for name in places if frame[name].notna().mean() > 0.5]
     mutants = [name for name in lettered if name in named and not is_called(name, WILD_TYPE)]
     if not (places and mutants):
         return []
@@ -70,7 +71,8 @@ def _columns(frame: pd.DataFrame, options: Options) -> list[str]:
     wild = [name for name in lettered if is_called(name, WILD_TYPE)] or [
         name for name in lettered if name != mutant and variety[name] < 2 <= frame[name].nunique()
     ]
-    return [places[0], mutant, *wild[:1]]
+    is_tidy = frame[places[0]].notna().all() and _letters(frame[mutant]).str.len().max() == 1
+    return [places[0], mutant, *wild[:1]] if is_tidy or not column_of_lists(frame, options) else []
 
 
 def _holds_letters(column: pd.Series) -> bool:
