@@ -119,6 +119,8 @@ def test_conditions_and_replicates(table):
         0.3
     )
     assert read_landscape(path, condition=["rep=1", "hot"]).fitness[0, 1] == 0.2
+    path = table("condition,mutant,a,b|hot,A1C,0.2,0.7|cold,A1C,9,8|hot,C2G,1,1")
+    assert read_landscape(path, condition="hot", fitness=3).fitness[0, 1] == 0.2
     with pytest.raises(InputError, match="choose from condition=hot; condition=cold"):
         read_landscape(path, condition="warm")
 
@@ -206,6 +208,8 @@ def test_a_spectrum_and_codons_reach_both_kinds(table):
         ("mutant,score|K2N,8.5|F3L,8.1", {"log_fitness": 10}, "its score with wildtype_fitness"),
         ("mutant,score|" + "|".join(f"A{n}C,{1.3 + n / 50}" for n in range(150)), {}, "relative"),
         ("mutant,DMS_score,DMS_score_bin|K2N,(1),0|F3L,(2),1", {}, "DMS_score is '.1.'"),
+        ("mutant,score|A1C,0.5|G2T,0.1", {"codons": True}, "seem to be nucleotides"),
+        ("mutant,hot,cold|K2N,0.5,1.5|F3L,0.1,2.5", {"condition": "hot"}, "give fitness='hot'"),
         ("mutant,score|WT,0|K2N,0.5|F3L,0.1", {}, "wild type has fitness 0"),
         ("mutant,score|K2N,0.5|F3L,0.1", {"wildtype": "MAF"}, "do not match"),
         ("mutant,score|K2N,0.5|F3L,0.1", {"wildtype": "no.fasta"}, "there is no file"),

@@ -21,7 +21,7 @@ READING = {
     "space",
 }
 BUILDING = {"landscape", "length", "selection", "ruggedness", "alphabet_size", "substitution"}
-Sequence = Annotated[str, Field(pattern=r"^[\w\s*+-]+$")]
+Letters = Annotated[str, Field(pattern=r"^[\w\s*+-]+$")]
 
 
 class Quasispecies(OnLandscape):
@@ -49,7 +49,7 @@ class Quasispecies(OnLandscape):
     )
     log_fitness: Literal["e", 2, 10] | None = Field(None, description="The base of logarithms.")
     floor: float | None = Field(None, description="Lower scores are raised to this.")
-    wildtype: InputFile | Sequence | None = Field(
+    wildtype: InputFile | Letters | None = Field(
         None, description="A FASTA file, or the sequence.", union_mode="left_to_right"
     )
     wildtype_fitness: float | None = Field(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.genotypes import allele
-from eigensweep.io.landscapes.options import Column, Options
+from eigensweep.io.landscapes.options import Column, LandscapeOptions
 from eigensweep.io.tables import Table
 from eigensweep.names import find_column, folded
 from eigensweep.spelling import option
@@ -26,6 +26,9 @@ FITNESS = re.compile(r"((log|ln)\w*\W*|(relative|mean)[\W_]*)?fitness\W*")
 SCORE = re.compile(r"((dms|func(tional)?|scores)[\W_]?)?score|effect|phenotypes?")
 LOGARITHM = _with_word(r"(log|ln)(2|10)?(fc|fitness|w)?")
 BARCODE = _with_word("barcodes?|umi")
+POSITION = re.compile(
+    r"(\w+[\W_])?(aa)?(pos(ition)?|site|resi(due)?|resnum)([\W_]?(num(ber)?|id|aa|nt))?"
+)
 # What often stands beside the genotypes and their fitness, and is neither.
 TALLY = r"id|counts?|reads|coverage|depth|n_?mut\w*|mutations|distance|hamming"
 ERROR = r"s\.?[de]|sem|std?(dev|err)?|sigma|var(iance)?|err(or)?|ci|[pq]\W?_?val(ue)?"
@@ -38,7 +41,7 @@ CONDITION = re.compile(
 )
 
 
-def number_columns(table: Table, loci: list[str], options: Options) -> list[str]:
+def number_columns(table: Table, loci: list[str], options: LandscapeOptions) -> list[str]:
     """The column of fitness, then that of any mortality."""
     frame = table.frame
     deaths = [] if options.mortality is None else [_named(frame, options.mortality, "mortality")]

@@ -8,18 +8,20 @@ import numpy as np
 from eigensweep.arrays import Floats, Integers
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.alphabets import given_letters, real_alphabet
-from eigensweep.io.landscapes.genotypes import Site
-from eigensweep.io.landscapes.libraries import Genotypes
+from eigensweep.io.landscapes.genotypes import Locus
+from eigensweep.io.landscapes.libraries import GenotypeLibrary
 from eigensweep.io.landscapes.measured import MeasuredLandscape
-from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.io.landscapes.scores import as_fitness, describe_scale
 from eigensweep.io.landscapes.spectra import substitution
-from eigensweep.quasispecies import SequenceLandscape
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
 from eigensweep.quasispecies.sequences.space import MAX_GENOTYPES, SITES, check_space
 from eigensweep.spelling import option
 
 
-def on_full_space(library: Genotypes, options: Options, notes: list[str]) -> MeasuredLandscape:
+def on_full_space(
+    library: GenotypeLibrary, options: LandscapeOptions, notes: list[str]
+) -> MeasuredLandscape:
     scores, *deaths = (library.values[name] for name in library.values)
     fitness = as_fitness(scores, options)
     by_position, alphabet = _with_alphabet(library.sites, options)
@@ -57,8 +59,8 @@ def on_full_space(library: Genotypes, options: Options, notes: list[str]) -> Mea
 
 
 def _with_alphabet(
-    sites: dict[Hashable, Site], options: Options
-) -> tuple[dict[Hashable, Site], list[str] | None]:
+    sites: dict[Hashable, Locus], options: LandscapeOptions
+) -> tuple[dict[Hashable, Locus], list[str] | None]:
     """The sites with the letters that need a place in the array, and all that mutation makes."""
     varying = {at: site for at, site in sites.items() if len(site.letters) > 1}
     seen = {letter for site in varying.values() for letter in site.letters}
@@ -83,7 +85,7 @@ def _with_alphabet(
     }, alphabet
 
 
-def _without_long_flanks(sites: dict[Hashable, Site], notes: list[str]) -> list[Site]:
+def _without_long_flanks(sites: dict[Hashable, Locus], notes: list[str]) -> list[Locus]:
     """Sites that never vary stay in the names, unless the sequences are very long."""
     varying = {at: site for at, site in sites.items() if len(site.letters) > 1}
     if not varying:
@@ -95,7 +97,7 @@ def _without_long_flanks(sites: dict[Hashable, Site], notes: list[str]) -> list[
 
 
 def _lethal_ancestor(
-    landscape: SequenceLandscape, index: Integers, fitness: Floats, options: Options
+    landscape: SequenceLandscape, index: Integers, fitness: Floats, options: LandscapeOptions
 ) -> list[str]:
     """Logarithms relative to an ancestor that all others surpass look like plain fitness."""
     if (

@@ -9,9 +9,9 @@ from eigensweep.arrays import Integers
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.alphabets import given_letters
 from eigensweep.io.landscapes.columns import genotype_columns, named_loci, number_columns
-from eigensweep.io.landscapes.genotypes import Site, allele, read_sites
-from eigensweep.io.landscapes.libraries import Genotypes
-from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.genotypes import Locus, allele, read_sites
+from eigensweep.io.landscapes.libraries import GenotypeLibrary
+from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.io.landscapes.rows import check_filled, one_row_each, with_values
 from eigensweep.io.landscapes.wildtype import given_wildtype, marked_wildtype
 from eigensweep.io.tables import Table
@@ -19,8 +19,11 @@ from eigensweep.spelling import option
 
 
 def read_genotypes(
-    table: Table, with_text: Callable[[list[str]], Table], options: Options, notes: list[str]
-) -> Genotypes:
+    table: Table,
+    with_text: Callable[[list[str]], Table],
+    options: LandscapeOptions,
+    notes: list[str],
+) -> GenotypeLibrary:
     """`with_text` reads the table again, and keeps the columns that it is given as text."""
     frame = table.frame
     loci = [] if options.genotype is None else named_loci(frame, options.genotype)
@@ -43,9 +46,9 @@ def read_genotypes(
     rows, own = slice(len(measured)), variant[-1] if wildtype else -1
     values, first = one_row_each(measured, variant[rows], numbers, loci, options, notes, own)
     numbered = dict(enumerate(sites, start=1))
-    return Genotypes(
+    return GenotypeLibrary(
         values,
-        {at: Site(site.letters, site.codes[rows][first]) for at, site in numbered.items()},
+        {at: Locus(site.letters, site.codes[rows][first]) for at, site in numbered.items()},
         {at: site.letters[site.codes[-1]] for at, site in numbered.items()} if wildtype else None,
     )
 

@@ -21,22 +21,22 @@ ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 
 
 @dataclass(frozen=True)
-class Site:
+class Locus:
     """Row r of the table has the letter `letters[codes[r]]`."""
 
     letters: list[str]
     codes: Integers
 
-    def spelt(self, spellings: list[str], letters: list[str] | None = None) -> "Site":
+    def spelt(self, spellings: list[str], letters: list[str] | None = None) -> "Locus":
         """With each letter respelt, in the order of `letters` or else sorted."""
         letters = letters or sorted(set(spellings))
-        return Site(letters, np.array([letters.index(each) for each in spellings])[self.codes])
+        return Locus(letters, np.array([letters.index(each) for each in spellings])[self.codes])
 
     def first_row(self, letter: str) -> int:
         return int((self.codes == self.letters.index(letter)).argmax())
 
 
-def read_sites(columns: pd.DataFrame, alphabet: str | None, notes: list[str]) -> list[Site]:
+def read_sites(columns: pd.DataFrame, alphabet: str | None, notes: list[str]) -> list[Locus]:
     """The sites of one column of sequences, or of one column per locus."""
     if columns.shape[1] == 1:
         sites = _of_sequences(columns.iloc[:, 0], notes)
@@ -64,12 +64,12 @@ def allele(value: object) -> str:
     return str(value).removesuffix(".0") or "0"
 
 
-def _of_alleles(cells: Any) -> Site:
+def _of_alleles(cells: Any) -> Locus:
     codes, values = pd.factorize(cells)
-    return Site(list(map(allele, values)), codes)
+    return Locus(list(map(allele, values)), codes)
 
 
-def _of_sequences(column: pd.Series, notes: list[str]) -> list[Site]:
+def _of_sequences(column: pd.Series, notes: list[str]) -> list[Locus]:
     words = list(map(allele, column.tolist()))
     _refuse_wild_type_label(words, column.index)
     if not any(THREE_LETTER_CODE.sub("", word).strip(" -_") for word in words[:1000]):
@@ -83,7 +83,7 @@ def _of_sequences(column: pd.Series, notes: list[str]) -> list[Site]:
     else:
         _check_lengths(lengths, words, column.index)
     points = np.array(words).view(np.int32).reshape(len(words), -1)
-    return [Site(list(map(chr, found)), codes) for codes, found in map(pd.factorize, points.T)]
+    return [Locus(list(map(chr, found)), codes) for codes, found in map(pd.factorize, points.T)]
 
 
 def _refuse_wild_type_label(words: list[str], lines: pd.Index) -> None:
@@ -128,7 +128,7 @@ def _in_one_case(letters: list[str]) -> list[str]:
     ]
 
 
-def _refuse_unknown_letters(sites: list[Site], lines: pd.Index) -> None:
+def _refuse_unknown_letters(sites: list[Locus], lines: pd.Index) -> None:
     """Marks of an unread site, and T beside U, would pass for further letters."""
     used = {letter for site in sites for letter in site.letters}
     nucleic = used - UNKNOWN <= {*NUCLEOTIDES, *"N-"} and len(used & NUCLEOTIDES) > 3
@@ -148,7 +148,7 @@ def _refuse_unknown_letters(sites: list[Site], lines: pd.Index) -> None:
             )
 
 
-def _refuse_stray_letters(sites: list[Site], lines: pd.Index) -> None:
+def _refuse_stray_letters(sites: list[Locus], lines: pd.Index) -> None:
     """A slip in one row of a nearly full table would add many lethal genotypes."""
     counts = [np.bincount(site.codes) for site in sites]
     usual = [np.count_nonzero(count > 1) for count in counts]

@@ -1,6 +1,7 @@
 """The two forms of a library: whole genotypes, or changes to a wild type."""
 
 import math
+import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -10,22 +11,23 @@ import pandas as pd
 
 from eigensweep.arrays import Integers
 from eigensweep.errors import InputError
-from eigensweep.io.landscapes.genotypes import Site
-from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.genotypes import Locus
+from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.io.landscapes.rows import choose_between
 from eigensweep.io.landscapes.scores import wildtype_score
 from eigensweep.io.landscapes.wildtype import aligned, given_wildtype
+from eigensweep.quasispecies.sequences.space import check_space
 from eigensweep.spelling import option
 
 SPREAD = 0.75  # of the mutations that a genotype drawn evenly from the space would carry
 
 
 @dataclass(frozen=True)
-class Genotypes:
+class GenotypeLibrary:
     """Row r of `values`, whose first column is the score, has each site's letter `codes[r]`."""
 
     values: pd.DataFrame
-    sites: dict[Hashable, Site]
+    sites: dict[Hashable, Locus]
     wildtype: dict[Hashable, str] | None = None
 
     @property
@@ -38,7 +40,7 @@ class Genotypes:
         words = any(len(letter) > 1 for site in self.sites.values() for letter in site.letters)
         return words or 2 * len(self.values) >= self.space or self.as_variants().is_combinatorial
 
-    def as_variants(self) -> "Variants":
+    def as_variants(self) -> "VariantLibrary":
         """Without a wild type, as changes to the commonest letters."""
         wildtype = self.wildtype or {
             at: site.letters[np.bincount(site.codes).argmax()] for at, site in self.sites.items()
@@ -48,11 +50,13 @@ class Genotypes:
             letters = np.array(site.letters, object)
             (rows,) = (letters != wildtype[position])[site.codes].nonzero()
             parts.append(changes_table(rows, position, letters[site.codes[rows]]))
-        return Variants(self.values, pd.concat(parts), wildtype, is_consensus=not self.wildtype)
+        return VariantLibrary(
+            self.values, pd.concat(parts), wildtype, is_consensus=not self.wildtype
+        )
 
 
 @dataclass(frozen=True)
-class Variants:
+class VariantLibrary:
     """Each row of `changes` gives the variant in a `row` of `values` a `letter` at a `position`."""
 
     values: pd.DataFrame
@@ -90,7 +94,7 @@ class Variants:
         too_few_to_fit = self.is_consensus and len(self.values) <= sum(sizes) - len(sizes)
         return too_few_to_fit or 1000 * len(self.values) >= math.prod(sizes)
 
-    def placed(self, options: Options) -> Self:
+    def placed(self, options: LandscapeOptions) -> Self:
         """With the wild type that the options give."""
         if (sequence := given_wildtype(options)) is None:
             return self
@@ -102,7 +106,7 @@ class Variants:
             )
         return replace(self, wildtype=wildtype)
 
-    def with_wildtype_row(self, options: Options, notes: list[str]) -> Self:
+    def with_wildtype_row(self, options: LandscapeOptions, notes: list[str]) -> Self:
         """A wild type is never lethal for want of a row."""
         values, rows = self.values.astype(float), self.counts == 0
         score = options.wildtype_fitness
@@ -114,19 +118,26 @@ class Variants:
             values.iloc[rows, 0] = score
         return replace(self, values=values)
 
-    def as_genotypes(self) -> Genotypes:
+    def as_genotypes(self) -> GenotypeLibrary:
         if "" in self.wildtype.values():
             raise InputError(
                 f"the full space needs a wild type: give it with {option('wildtype')}."
             )
+        check_space([len(each) for each in self.alphabets.values() if len(each) > 1], "genotypes")
         unchanged = np.broadcast_to(0, len(self.values))
-        sites = {at: Site([letter], unchanged) for at, letter in self.wildtype.items()}
+        sites = {at: Locus([letter], unchanged) for at, letter in self.wildtype.items()}
         for position, changes in self.changes.groupby("position"):
             letters = sorted({*changes.letter, self.wildtype[position]})
             codes = np.full(len(self.values), letters.index(self.wildtype[position]))
             codes[changes.row] = pd.Index(letters).get_indexer(changes.letter)
-            sites[position] = Site(letters, codes)
-        return Genotypes(self.values, sites, self.wildtype)
+            sites[position] = Locus(letters, codes)
+        return GenotypeLibrary(self.values, sites, self.wildtype)
+
+
+def as_positions(labels: list[str]) -> list[Hashable]:
+    """Whole numbers, unless one is like 214a."""
+    whole = all(re.fullmatch(r"-?\d+", label) for label in labels)
+    return [int(label) if whole else label for label in labels]
 
 
 def changes_table(row: Iterable[int], position: Any, letter: Iterable[str]) -> pd.DataFrame:

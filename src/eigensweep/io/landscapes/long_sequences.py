@@ -9,20 +9,20 @@ from numpy.typing import NDArray
 from eigensweep.arrays import Floats, Integers
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.alphabets import MARKS, given_letters, real_alphabet
-from eigensweep.io.landscapes.libraries import Variants
+from eigensweep.io.landscapes.libraries import VariantLibrary
 from eigensweep.io.landscapes.measured import MeasuredLandscape
-from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.io.landscapes.scores import as_fitness, describe_scale
 from eigensweep.io.landscapes.spectra import substitution
-from eigensweep.quasispecies import IndependentSites
 from eigensweep.quasispecies.mutation import AMINO_ACIDS
+from eigensweep.quasispecies.sites.landscape import IndependentSites
 from eigensweep.spelling import option
 
 DEAD = 0.01  # in a fit of logarithms, the share of the wild type's fitness that stands for 0
 
 
 def on_independent_sites(
-    library: Variants, options: Options, notes: list[str]
+    library: VariantLibrary, options: LandscapeOptions, notes: list[str]
 ) -> MeasuredLandscape:
     if options.mortality is not None or options.growth_rates:
         raise InputError(f"mortality and growth rates need {option('space', 'full')}.")
@@ -84,13 +84,13 @@ def on_independent_sites(
         1, f"{len(positions):,} sites were measured, and have {len(alphabet)} letters each."
     )
     if library.is_consensus:
-        notes.append(f"The commonest letter of each site stands for the {option('wildtype')}.")
+        notes.append(f"No {option('wildtype')} is given, so the commonest letters stand for it.")
     if constant := len(library.wildtype) - len(positions):
         assumed.append(f"Sites without a measured substitution are left out: {constant:,}.")
     return replace(MeasuredLandscape.assuming(landscape, assumed, notes), explained=explained)
 
 
-def _alphabet(library: Variants, options: Options) -> list[str]:
+def _alphabet(library: VariantLibrary, options: LandscapeOptions) -> list[str]:
     if given := given_letters(options):
         return list(dict.fromkeys(given.upper()))
     sites = set(map(frozenset, library.alphabets.values()))
@@ -101,7 +101,7 @@ def _alphabet(library: Variants, options: Options) -> list[str]:
     return list(AMINO_ACIDS) if is_protein else sorted(letters)
 
 
-def _within(library: Variants, alphabet: list[str], notes: list[str]) -> Variants:
+def _within(library: VariantLibrary, alphabet: list[str], notes: list[str]) -> VariantLibrary:
     """Without the variants that no substitution among these letters makes."""
     changes = library.changes
     outside = [at for at, letter in library.wildtype.items() if letter not in ("", *alphabet)]
@@ -142,7 +142,7 @@ def _fitted(
     return np.exp(fit.effects), np.exp(fit.intercept), explained
 
 
-def _fill(factors: Floats, own: NDArray[np.bool_], level: float, options: Options) -> str:
+def _fill(factors: Floats, own: NDArray[np.bool_], level: float, options: LandscapeOptions) -> str:
     """Fill the gaps over (site, letter), of which `own` marks the wild type, and say how."""
     scored = factors[own & ~np.isnan(factors)]
     factors[own & np.isnan(factors)] = np.median(scored) if scored.size else 1

@@ -10,13 +10,16 @@ from numpy.typing import ArrayLike
 
 from eigensweep.errors import InputError
 from eigensweep.progress import shown_by
-from eigensweep.quasispecies import IndependentSites, SequenceLandscape, find_transitions, scan
 from eigensweep.quasispecies.extinction import (
     extinction_variables,
     load_variables,
     locate_extinction,
 )
 from eigensweep.quasispecies.limits import Convention
+from eigensweep.quasispecies.scans import scan
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
+from eigensweep.quasispecies.sites.landscape import IndependentSites
+from eigensweep.quasispecies.transitions import find_transitions
 from eigensweep.spelling import option
 
 

@@ -12,8 +12,13 @@ import pandas as pd
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.alphabets import ONE_LETTER, one_letter
 from eigensweep.io.landscapes.columns import SEQUENCE, is_called, named_loci, number_columns
-from eigensweep.io.landscapes.libraries import Variants, changes_table, wildtype_letters
-from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.libraries import (
+    VariantLibrary,
+    as_positions,
+    changes_table,
+    wildtype_letters,
+)
+from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.io.landscapes.rows import one_row_each, with_values
 from eigensweep.io.landscapes.wildtype import aligned
 from eigensweep.io.tables import Table
@@ -32,7 +37,7 @@ CODE = re.compile("|".join(ONE_LETTER.keys() - {"STOP", "DEL"}), re.I)
 CODONS = re.compile(r"(^|[\W_])(codons?|nt|dna|nuc(leotide)?s?|splice)($|[\W_])")
 
 
-class Change(NamedTuple):
+class Substitution(NamedTuple):
     position: str
     wildtype: str
     letter: str
@@ -42,7 +47,9 @@ class OtherEditError(Exception):
     """A valid mutation that is no substitution: an insertion or a frameshift, say."""
 
 
-def read_mutation_lists(table: Table, options: Options, notes: list[str]) -> Variants | None:
+def read_mutation_lists(
+    table: Table, options: LandscapeOptions, notes: list[str]
+) -> VariantLibrary | None:
     """The variants, if a column lists mutations."""
     if (column := column_of_lists(table.frame, options)) is None:
         return None
@@ -56,7 +63,7 @@ def read_mutation_lists(table: Table, options: Options, notes: list[str]) -> Var
     frame, lists = frame.loc[list(parsed)], list(parsed.values())
     first_lines = {change: line for line in reversed(parsed) for change in parsed[line]}
     stated = pd.DataFrame(
-        list(first_lines), list(first_lines.values()), Change._fields
+        list(first_lines), list(first_lines.values()), Substitution._fields
     ).sort_index()
     if (stated.letter == stated.wildtype).all():
         raise InputError(f"{column}: has no substitution with a score: name another column.")
@@ -77,11 +84,11 @@ def read_mutation_lists(table: Table, options: Options, notes: list[str]) -> Var
         for each in key
     ]
     ordered = {position: wildtype[position] for position in positions.values()}
-    variants = Variants(values, changes_table(*zip(*sorted(rows), strict=True)), ordered)
+    variants = VariantLibrary(values, changes_table(*zip(*sorted(rows), strict=True)), ordered)
     return _with_flanks(variants, frame).placed(options)
 
 
-def mutations(cell: str) -> list[Change]:
+def mutations(cell: str) -> list[Substitution]:
     """The substitutions in a cell. Raises ValueError if it is no list of mutations."""
     if WILD_TYPE.fullmatch(cell):
         return []
@@ -93,19 +100,19 @@ def mutations(cell: str) -> list[Change]:
 
 
 @cache
-def _change(token: str) -> Change | None:
+def _change(token: str) -> Substitution | None:
     if SYNONYMOUS.fullmatch(token):
         return None
     if found := re.fullmatch(r"([A-Z])(\d+)del", token, re.I):
-        return Change(found[2], found[1].upper(), "-")
+        return Substitution(found[2], found[1].upper(), "-")
     if OTHER_EDIT.fullmatch(token):
         raise OtherEditError
     if found := SHORT.fullmatch(token):
-        return Change(found[2].lower(), found[1].upper(), one_letter(found[3]))
+        return Substitution(found[2].lower(), found[1].upper(), one_letter(found[3]))
     return _hgvs(token)
 
 
-def _hgvs(token: str) -> Change | None:
+def _hgvs(token: str) -> Substitution | None:
     from mavehgvs import MaveHgvsParseError, Variant
 
     if CODE.match(named := token.replace("*", "Ter")):
@@ -121,12 +128,12 @@ def _hgvs(token: str) -> Change | None:
     if variant.variant_type != "sub":
         raise OtherEditError
     before, after = cast("tuple[str, str]", variant.sequence)
-    return Change(
+    return Substitution(
         str(variant.positions).removeprefix(before), one_letter(before), one_letter(after)
     )
 
 
-def _parsed(cells: pd.Series, notes: list[str]) -> dict[int, list[Change]]:
+def _parsed(cells: pd.Series, notes: list[str]) -> dict[int, list[Substitution]]:
     parsed, others = {}, []
     for line, cell in zip(cells.index.tolist(), cells.tolist(), strict=True):
         try:
@@ -146,7 +153,7 @@ def _parsed(cells: pd.Series, notes: list[str]) -> dict[int, list[Change]]:
     return parsed
 
 
-def column_of_lists(frame: pd.DataFrame, options: Options) -> str | None:
+def column_of_lists(frame: pd.DataFrame, options: LandscapeOptions) -> str | None:
     """Of several, the one with the most mutations, and one of amino acids before one of codons."""
     names = list(frame) if options.genotype is None else named_loci(frame, options.genotype)
     if options.genotype is not None and len(names) > 1:
@@ -159,7 +166,7 @@ def column_of_lists(frame: pd.DataFrame, options: Options) -> str | None:
     return min(choice, key=lambda name: (is_called(name, CODONS), -len(found[name])), default=None)
 
 
-def _changes_in(cells: pd.Series) -> set[Change]:
+def _changes_in(cells: pd.Series) -> set[Substitution]:
     """The substitutions that a column lists, if that is what it is for."""
     changes, failures = set(), 0
     for cell in map(str, cells.tolist()):
@@ -173,13 +180,11 @@ def _changes_in(cells: pd.Series) -> set[Change]:
 
 
 def _positions(labels: set[str]) -> dict[str, Hashable]:
-    """In order, and as numbers unless one is like 214a."""
     ordered = sorted(labels, key=lambda label: (int(re.findall(r"-?\d+", label)[0]), label))
-    whole = all(re.fullmatch(r"-?\d+", label) for label in labels)
-    return {label: int(label) if whole else label for label in ordered}
+    return dict(zip(ordered, as_positions(ordered), strict=True))
 
 
-def _with_flanks(variants: Variants, frame: pd.DataFrame) -> Variants:
+def _with_flanks(variants: VariantLibrary, frame: pd.DataFrame) -> VariantLibrary:
     """With the rest of the wild type, if a column spells the variants out, as ProteinGym's does."""
     first = variants.changes[variants.changes.row == 0]
     letters = variants.wildtype | dict(zip(first.position.tolist(), first.letter, strict=True))

@@ -21,7 +21,7 @@ Column = str | int
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class LandscapeOptions:
     genotype: Column | Sequence[Column] | None = None
     fitness: Column | None = None
     mortality: Column | None = None

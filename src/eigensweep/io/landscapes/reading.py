@@ -8,15 +8,16 @@ from typing import Any
 from eigensweep.errors import InputError, check_kind
 from eigensweep.io.landscapes.full_space import on_full_space
 from eigensweep.io.landscapes.genotype_tables import read_genotypes
-from eigensweep.io.landscapes.libraries import Genotypes, Variants
+from eigensweep.io.landscapes.libraries import GenotypeLibrary, VariantLibrary
 from eigensweep.io.landscapes.long_sequences import on_independent_sites
 from eigensweep.io.landscapes.measured import MeasuredLandscape
 from eigensweep.io.landscapes.mutation_lists import read_mutation_lists
-from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.io.landscapes.rows import in_condition
 from eigensweep.io.landscapes.site_tables import read_site_table
 from eigensweep.io.tables import Table, load_table
-from eigensweep.quasispecies import IndependentSites, SequenceLandscape
+from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
+from eigensweep.quasispecies.sites.landscape import IndependentSites
 from eigensweep.spelling import option
 
 
@@ -93,7 +94,7 @@ def read_measured(path: str | Path, **options: Any) -> MeasuredLandscape:
     'Genotypes are read from sequence, and fitness from fitness.'
     """
     check_kind(path, str | PathLike, "path", "the name of a file")
-    chosen = Options(**options)
+    chosen = LandscapeOptions(**options)
 
     def load(text_columns: list[str]) -> Table:
         return load_table(
@@ -120,10 +121,10 @@ def read_measured(path: str | Path, **options: Any) -> MeasuredLandscape:
 
 
 def _landscape(
-    library: Genotypes | Variants, options: Options, notes: list[str]
+    library: GenotypeLibrary | VariantLibrary, options: LandscapeOptions, notes: list[str]
 ) -> MeasuredLandscape:
     is_full = library.is_combinatorial if options.full_space is None else options.full_space
-    if isinstance(library, Genotypes):
+    if isinstance(library, GenotypeLibrary):
         if is_full and not library.wildtype:
             if options.wildtype_fitness is not None:
                 raise InputError(f"no wild type is marked: give it with {option('wildtype')}.")

@@ -10,37 +10,39 @@ from eigensweep.arrays import Integers
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.columns import CONDITION, is_called, listed
 from eigensweep.io.landscapes.genotypes import allele
-from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.names import folded
 from eigensweep.spelling import option
 
 
-def in_condition(frame: pd.DataFrame, options: Options, notes: list[str]) -> pd.DataFrame:
+def in_condition(frame: pd.DataFrame, options: LandscapeOptions, notes: list[str]) -> pd.DataFrame:
     """The rows that meet every `condition`: COLUMN=VALUE, or a value that one column holds."""
     wanted = options.condition
     for typed in wanted if isinstance(wanted, list | tuple) else [wanted] * (wanted is not None):
-        column, _, value = map(folded, allele(typed).partition("="))
-        names = [name for name in frame if folded(name) == column and value]
-        value, named = (value, names) if names else (folded(allele(typed)), _conditions(frame))
-        for choice in (named, names or _labels(frame)):
-            if found := {
-                name: rows for name in choice if (rows := _holds(frame[name], value)).any()
-            }:
-                break
-        if len(found) > 1:
-            example = option("condition", f"{min(found)}={typed}")
-            raise InputError(f"{typed!r} is in {listed(found)}: name the column, as in {example}.")
-        if not found:
-            known = [
-                f"{name}={allele(each)}" for name in named for each in frame[name].dropna().unique()
-            ]
-            remedy = f"choose from {listed(known)}" if known else "give COLUMN=VALUE"
-            raise InputError(f"{option('condition')}: no row has {typed!r}: {remedy}.")
-        name, rows = found.popitem()
+        name, rows = _meeting(frame, allele(typed))
         chosen = f"{name} {allele(frame[name][rows].iloc[0])}"
         notes.append(f"Of {len(frame):,} rows, the {rows.sum():,} with {chosen} are used.")
-        frame = frame[rows].drop(columns=name)
+        frame = frame[rows].assign(**{name: np.nan})  # it keeps its position, and serves no more
     return frame
+
+
+def _meeting(frame: pd.DataFrame, condition: str) -> tuple[str, pd.Series]:
+    """The column that the condition is about, and the rows that meet it."""
+    column, _, value = map(folded, condition.partition("="))
+    named = [name for name in frame if folded(name) == column and value]
+    likely, value = (named, value) if named else (_conditions(frame), folded(condition))
+    for names in (likely, named or _labels(frame)):
+        found = [name for name in names if _holds(frame[name], value).any()]
+        if len(found) > 1:
+            example = option("condition", f"{found[0]}={condition}")
+            raise InputError(f"{condition!r} is in {listed(found)}: name the column: {example}.")
+        if found:
+            return found[0], _holds(frame[found[0]], value)
+    known = [f"{name}={allele(each)}" for name in likely for each in frame[name].dropna().unique()]
+    remedy = f"choose from {listed(known)}" if known else "give COLUMN=VALUE"
+    if folded(condition) in map(folded, frame):
+        remedy = f"for a column of scores, give {option('fitness', condition)}"
+    raise InputError(f"{option('condition')}: no row has {condition!r}: {remedy}.")
 
 
 def with_values(frame: pd.DataFrame, numbers: list[str]) -> pd.DataFrame:
@@ -70,7 +72,7 @@ def one_row_each(
     variant: Integers,
     numbers: list[str],
     used: Collection[str],
-    options: Options,
+    options: LandscapeOptions,
     notes: list[str],
     wildtype: int = -1,
 ) -> tuple[pd.DataFrame, NDArray[np.bool_]]:

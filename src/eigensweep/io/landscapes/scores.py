@@ -6,11 +6,11 @@ import pandas as pd
 from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.columns import LOGARITHM, is_called
-from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.spelling import option
 
 
-def as_fitness(scores: pd.Series, options: Options) -> Floats:
+def as_fitness(scores: pd.Series, options: LandscapeOptions) -> Floats:
     """The scores, indexed by line, raised to the floor and freed of their logarithm."""
     values = scores.to_numpy(dtype=float)
     if options.floor is not None:
@@ -39,7 +39,7 @@ def as_fitness(scores: pd.Series, options: Options) -> Floats:
     return values
 
 
-def describe_scale(scores: pd.Series, options: Options) -> str:
+def describe_scale(scores: pd.Series, options: LandscapeOptions) -> str:
     """What was assumed of the scores."""
     fitness, name = as_fitness(scores, options), scores.name
     if options.growth_rates:
@@ -59,7 +59,7 @@ def describe_scale(scores: pd.Series, options: Options) -> str:
     return text
 
 
-def wildtype_score(scores: pd.Series, options: Options, notes: list[str]) -> float:
+def wildtype_score(scores: pd.Series, options: LandscapeOptions, notes: list[str]) -> float:
     """The score of a wild type that has no row."""
     neutral, spread = options.neutral_score, np.ptp(scores[np.isfinite(scores)])
     is_far = max(scores.min() - neutral, neutral - scores.max()) > max(spread, 1)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.columns import listed
-from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.io.tables import load_table
 from eigensweep.names import folded
 from eigensweep.quasispecies.mutation import NUCLEOTIDES, transition_bias
@@ -69,7 +69,7 @@ def read_spectrum(path: str | Path) -> pd.DataFrame:
     return matrix
 
 
-def substitution(alphabet: Sequence[str], options: Options) -> ArrayLike | None:
+def substitution(alphabet: Sequence[str], options: LandscapeOptions) -> ArrayLike | None:
     """The spectrum that the options give, in the order of the alphabet."""
     alphabet = NUCLEOTIDES if options.codons else alphabet
     letters = [letter.upper().replace("U", "T") for letter in alphabet]

@@ -11,16 +11,17 @@ from fqfa.fasta.fasta import parse_fasta_records
 
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.genotypes import WILD_TYPE, allele
-from eigensweep.io.landscapes.options import Options
+from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.names import folded
 from eigensweep.spelling import option
 
 FLAG = re.compile(r"(is\W?_?)?(wt|wild\W?_?type)([\W_]?seq(uence)?)?")
 TRUE = re.compile(f"true|t|yes|1|{WILD_TYPE.pattern}", re.I)
+FLAG_VALUE = re.compile(f"false|no|{TRUE.pattern}", re.I)
 DISTANCE = re.compile(r"n(um)?_?(ham|mut(ation)?s?)(_aa|_nt)?|hamming(_distance)?")
 
 
-def given_wildtype(options: Options) -> str | None:
+def given_wildtype(options: LandscapeOptions) -> str | None:
     """The sequence that the option spells out, or that its FASTA file holds."""
     given = options.wildtype
     if given is None:
@@ -43,13 +44,11 @@ def marked_wildtype(frame: pd.DataFrame, sequences: str) -> str | None:
     for name in frame.columns.drop(sequences):
         column = frame[name].dropna()
         if FLAG.fullmatch(folded(name)):
-            words = {each: allele(each) for each in column.unique()}
-            marked = column.isin([each for each, word in words.items() if TRUE.fullmatch(word)])
-            lengths = [len(word) for word in words.values()]
-            if not column.astype(str).str.fullmatch("(?i)true|false|yes|no").any() and lengths == [
-                len(allele(frame[sequences].iloc[0]))
-            ]:
-                return allele(column.iloc[0])
+            words = column.map(allele)
+            marked = words.str.fullmatch(TRUE) if len(words) else words.notna()
+            is_sequence = words.nunique() == 1 and not FLAG_VALUE.fullmatch(words.iloc[0])
+            if is_sequence and len(words.iloc[0]) == len(allele(frame[sequences].iloc[0])):
+                return words.iloc[0]
         elif DISTANCE.fullmatch(folded(name)):
             marked = column == 0
         else:

@@ -18,7 +18,7 @@ from eigensweep.quasispecies.summaries import class_variables, diversity_variabl
 PRODUCT = "Fitness is a product over the sites, on a linear scale, and 0 is lethal."
 
 
-class Count(NamedTuple):
+class SiteCount(NamedTuple):
     """One population. The logarithms are natural ones."""
 
     log_relative_fitness: float
@@ -30,7 +30,7 @@ class Count(NamedTuple):
     commonest: str
 
 
-class Census:
+class SiteCensus:
     """Counts populations whose sites are independent, and labels the counts."""
 
     def __init__(self, sites: Sites) -> None:
@@ -49,13 +49,13 @@ class Census:
             )
         return np.empty(shape)
 
-    def __call__(self, states: Floats) -> Count:
+    def __call__(self, states: Floats) -> SiteCount:
         letters = self.sites.by_letter(states)
         named = letters.take(self._places)
         with np.errstate(divide="ignore"):
             log_master, log_wildtype = np.log(named).sum(axis=1)
         logs = np.maximum(letters, 1e-300)
-        return Count(
+        return SiteCount(
             self.sites.log_relative_fitness(states),
             log_master,
             log_wildtype,
@@ -65,12 +65,12 @@ class Census:
             self.sites.genotype(leaders(letters)),
         )
 
-    def unknown(self, log_relative_fitness: float) -> Count:
+    def unknown(self, log_relative_fitness: float) -> SiteCount:
         nan = math.nan
         entropy = np.full(self.sites.length, nan)
-        return Count(log_relative_fitness, nan, nan, np.full(1, nan), entropy, nan, "")
+        return SiteCount(log_relative_fitness, nan, nan, np.full(1, nan), entropy, nan, "")
 
-    def dataset(self, dim: str, states: Floats, counts: Sequence[Count]) -> xr.Dataset:
+    def dataset(self, dim: str, states: Floats, counts: Sequence[SiteCount]) -> xr.Dataset:
         """The summaries along `dim`. Past a double's range they are 0 or inf, beside their logs."""
         sites = self.sites
         relative, master, wildtype, classes, entropy, participation, names = zip(

@@ -14,26 +14,26 @@ from scipy.special import gammaln, logsumexp, softmax
 
 from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
-from eigensweep.quasispecies.sites.census import Census, Count
+from eigensweep.quasispecies.sites.census import SiteCensus, SiteCount
 from eigensweep.quasispecies.sites.model import Sites
 
 LAST_GENERATION = 2**50  # by then all that a double can tell apart has come to rest
 NEGLIGIBLE = 80.0  # e-folds below the weightiest generation
 
 
-class Columns(NamedTuple):
+class ScaledColumns(NamedTuple):
     """For each site a matrix, as columns that sum to 1 and the logarithms of their true sums."""
 
     shares: Floats
     log_sums: Floats
 
-    def times(self, other: "Columns") -> "Columns":
+    def times(self, other: "ScaledColumns") -> "ScaledColumns":
         with np.errstate(divide="ignore"):
             logs = np.log(other.shares) + self.log_sums.mT
         top = logs.max(axis=1, keepdims=True)
         weights = np.exp(logs - np.where(top > -np.inf, top, 0))
         sums = np.maximum(weights.sum(axis=1, keepdims=True), 1)
-        return Columns(self.shares @ (weights / sums), other.log_sums + top + np.log(sums))
+        return ScaledColumns(self.shares @ (weights / sums), other.log_sums + top + np.log(sums))
 
 
 class Generations:
@@ -41,13 +41,13 @@ class Generations:
 
     def __init__(self, sites: Sites, rate: float, start: Floats) -> None:
         self.sites = sites
-        self.start = Columns(start.T[:, :, None], np.zeros((sites.length, 1, 1)))
+        self.start = ScaledColumns(start.T[:, :, None], np.zeros((sites.length, 1, 1)))
         with np.errstate(divide="ignore"):
             log_weights = np.log(sites.weights.T[:, None, :])
-        self.step = Columns(sites.mutation.copying(rate * sites.site_rates), log_weights)
+        self.step = ScaledColumns(sites.mutation.copying(rate * sites.site_rates), log_weights)
         self.power = lru_cache(maxsize=4)(self._power)
 
-    def _power(self, count: int) -> Columns:
+    def _power(self, count: int) -> ScaledColumns:
         if count == 1:
             return self.step
         half = self.power(count // 2)
@@ -87,7 +87,7 @@ class Generations:
                 nodes *= 2
             low, high = max(low, visited[kept[0]] - stride), min(high, visited[kept[-1]] + stride)
 
-    def at_time(self, time: float, census: Census) -> tuple[Floats, Count]:
+    def at_time(self, time: float, census: SiteCensus) -> tuple[Floats, SiteCount]:
         """A mixture has no closed form for its entropy or its commonest genotype."""
         generations, shares = self.mixture(time)
         mixed, classes, logs = (

@@ -23,7 +23,7 @@ from eigensweep.quasispecies.heredity import Heredity
 from eigensweep.quasispecies.limits import FECUNDITY, Convention
 from eigensweep.quasispecies.mutation import check_rates
 from eigensweep.quasispecies.protocol import Landscape, ScanOptions, Transition, check_scan
-from eigensweep.quasispecies.sites.census import Census, Count
+from eigensweep.quasispecies.sites.census import SiteCensus, SiteCount
 from eigensweep.quasispecies.sites.model import Sites
 from eigensweep.quasispecies.sites.takeovers import takeovers
 
@@ -107,10 +107,10 @@ class IndependentSites(Sites, Landscape):
         self, mutation_rate: ArrayLike, convention: Convention, options: ScanOptions
     ) -> xr.Dataset:
         options.refuse("independent sites", ["resolve_rare", "distribution"])
-        rates, census = self._checked(mutation_rate, convention), Census(self)
+        rates, census = self._checked(mutation_rate, convention), SiteCensus(self)
         states = census.room(rates.size, "mutation_rate")
 
-        def solve(row: int) -> tuple[int, Count]:
+        def solve(row: int) -> tuple[int, SiteCount]:
             status = self.settle(rates[row], states[row]).max()
             if status == Status.CONVERGED:
                 return status, census(states[row])
@@ -140,7 +140,7 @@ class IndependentSites(Sites, Landscape):
     ) -> xr.Dataset:
         from eigensweep.quasispecies.sites.dynamics import Generations  # SciPy is slow to load
 
-        rate, census = self._checked(mutation_rate, convention).item(), Census(self)
+        rate, census = self._checked(mutation_rate, convention).item(), SiteCensus(self)
         generations, states = (
             Generations(self, rate, self._start(start)),
             census.room(times.size, "time"),
@@ -174,7 +174,7 @@ class IndependentSites(Sites, Landscape):
         return check_rates(mutation_rate, self.fastest, convention)
 
     def _dataset(
-        self, census: Census, dim: str, states: Floats, counts: Sequence[Count]
+        self, census: SiteCensus, dim: str, states: Floats, counts: Sequence[SiteCount]
     ) -> xr.Dataset:
         relative = [count.log_relative_fitness for count in counts]
         return census.dataset(dim, states, counts).assign(

@@ -6,7 +6,8 @@ import numpy as np
 import xarray as xr
 from scipy.ndimage import gaussian_filter1d
 
-from eigensweep.quasispecies import mutation
+from eigensweep.quasispecies.mutation import AMINO_ACIDS
+from eigensweep.quasispecies.mutation import transition_bias as kimura
 from eigensweep.quasispecies.scans import scan
 from eigensweep.quasispecies.sites.landscape import IndependentSites
 
@@ -24,7 +25,7 @@ def scan_gene(
     seed: int,
 ) -> xr.Dataset:
     """Costs are exponential, on a scale that wanders along the gene. The dearest are lethal."""
-    rng, letters = np.random.default_rng(seed), np.array(list(mutation.AMINO_ACIDS))
+    rng, letters = np.random.default_rng(seed), np.array(list(AMINO_ACIDS))
     wildtype = rng.choice(letters, length)
     mutant = letters != wildtype[:, None]
     constraint = np.exp(gaussian_filter1d(rng.normal(0, DOMAIN, length), DOMAIN, mode="wrap"))
@@ -34,7 +35,7 @@ def scan_gene(
     gene = IndependentSites(
         fitness,
         codons=True,
-        substitution=mutation.transition_bias(transition_bias),
+        substitution=kimura(transition_bias),
         wildtype=wildtype.tolist(),
         fecundity=fecundity,
     )
