@@ -18,7 +18,9 @@ def _compare(name, landscape, rates, goal):
     some = rates[12::25]
 
     def eigenvalues():
-        matrices = (landscape.mutation.copying(rate) * landscape.weights.T[:, None] for rate in some)
+        matrices = (
+            landscape.mutation.copying(rate) * landscape.weights.T[:, None] for rate in some
+        )
         return [np.log(np.linalg.eigvals(each).real.max(axis=1)).sum() for each in matrices]
 
     np.testing.assert_allclose(scan(landscape, some).log_relative_fitness, eigenvalues(), atol=1e-9)
