@@ -208,4 +208,4 @@ def test_another_snakefile_imports_the_workflow_as_a_module(built):
 def test_the_report_holds_each_study_under_its_topic(built):
     built.run(command=("eigensweep", "report", "config.yaml", "--out", "$PYTHONPATH/r.html"))
     report = (built.folder / "$PYTHONPATH" / "r.html").read_text(encoding="utf-8")
-    assert all(text in report for text in ("Other studies", "a.html", "b.html"))
+    assert all(text in report for text in ("Other studies", 'id="a"', 'id="b"'))
