@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 from project import Project
 
+from eigensweep import InputError
 from eigensweep.cli import forecast
 from eigensweep.cli.launch import LOG_OPTIONS, QUERIES, prepare
 from eigensweep.pipeline.jobs import Job
@@ -99,6 +100,15 @@ def test_the_scheduler_is_greedy_unless_the_user_names_one(tmp_path, monkeypatch
     assert not launch.has_any(f"{QUERIES} {LOG_OPTIONS}")
     for flag in ("-n", "--dag", "--summary", "--list-rules", "--lint", "--touch"):
         assert prepare([flag]).has_any(QUERIES)
+
+
+def test_a_mistyped_flag_or_target_gets_one_line(tmp_path):
+    with pytest.raises(InputError, match=r"^unrecognized arguments: --bogus: see"):
+        prepare(["--bogus"])
+    project = Project(tmp_path)
+    project.configure(a={"x": [1]})
+    (line,) = project.run("results/b.nc", fails=True).splitlines()
+    assert line.startswith("results/b.nc: no study makes this file")
 
 
 def test_the_report_opens_on_the_results(tmp_path):

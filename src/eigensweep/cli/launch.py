@@ -2,7 +2,9 @@
 
 import os
 from argparse import Namespace
+from contextlib import redirect_stderr
 from dataclasses import dataclass
+from io import StringIO
 from itertools import dropwhile, pairwise, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,8 +54,7 @@ class Launch:
 
 def prepare(flags: list[str]) -> Launch:
     with loading():
-        from snakemake.cli import parse_args
-        from snakemake_interface_common.exceptions import WorkflowError
+        import snakemake.cli  # noqa: F401
 
     config = _take_config(flags)
     _check_overrides(flags)
@@ -71,14 +72,28 @@ def prepare(flags: list[str]) -> Launch:
     is_users = own.is_dir() and own.resolve() != PROFILES / "default"
     if not is_users and not any(flag.startswith("--workflow-prof") for flag in flags):
         command += ["--workflow-profile", "none"]
-    try:
-        parser, arguments = parse_args(command)
-    except (WorkflowError, ValueError) as error:
-        raise InputError(f"{error}: see `snakemake --help` for its flags.") from None
+    parser, arguments = _parsed(command)
     profiles = [v for k, v in parser.get_source_to_settings_dict().items() if "config_file" in k]
     if not any("scheduler" in given for given in (*profiles, {f.split("=")[0][2:] for f in flags})):
         arguments.scheduler = "greedy"  # the default one solves an integer program for each job
     return Launch(parser, arguments)
+
+
+def _parsed(command: list[str]) -> tuple[Any, Namespace]:
+    """Snakemake's parser puts a hundred lines of usage before its complaint."""
+    from snakemake.cli import parse_args
+    from snakemake_interface_common.exceptions import WorkflowError
+
+    try:
+        with redirect_stderr(StringIO()) as printed:
+            return parse_args(command)
+    except (WorkflowError, ValueError) as error:
+        complaint = str(error)
+    except SystemExit as stop:
+        if not stop.code:
+            raise
+        complaint = printed.getvalue().rpartition(": error: ")[2]
+    raise InputError(f"{complaint.strip().rstrip('.')}: see `snakemake --help` for its flags.")
 
 
 def _check_overrides(flags: list[str]) -> None:

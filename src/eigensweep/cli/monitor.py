@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -25,7 +26,9 @@ from eigensweep.pipeline.scheduling import Start
 SECONDS_BETWEEN_LINES = 30
 MOST_BARS = 12
 MOST_FILES = 12
-NO_NEWS = "Restored previous version"  # a failed job never touches it
+NO_NEWS = re.compile("Restored previous version|At least one job did not|Exiting because a job")
+NO_RULE = re.compile(r".*No rule to produce (.*) \(if you use.*", re.DOTALL)
+NO_STUDY = r"\1: no study makes this file: check its name and its results folder."
 
 
 def monitored(launch: Launch) -> bool:
@@ -97,9 +100,11 @@ class Monitor(logging.Filter):
                 forecast.finish(number)
                 if forecast.done[study] == forecast.totals[study]:
                     self.console.print(f"{study}: done", style="green")
-        elif record.levelno >= logging.ERROR and event != "job_error":
-            self.errors.append(record.getMessage())
-        elif record.levelno == logging.WARNING and not str(record.msg).startswith(NO_NEWS):
+        elif record.levelno < logging.WARNING or NO_NEWS.search(record.getMessage()):
+            pass
+        elif record.levelno > logging.WARNING:
+            self.errors.append(NO_RULE.sub(NO_STUDY, record.getMessage()))
+        else:
             self.console.print(record.getMessage(), style="yellow")
         return True
 
