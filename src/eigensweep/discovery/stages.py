@@ -12,6 +12,7 @@ from eigensweep.discovery.expressions.formulas import Formula, symbol, variables
 from eigensweep.discovery.limits import MAX_OWN_TERMS, SPARE_ROWS
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.identities.finder import find_identities
+from eigensweep.discovery.redundancy import linear_laws
 from eigensweep.discovery.relation import Kind
 from eigensweep.discovery.search import Findings, search
 
@@ -29,16 +30,18 @@ def in_stages(
 ) -> Findings:
     reduction = find_identities(measured.series, known, options, measured.header)
     series, known = reduction.series.without(measured.flags), reduction.known
+    laws, found = reduction.identities, None
+    if model == "terms" and not (drift or rates):
+        if not (known or options.terms or options.surrogates.groups):
+            linear, redundant = linear_laws(series, options)
+            laws, series = laws + linear, series.without(redundant)
+            rates = False if linear else rates
+        found = _with_parameters(series, measured, known, options)
     if len(series.names) < min(2, len(measured.series.names)):
-        return Findings(series, reduction.identities)
-    found = (
-        _with_parameters(series, measured, known, options)
-        if model == "terms" and not drift and not rates
-        else None
-    )
+        return Findings(series, laws)
     found = found or search(series, known, options, model, drift, rates)
-    leads = [x for x in found.leads if not reduction.identities or x.kind is not Kind.CHANCE]
-    return replace(found, laws=reduction.identities + found.laws, leads=leads)
+    leads = [x for x in found.leads if not laws or x.kind is not Kind.CHANCE]
+    return replace(found, laws=laws + found.laws, leads=leads)
 
 
 def _with_parameters(
