@@ -39,7 +39,7 @@ def project(tmp_path):
 def stalled(project):
     """A run in which one chunk is finished and the other hangs, and the hanging process."""
     (project.folder / "stall-2").touch()
-    run = project.start("--cores", "2", start_new_session=True)
+    run = project.start("--cores", "2", "--verbose", start_new_session=True)
     try:
         job = project.wait_until_stalled()
         next(line for line in run.stdout if "Finished jobid" in line)
