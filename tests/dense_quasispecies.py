@@ -56,7 +56,7 @@ def exact_equilibrium(landscape, rate):
             changes *= Decimal(rate)
             sites.append(changes + np.diag(1 - changes.sum(axis=0)))
         power = reduce(np.kron, sites) * exact(landscape.fitness.ravel())
-        for _ in range(200):
+        for _ in range(170):
             power = power @ power
             power /= power.max()
         return (power.sum(axis=1) / power.sum()).astype(float)

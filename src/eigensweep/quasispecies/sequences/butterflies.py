@@ -20,7 +20,7 @@ from eigensweep.jit import kernel
 
 FIRST_SITES = 7  # the first pass does up to so many binary sites in registers
 GROUP = 16  # so many numbers fill the widest lanes
-CACHED = 2**12  # so many numbers are finished together while they stay in the cache
+CACHED = 2**13  # so many numbers are finished together while they stay in the cache
 AHEAD = 512  # so many numbers ahead, the input is prefetched
 PIECE = 64  # so many numbers of each row are combined at a time
 
@@ -250,28 +250,30 @@ def _flips_within_lanes(x: Floats, at: int, rates: Floats) -> Any:
     return _times_plus(_spread(rates, 3), _partner(value, 8), flips) if _width(x) > 8 else flips
 
 
+@kernel(forceinline=True)
+def _evenly(into: Floats, to: int, apart: int, out: Floats, at: int, site: Any) -> None:
+    letters, stride, keep, spread = site
+    gain = _splat(out, 0.0)
+    for letter in range(letters):
+        gain = _times_plus(spread, _load(out, at + letter * stride), gain)
+    for letter in range(letters):
+        _store(into, to + letter * apart, _times_plus(keep, _load(out, at + letter * stride), gain))
+
+
 @kernel()
 def _one_site(
-    out: Floats, start: int, stop: int, letters: int, stride: int, keep: float, spread: float
+    out: Floats, start: int, stop: int, letters: int, stride: int, chances: Floats, spare: Floats
 ) -> None:
     """x ← keep·x + spread·Σx, along the site whose letters lie `stride` apart."""
-    kept, share, span = _splat(out, keep), _splat(out, spread), letters * stride
-    whole = stride - stride % _width(out)
-    for first in range(start, stop, span):
-        for at in range(first, first + whole, _width(out)):
-            gain = _splat(out, 0.0)
-            for letter in range(letters):
-                gain = _times_plus(share, _load(out, at + letter * stride), gain)
-            for letter in range(letters):
-                place = at + letter * stride
-                _store(out, place, _times_plus(kept, _load(out, place), gain))
-        for at in range(first + whole, first + stride):
-            total = 0.0
-            for letter in range(letters):
-                total += out[types.uintp(at + letter * stride)]
-            for letter in range(letters):
-                index = types.uintp(at + letter * stride)
-                out[index] = keep * out[index] + spread * total
+    width = _width(out)
+    site = letters, stride, _splat(out, chances[0] - chances[1]), _splat(out, chances[1])
+    for first in range(start, stop, letters * stride):
+        last = first + stride - width  # these lanes may overlap with those before, so they wait
+        _evenly(spare, 0, width, out, last, site)
+        for at in range(first, last, width):
+            _evenly(out, at, stride, out, at, site)
+        for letter in range(letters):
+            _store(out, last + letter * stride, _load(spare, letter * width))
 
 
 @kernel(forceinline=True)
@@ -357,6 +359,7 @@ def mutate_any(
             break
         step *= count
     given, columns = np.empty(step, out.dtype), close.reshape(close.size)
+    spare = np.empty(GROUP * max(letters), out.dtype)
     for stop in range(step, out.size + 1, step):
         weights, values = weight[stop - step : stop], x[stop - step : stop]
         for i in range(step):
@@ -370,8 +373,7 @@ def mutate_any(
             if letters[site] == 4 and stride % GROUP == 0:
                 _four_letters(out, stop - span, stop, stride, entries)
             else:
-                keep, spread = entries[0] - entries[1], entries[1]
-                _one_site(out, stop - span, stop, letters[site], stride, keep, spread)
+                _one_site(out, stop - span, stop, letters[site], stride, entries, spare)
             stride *= letters[site]
 
 

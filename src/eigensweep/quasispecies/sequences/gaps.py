@@ -23,11 +23,12 @@ LEAST_SEPARATION = 0.1  # in sites: two equilibria differ by more in their mean 
 DENSE_SIZE = 100
 
 
-def has_no_rival(krylov: Krylov, operator: Operator, ritz: Ritz, shape: Sequence[int]) -> bool:
-    """Whether no other eigenvalue is tied with that of a solve from an even start.
+def gap_to_rival(krylov: Krylov, operator: Operator, ritz: Ritz, shape: Sequence[int]) -> float:
+    """The gap to any eigenvalue that a solve from scratch may hide. It is 0 if a tie is possible.
 
-    Tied equilibria are non-negative vectors that hardly overlap, and that start leaves at least
-    1/‖y‖₁ of each in the Ritz vector y. Tilting y by the distance from its peak parts them.
+    Tied equilibria are non-negative vectors that hardly overlap, and an even start leaves about
+    1/‖y‖₁ of each in the Ritz vector y, or more. Tilting y by the distance from its peak parts
+    them.
     """
     y, start = ritz.vector, krylov.start
     overlap = LEAST_SEPARATION / abs(y.sum())
@@ -42,7 +43,7 @@ def has_no_rival(krylov: Krylov, operator: Operator, ritz: Ritz, shape: Sequence
     np.add.outer(front.ravel(), back.ravel(), out=start.reshape(front.size, -1))
     start *= y
     add_multiple(start, -float(start @ y), y)
-    return krylov.rules_out(operator, ritz, overlap)
+    return krylov.gap_within(operator, ritz, overlap)
 
 
 def second_value(krylov: Krylov, operator: Operator, ritz: Ritz) -> float:
@@ -52,7 +53,12 @@ def second_value(krylov: Krylov, operator: Operator, ritz: Ritz) -> float:
     floor = float(np.max(np.broadcast_to(sterile, y.size), where=~viable, initial=-math.inf))
     if np.count_nonzero(viable) == 1:
         return floor
-    start = np.multiply(krylov.noise, viable, out=krylov.start)
+    # Half of the start lies on the fittest, where the next peak would be.
+    start = np.divide(operator.root, operator.root.max(), out=krylov.start)
+    for _ in range(4):
+        start *= start
+    start += math.sqrt(start @ start / y.size) * viable
+    start *= krylov.noise
     add_multiple(start, -float(start @ y), y)
     # A Rayleigh quotient's error is at most the residual, and mostly near its square.
     tolerance = 1e-5 * ritz.gap / ritz.scale if y.size >= ROUGH_SIZE else 0.0

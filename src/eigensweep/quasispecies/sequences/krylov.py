@@ -86,12 +86,17 @@ class _Search:
     tolerance: float
     gap: float
     avoid: Ritz | None
+    most_steps: int
     before: _Stage | None = None
     """The end of the last round, which knows more of the spectrum than a few new steps."""
 
     @property
     def avoided(self) -> Floats | None:
         return self.avoid.vector if self.avoid else None
+
+    @property
+    def spent(self) -> int:
+        return self.before.steps if self.before else 0
 
     def stage(self, steps: Recurrence) -> _Stage:
         values, vectors, ends = _top_two(steps)
@@ -130,7 +135,7 @@ class _Search:
     def run(self, steps: Recurrence) -> tuple[_Stage | None, bool]:
         """The best stage, and whether it is as good as is wanted or as rounding allows."""
         best, next_test, opening = None, 0, 0.0
-        for step in range(len(steps.diagonal), MAX_STEPS):
+        for step in range(len(steps.diagonal), self.most_steps - self.spent):
             if steps.is_full:
                 break
             steps.advance()
@@ -172,14 +177,21 @@ class Krylov:
         return stream(0, "second eigenvalue").standard_normal(self.start.size, np.float32)
 
     def solve(
-        self, operator: Operator, tolerance: float, *, gap: float = 0, avoid: Ritz | None = None
+        self,
+        operator: Operator,
+        tolerance: float,
+        *,
+        gap: float = 0,
+        avoid: Ritz | None = None,
+        hasty: bool = False,
     ) -> Ritz:
         """Begin at `start`, which only Arnoldi changes. The vector is valid until the next solve.
 
         A `gap` that is known replaces the estimate. With `avoid`, the value is the greatest
-        orthogonal to its vector, and no vector is given.
+        orthogonal to its vector, and no vector is given. A `hasty` solve gives up early.
         """
-        search = _Search(tolerance, gap, avoid)
+        most = MAX_STEPS if operator.symmetric else MAX_STEPS // 6  # as its steps cost more
+        search = _Search(tolerance, gap, avoid, most // 15 if hasty else most)
         if self._may_round(operator) and (found := self._in_rounds(operator, search)):
             return found
         while True:
@@ -190,13 +202,13 @@ class Krylov:
             if not avoid:
                 steps.combine(best.weights, self.result)
                 self.result /= np.linalg.norm(self.result)
-            if converged or not steps.is_full or best.steps >= MAX_STEPS:
+            if converged or not steps.is_full:
                 return best.ritz(self.result, converged=converged)
             np.copyto(self.start, self.result)
-            search = replace(search, before=best)
+            search = replace(search, before=replace(best, steps=search.spent + len(steps.diagonal)))
 
-    def rules_out(self, operator: Operator, ritz: Ritz, overlap: float) -> bool:
-        """Whether `start` has less than this `overlap` with any eigenvector at the Ritz value.
+    def gap_within(self, operator: Operator, ritz: Ritz, overlap: float) -> float:
+        """The gap that `start` shows, or 0 if it may have this `overlap` with a tied eigenvector.
 
         The k-th unit vector is pₖ(A) times the first, so that overlap is at most 1/√Σpₖ(λ)²: the
         Christoffel function. The search may take as many steps as the solve did.
@@ -207,13 +219,13 @@ class Krylov:
             steps = steps.rounded(self.rough_rows) if _is_moderate(ritz.scale) else steps
         while math.hypot(*values) * overlap <= length:
             if len(values) > max(ritz.steps, 20) or steps.is_full or not values[-1] > 0:
-                return False
+                return 0.0
             steps.advance()
             value = (ritz.value - steps.diagonal[-1]) * values[-1]
             value -= steps.couplings[-2] * values[-2] if len(values) > 1 else 0.0
             value -= float(steps.overlaps[-1] @ values) if steps.overlaps else 0.0
             values.append(value / max(steps.couplings[-1], ROUNDING * ritz.scale))
-        return values[-1] > 0
+        return max(ritz.value - _top_two(steps)[0][-1], 0.0) if steps.diagonal else math.inf
 
     def _may_round(self, operator: Operator) -> bool:
         return self.start.size >= ROUGH_SIZE and operator.rough_root is not None
@@ -236,6 +248,8 @@ class Krylov:
                 return first.ritz(y)
             rough = exact.rounded(self.rough_rows)
             last, converged = search.run(rough)
+            if last and not converged and search.spent + len(rough.diagonal) >= search.most_steps:
+                return last.ritz(y, converged=False)
             if not (last and (converged or rough.is_full)):
                 return None
             if last.gap <= ROUGH_GAP * last.scale and not search.avoid:

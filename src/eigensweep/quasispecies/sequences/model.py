@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import TypeVar
 
 import numpy as np
@@ -65,6 +65,19 @@ class Operator:
         self.mutate(out, self.root, y)
         out *= self.root
         return out if self.diagonal is None else out + self.diagonal * y
+
+    def power(self, exponent: int) -> "Operator":
+        """A to this power, if it has no diagonal."""
+        squares = cache(lambda rough: (self.rough if rough else self).root ** 2)
+
+        def mutate(out: Floats, weight: Floats, x: Floats) -> None:
+            target, source = (out, np.empty_like(out))[:: 1 if exponent % 2 else -1]
+            self.mutate(target, weight, x)
+            for _ in range(exponent - 1):
+                target, source = source, target
+                self.mutate(target, squares(x.itemsize == 4), source)
+
+        return replace(self, mutate=mutate)
 
     def own_growth(self) -> Floats:
         """The diagonal of A."""
@@ -135,11 +148,6 @@ class SequenceModel:
         return (
             np.array([sum(log[0] for log in logs)]) if self.is_even else _over_sites(np.add, logs)
         )
-
-    def loss(self, rate: float) -> Floats:
-        """What mutation takes from each state's own growth."""
-        copies = np.ones(self.size) if self.convention == "crow-kimura" else self.fitness
-        return copies * self.miscopied(rate)
 
     def pressure(self, rate: float) -> float:
         """About the most mutants that a state can give rise to, in a unit of time."""

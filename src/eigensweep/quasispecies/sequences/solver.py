@@ -15,7 +15,7 @@ from eigensweep.machine import machine_bytes
 from eigensweep.progress import track
 from eigensweep.quasispecies.protocol import ScanOptions
 from eigensweep.quasispecies.sequences.census import Census, Count
-from eigensweep.quasispecies.sequences.gaps import has_no_rival, second_value
+from eigensweep.quasispecies.sequences.gaps import gap_to_rival, second_value
 from eigensweep.quasispecies.sequences.krylov import GAP_SLACK, ROUNDING, SUMMED_SLACK, Krylov, Ritz
 from eigensweep.quasispecies.sequences.model import Operator, SequenceModel
 from eigensweep.quasispecies.sequences.rare import TIGHT, resolve_rare
@@ -29,9 +29,10 @@ SLOW_TURNOVER = 1e-8
 CLEAR_GAP = 1e-5  # the steps of one solve do not reliably measure a smaller one
 MAX_ERROR = 1e-6  # frequencies that are less sure than this count as a tie
 MAX_REFINEMENTS = 5
+POWER = 3
 # As shares of the range of growth: the gap below which Krylov's methods are slow, and the
 # pressure of mutation below which there is another way.
-SLOW_GAP, WEAK_PRESSURE = 1e-4, 0.1
+SLOW_GAP, WEAK_PRESSURE = 1e-3, 0.1
 
 
 @dataclass(frozen=True)
@@ -74,13 +75,16 @@ class SequenceSolver:
         operator = self.model.at(rate)
         if rate == 0:
             return self._fittest_wins(operator, operator.own_growth())
-        pressure, slow = self.model.pressure(rate) / self._range, self.is_weak(rate)
+        slow = self.is_weak(rate)
         if slow and (found := self._with_weak_mutation(rate)):
             return found
-        found = self.finish(operator, self.from_scratch(operator, TOLERANCE))
-        if found.status != Status.CONVERGED and pressure < WEAK_PRESSURE and not slow:
+        hasty = not slow and self.model.pressure(rate) < WEAK_PRESSURE * self._range
+        found = self.finish(operator, self.from_scratch(operator, TOLERANCE, hasty=hasty))
+        if hasty and found.status != Status.CONVERGED:
             again = self._with_weak_mutation(rate)
-            return again if again and again.status < found.status else found
+            if again and again.status <= min(found.status, Status.NOT_UNIQUE):
+                return again
+            return self.finish(operator, self.from_scratch(operator, TOLERANCE))
         return found
 
     def is_weak(self, rate: float) -> bool:
@@ -97,10 +101,19 @@ class SequenceSolver:
     def _lead(self) -> float:
         return float(np.ptp(np.partition(self.model.growth, -2)[-2:]))
 
-    def from_scratch(self, operator: Operator, tolerance: float) -> Ritz:
+    def from_scratch(self, operator: Operator, tolerance: float, *, hasty: bool = False) -> Ritz:
         """From an even start. A neighbouring solution could sit on another branch."""
-        np.greater(operator.root, 0, out=self.krylov.start)
-        return self.krylov.solve(operator, TIGHT if self.options.resolve_rare else tolerance)
+        # A genotype that hardly reproduces can still win, by outliving the others.
+        by_fitness = operator.diagonal is None and operator.unit > 0
+        np.copyto(self.krylov.start, operator.root if by_fitness else operator.root > 0)
+        tolerance = TIGHT if self.options.resolve_rare else tolerance
+        if operator.symmetric or not by_fitness or self.model.convention != "eigen":
+            return self.krylov.solve(operator, tolerance, hasty=hasty)
+        # Arnoldi's steps cost more the more there are, and a power of the matrix needs fewer.
+        found = self.krylov.solve(operator.power(POWER), tolerance, hasty=hasty)
+        value, second = np.maximum([found.value, found.value - found.gap], 0.0) ** (1 / POWER)
+        steps = POWER * found.steps
+        return Ritz(value, found.vector, second, value - second, value, found.converged, steps)
 
     def _with_weak_mutation(self, rate: float) -> Equilibrium | None:
         weak = WeakMutation(self.model, rate)
@@ -128,11 +141,13 @@ class SequenceSolver:
             return Equilibrium(math.nan, Status.NOT_CONVERGED)
         if sterile := self._win_for_the_sterile(operator, ritz):
             return sterile
-        shape, gap = self.model.landscape.state_shape, math.nan
-        measures_gap = (self.options.spectral_gap and operator.unit > 0) or not (
-            ritz.gap > CLEAR_GAP * ritz.scale
-            and (alone or has_no_rival(self.krylov, operator, ritz, shape))
-        )
+        gap, wanted = math.nan, self.options.spectral_gap and operator.unit > 0
+        if not (alone or wanted) and ritz.gap > CLEAR_GAP * ritz.scale:
+            shape = self.model.landscape.state_shape
+            ritz = replace(
+                ritz, gap=min(ritz.gap, gap_to_rival(self.krylov, operator, ritz, shape))
+            )
+        measures_gap = wanted or ritz.gap <= CLEAR_GAP * ritz.scale
         for refinement in range(MAX_REFINEMENTS + 1):
             if measures_gap and not gap > CLEAR_GAP * ritz.scale:
                 ritz = replace(ritz, vector=ritz.vector.copy())
@@ -155,7 +170,8 @@ class SequenceSolver:
         if not found.residual < 10 * TOLERANCE or gap < -1e3 * SMALLEST_GAP * ritz.scale:
             return Equilibrium(math.nan, Status.NOT_CONVERGED)
         if gap < 0 or not found.error <= MAX_ERROR:
-            return tie
+            tied = ritz.gap * ROUNDING < CLEAR_GAP * ritz.scale * rounding
+            return tie if tied else Equilibrium(math.nan, Status.NOT_CONVERGED)
         if self.options.resolve_rare and resolve_rare(operator, ritz):
             found = replace(self.measure(operator, ritz, rounding)[0], rare_resolved=True)
         return replace(found, gap=gap * operator.unit)

@@ -26,13 +26,16 @@ class WeakMutation:
     def __init__(self, model: SequenceModel, rate: float) -> None:
         self.plain, self.changes = model.at(rate), model.changes(rate)
         # An entry of d is growth less a loss to mutation, and their differences are taken apart.
-        growth, loss = model.growth, model.loss(rate)
-        top = ((growth - growth.max()) - loss).argmax()
-        deficit = (growth[top] - growth) + (loss - loss[top])
-        self.top = growth[top] - loss[top] - deficit.min()
+        growth, share = model.growth, np.broadcast_to(model.miscopied(rate), model.size)
+        copies = np.ones(model.size) if model.convention == "crow-kimura" else model.fitness
+        top = ((growth - growth.max()) - copies * share).argmax()
+        loss = copies[top] * share[top]
+        more_loss = (copies - copies[top]) * share + copies[top] * (share - share[top])
+        deficit = (growth[top] - growth) + more_loss
+        self.top = growth[top] - loss - deficit.min()
         self.deficit: Floats = (deficit - deficit.min()) / model.unit
         self.pressure = model.pressure(rate) / model.unit
-        self.uneven_loss = 0.0 if model.is_even else loss[top] / model.unit
+        self.uneven_loss = 0.0 if model.is_even else loss / model.unit
         self.applies = bool(self.plain.root[self.deficit == 0].all())
 
     def at(self, excess: float) -> Operator:
@@ -82,4 +85,4 @@ class WeakMutation:
     def sensitivity(self, excess: float, vector: Floats) -> float:
         """By how much more than K's own rounding that of the excess and of d can move K."""
         slope = float(vector**2 @ (excess / (excess + self.deficit)))
-        return 1 / slope + self.uneven_loss / (excess + np.partition(self.deficit, 1)[1])
+        return (1 + self.uneven_loss / (excess + np.partition(self.deficit, 1)[1])) / slope
