@@ -73,7 +73,7 @@ class Engine:
         """A form that has beaten all others comes first, then those with a knee, by their rank."""
         if case.proposal.rivals is not None:
             return -1, 0
-        if self._judge.has_knee(case) and not case.correction:
+        if self._judge.has_own_form(case):
             return 0, case.proposal.rank
         return 1, case.proposal.description_length
 

@@ -87,6 +87,8 @@ class Drift:
     @property
     def is_slow(self) -> bool:
         """Whether the set point outlasts the horizon, as a transient or a misfit does not."""
+        if self.period:
+            return self.period > 2 * self.horizon
         return (self.rate or 0) * self.horizon < FASTEST.get(self.form, np.inf)
 
     def __str__(self) -> str:

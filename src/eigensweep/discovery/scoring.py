@@ -35,8 +35,30 @@ def score_formulas(
 ) -> pd.DataFrame:
     """How well each formula is conserved as it stands, best first.
 
-    `distance` is from the data to the formula's level sets, in units of the variables' spreads.
-    It ranks g ahead of (g − c)², which `tightness` does not. `p_value` is for that formula alone.
+    Parameters
+    ----------
+    data
+        The measurements, in any form that `discover` takes.
+    formulas
+        One or more, as text, SymPy expressions or laws.
+    time, trajectory, groups, seed
+        As for `discover`.
+    **reading
+        The options of `discover` for reading a table, such as `errors` and `encoding`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each formula. `distance` is the Sampson distance from the data to its level sets,
+        in units of the variables' spreads. It ranks g ahead of (g − c)², which `tightness` does
+        not. `p_value` is for that formula alone. `rows_used` and `broken_rows` count rows.
+
+    Examples
+    --------
+    >>> from eigensweep.systems import sample_system
+    >>> orbits = sample_system("spring", trajectories=4, samples=100)
+    >>> score_formulas(orbits, ["x**2 + v**2", "4*x**2 + v**2"]).index[0]
+    'v**2 + 4*x**2'
     """
     request = Request(data, time, **reading)
     parsed = request.formulas(formulas, "formulas")
@@ -72,7 +94,21 @@ class SubsetScore:
 
     That is the mean squared distance from the data to the level sets of the best g in those
     terms, in units of the variables' spreads: near 1 without a law, and the squared relative
-    noise with one. The empty subset scores 1.
+    noise with one. The empty subset scores 1. `subset_score` makes one.
+
+    Attributes
+    ----------
+    terms
+        The terms that a subset chooses from.
+
+    Examples
+    --------
+    >>> from eigensweep.systems import sample_system
+    >>> orbits = sample_system("spring", trajectories=4, samples=100)
+    >>> score = subset_score(orbits, ["x", "x**2", "v**2"])
+    >>> best = score.coefficients([1, 2])
+    >>> round(best["x**2"] / best["v**2"])
+    4
     """
 
     terms: tuple[str, ...]
@@ -103,7 +139,30 @@ def subset_score(
     columns: Names = None,
     seed: int = 0,
 ) -> SubsetScore:
-    """The score of subsets of `terms`, or by default of all the terms that `discover` offers."""
+    """The score that `discover` searches by, as a function of a subset of terms.
+
+    Parameters
+    ----------
+    data
+        The measurements, in any form that `discover` takes.
+    terms
+        By default the fixed terms that `discover` offers.
+    time, trajectory, columns, seed
+        As for `discover`.
+
+    Returns
+    -------
+    SubsetScore
+        Call it with positions in its `terms`.
+
+    Examples
+    --------
+    >>> from eigensweep.systems import sample_system
+    >>> orbits = sample_system("spring", trajectories=4, samples=100)
+    >>> score = subset_score(orbits, ["x", "x**2", "v**2"])
+    >>> score([1, 2]) < 0.001 < score([0, 2])
+    True
+    """
     request = Request(data, time)
     parsed = request.formulas(terms, "terms")
     series = request.select(trajectory, columns, parsed).series

@@ -214,5 +214,5 @@ def _hint(relation: Relation) -> str:
     terms = ", ".join(map(written, relation.estimate.terms))
     return (
         f"A quantity in {terms} drifts (p = {relation.p_value:.2g}): {relation.drift}. "
-        "Ask for it with --drift or drift=True."
+        f"Ask for it with {option('drift', True)}."
     )

@@ -11,8 +11,27 @@ from eigensweep.discovery.results.record import Record
 def coefficient_error(found: Record, truth: Sequence[Mapping[str, float]]) -> float:
     """The largest relative error in a ratio of a true law's coefficients.
 
-    Each true law is matched by a combination of those found. The error is infinite if the number
-    of laws or their terms are wrong.
+    Each true law is matched by a combination of those found.
+
+    Parameters
+    ----------
+    found
+        What `discover` returned.
+    truth
+        The true laws, each as a mapping from terms to coefficients.
+
+    Returns
+    -------
+    float
+        It is infinite if the number of laws or their terms are wrong.
+
+    Examples
+    --------
+    >>> from eigensweep import discover
+    >>> from eigensweep.systems import sample_system
+    >>> orbits = sample_system("spring", trajectories=4, samples=100)
+    >>> coefficient_error(discover(orbits), [{"x**2": 4, "v**2": 1}]) < 0.01
+    True
     """
     true = [{parse(term, found.columns, "law"): c for term, c in law.items()} for law in truth]
     fitted = [dict(zip(law.terms, law.coefficients.values(), strict=True)) for law in found.laws]

@@ -104,9 +104,12 @@ class Judge:
         """Noise adds to neither side of the second comparison, so its colour does not count."""
         return case.gain >= 1 and case.gain >= KNEE**2 * case.misfit
 
+    def has_own_form(self, case: Scrutiny) -> bool:
+        return self.has_knee(case) and not case.correction and not case.proposal.is_series
+
     def holds(self, case: Scrutiny) -> bool:
         """Whether it has a knee and needs no correction, or else is an accurate stand-in."""
-        if self.has_knee(case) and not case.correction:
+        if self.has_own_form(case):
             return True
         error = case.misfit + case.overfit
         # A formula's misfit may hide in its scatter. A network would have followed it.

@@ -67,9 +67,12 @@ class Proposal:
 
     @property
     def is_series(self) -> bool:
-        """Whether it holds more than three functions of one and the same variable."""
-        alone = [part.free_symbols for part in self.parts if len(part.free_symbols) == 1]
-        return any(alone.count(variable) > 3 for variable in alone)
+        """Whether it holds four functions of one variable, or three that are not all powers."""
+        for variable in self.formula.free_symbols:
+            own = [part for part in self.parts if part.free_symbols == {variable}]
+            if len(own) + any(not part.is_polynomial() for part in own) > 3:
+                return True
+        return False
 
     @property
     def has_logs(self) -> bool:

@@ -57,7 +57,26 @@ class Law:
     """g = Σ coefficient × term, which keeps to one level on each trajectory.
 
     A tightness is the spread of g about its levels on the data, over that on the surrogates:
-    0 is exact, and 1 is no relation. "Plain" is the fit without the adversary.
+    0 is exact, and 1 is no relation. "Plain" is the fit without the adversary. Leads are of this
+    class too. Call one on a table to get g on each row.
+
+    Attributes
+    ----------
+    expression, coefficients, errors, constants
+        g in SymPy, its coefficients and their standard errors by term, and any inner constants.
+    kind, empirical, reason
+        What it is, whether its form is only a stand-in, and why it is that or no law.
+    p_value, tightness, scatter, levels, broken_rows
+        The evidence, g on each trajectory, and the rows that break it.
+
+    Examples
+    --------
+    >>> from eigensweep import discover
+    >>> from eigensweep.systems import sample_system
+    >>> orbits = sample_system("spring", trajectories=4, samples=100)
+    >>> (law,) = discover(orbits).laws
+    >>> round(law.coefficients["x**2"] / law.coefficients["v**2"]), law.empirical
+    (4, False)
     """
 
     terms: tuple[Formula, ...]

@@ -17,7 +17,28 @@ if TYPE_CHECKING:
 
 
 class Discovery(Record):
-    """The laws that were established, and what they were looked for in."""
+    """The laws that were established, and what they were looked for in. It prints as a report.
+
+    Attributes
+    ----------
+    laws
+        Independent laws, identities first.
+    leads
+        Where there is no other law than identities, the best few formulas with their `reason`.
+    columns, time, trajectory, columns_set_aside, rows_set_aside, notes
+        How the table was read.
+    hints
+        What another option would find.
+
+    Examples
+    --------
+    >>> from eigensweep import discover
+    >>> from eigensweep.systems import sample_system
+    >>> orbits = sample_system("spring", trajectories=4, samples=100)
+    >>> found = discover(orbits)
+    >>> len(found.laws), found.columns, found.trajectories
+    (1, ('x', 'v'), 4)
+    """
 
     def __repr__(self) -> str:
         return as_text(self)
@@ -70,8 +91,7 @@ class Discovery(Record):
         If there is none, the columns over time.
         """
         # Loaded by name, or restyling a figure would count as a change to what is computed.
-        with resolve_name("eigensweep.figures.style:house_style")():
-            return resolve_name("eigensweep.figures.discovery_laws:draw")(self.to_dataset())
+        return resolve_name("eigensweep.figures:draw")(self.to_dataset())
 
 
 def _law_as_dict(law: Law) -> dict[str, Any]:

@@ -69,7 +69,7 @@ class DriftingTerms:
         offered = candidates(_moments(forecasts, library.terms, predictor, known), library)
         whole = (c for c in offered if not self._holds_a_ripple(c, forecasts, predictor))
         proposals = [as_proposal(candidate, library) for candidate in islice(whole, TRIED)]
-        for best in proposals:
+        for best in sorted(proposals, key=lambda proposal: proposal.rank):
             fitted = predictor.fitted(forecasts.series, forecasts.values(best.formula))
             is_concise = best.size <= 2 * len(variables_of(best.terms))
             if is_concise and is_promising(forecasts, best.formula, fitted, known):
