@@ -149,7 +149,8 @@ class Scrutiny:
         middle = rows.values.mean(axis=1, keepdims=True)
         beyond = replace(rows, values=middle + BEYOND * (rows.values - middle))
         given = [*self.known, own.formula]
-        as_good = (q for q in self._kin if q.size <= own.size and q.rank < own.rank + log(AS_GOOD))
+        near = (q for q in self._kin if q.size <= own.size and q.score < AS_GOOD * own.score)
+        as_good = (q for q in near if q.rank < own.rank + log(AS_GOOD))
         for other in self._alike(as_good if own.rivals is None else own.rivals):
             if own.is_power_law and other.is_power_law and own.has_logs != other.has_logs:
                 continue  # another spelling

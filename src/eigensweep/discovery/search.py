@@ -30,7 +30,7 @@ from eigensweep.discovery.rates.columns import with_rates
 from eigensweep.discovery.rates.relations import unless_motion, with_new_rates
 from eigensweep.discovery.relation import Estimate, Kind, Relation
 from eigensweep.discovery.residuals import residuals_of
-from eigensweep.discovery.verdict import Judge
+from eigensweep.discovery.verdict import TIGHT, Judge
 from eigensweep.errors import InputError
 from eigensweep.spelling import option
 from eigensweep.streams import stream
@@ -133,9 +133,8 @@ def _in_columns(
         found.laws = _with_drift(found.laws, view, known, halved, model)
     elif not found.laws:
         proposers = DriftSearch(view, halved).proposers(DriftingTerms(view, halved))
-        found.hints = list(
-            map(_hint, islice(Engine(proposers, Judge(view, halved)).laws(known), 1))
-        )
+        first = islice(Engine(proposers, Judge(view, halved)).laws(known), 1)
+        found.hints = [_hint(law) for law in first if _is_worth_a_hint(law)]
     if found.laws:
         found.leads = []
     return found
@@ -210,9 +209,14 @@ def _is_independent(g: Formula, others: Sequence[Formula], series: Series) -> bo
     return Known(others, mixed, mixed.spread).independence(slopes) > MIN_INDEPENDENCE
 
 
+def _is_worth_a_hint(law: Relation) -> bool:
+    """Any slow correlation wanders, so a quantity that does must also be tight."""
+    return law.estimate.tightness <= TIGHT or (law.drift is not None and law.drift.form != "wander")
+
+
 def _hint(relation: Relation) -> str:
     terms = ", ".join(map(written, relation.estimate.terms))
     return (
         f"A quantity in {terms} drifts (p = {relation.p_value:.2g}): {relation.drift}. "
-        f"Ask for it with {option('drift', True)}."
+        "Ask for it with --drift or drift=True."
     )

@@ -152,7 +152,7 @@ class Judge:
                 spectra = self._spectra.chance(*test) * exp(min(proposal.length, 700))
                 # A column and its own rate cannot run at different paces.
                 is_alone = is_of_one_column(proposal.variables)
-                paces = 0 if is_alone else self._paces.chance(*test) * choices
+                paces = 0 if is_alone else self._paces.chance(*test) * choices * proposal.wholeness
                 if case.is_exact:  # its last digits leave the search nothing to choose
                     spectra = paces = spectra / exp(proposal.length)
             self._chances[proposal] = budget.corrected(spectra), budget.corrected(paces)

@@ -6,6 +6,7 @@ from functools import cached_property
 from math import log
 from typing import Protocol
 
+import numpy as np
 import sympy
 
 from eigensweep.arrays import Floats
@@ -64,6 +65,15 @@ class Proposal:
         factors = (factor for part in self.parts for factor in sympy.Mul.make_args(part))
         is_short = len(self.parts) <= 2 and all(f.as_base_exp()[0].is_Symbol for f in factors)
         return is_short or self.has_logs
+
+    @property
+    def wholeness(self) -> float:
+        """The chance that three or more exponents come this near to small whole numbers."""
+        if not self.has_logs or self.coefficients.size < 3:
+            return 1.0
+        exponents = np.abs(self.coefficients) / np.abs(self.coefficients).min()
+        miss = np.abs(exponents - np.round(exponents).clip(max=4)).max()
+        return float(min(2 * miss, 1) ** (exponents.size - 1))
 
     @property
     def is_series(self) -> bool:
