@@ -30,3 +30,15 @@ def test_a_system_and_its_stored_file_give_the_same_result(tmp_path):
 def test_bad_specs_are_refused_before_any_job(keys, message):
     with pytest.raises(ValidationError, match=message):
         DiscoveryStudy(**keys)
+
+
+def test_a_study_takes_the_options_of_a_labs_table(tmp_path):
+    rows = [
+        f"{n},{name},{value}\n"
+        for n in range(20)
+        for name, value in (("é", n * 7 % 20), ("b", n * 7 % 20 * 2))
+    ]
+    (tmp_path / "lab.csv").write_text("".join(["n,name,value\n20,b,-3\n", *rows]), "cp1252")
+    keys = {"time": False, "long": ["name", "value"], "missing_value": -3, "encoding": "cp1252"}
+    result = DiscoveryStudy(file=tmp_path / "lab.csv", columns=["é", "b"], **keys).run()
+    assert result.formula.values.tolist() == ["2*é - b"]

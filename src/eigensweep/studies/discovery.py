@@ -47,7 +47,7 @@ class DiscoveryStudy(Study):
         description="The measurements: a table, a netCDF file, or npy or npz. A folder, a "
         "pattern or a list gives one run for each file.",
     )
-    time: str | Literal[False] | None = Field(
+    time: str | bool | None = Field(
         None,
         description="The file's column of times or dates, or `false` if its rows have no order.",
     )
@@ -104,6 +104,8 @@ class DiscoveryStudy(Study):
 
     def check(self) -> None:
         check_model(self.model)
+        if self.time is True:
+            raise InputError("time: is true: give a column, or false if the rows have no order.")
         if (not self.file) == (self.system is None):
             raise InputError("file: give either a file of measurements or a system to simulate.")
         source, foreign = ("file", SYSTEM_KEYS) if self.file else ("system", FILE_KEYS)

@@ -97,7 +97,8 @@ def _relation(identity: Identity, p_value: float, options: Options, order: list[
     series, g, theta = identity.series, identity.formula, identity.coefficients
     spread = np.where(series.spread > 0, series.spread, 1.0)
     slopes = np.nan_to_num(gradient(g, series.names, series.values, spread))
-    residuals = _ExactResiduals(series, identity.values, slopes, spread, identity)
+    values = np.where(identity.exact, identity.level, identity.values)
+    residuals = _ExactResiduals(series, values, slopes, spread, identity)
     rng = stream(options.seed, "identity")
     sample = residuals.sound.thinned(DRAWN_ROWS, rng)
     drawn = Features([g], series.names)(options.surrogates.draw(sample, 2, rng))[0]
@@ -113,7 +114,7 @@ def _relation(identity: Identity, p_value: float, options: Options, order: list[
         not identity.is_fitted,
         "not needed",
     )
-    path = {theta.size: residuals.distance**2}
+    path = {theta.size: max(residuals.distance, np.finfo(float).eps) ** 2}
     return Relation(estimate, residuals, max(p_value, LEAST_P_VALUE), Kind.IDENTITY, path)
 
 

@@ -23,7 +23,7 @@ SHARES = 1000
 
 class IdentitySearch:
     def __init__(self, series: Series, budget: Budget) -> None:
-        self._series, self._budget = series, budget.split(SHARES)
+        self._series, self._budget = series, budget
         self._checked = _evenly(series, CHECKED_ROWS)
         self._precision = dict(zip(series.names, map(Precision.of, series.values), strict=True))
 
@@ -47,7 +47,7 @@ class IdentitySearch:
         return [identity for identity in on_all_rows if identity]
 
     def p_value(self, identity: Identity) -> float:
-        return self._budget.corrected(chance(identity, len(self._series.names) ** 2))
+        return min(SHARES * chance(identity, len(self._series.names) ** 2), 1.0)
 
     def _established(self, terms: list[Formula], start: Floats) -> Identity | None:
         identity = Identity.fitted(terms, start, self._checked, self._precision)
