@@ -163,7 +163,7 @@ def discover(
         known=tuple(map(written, excluded)),
         significance=significance,
         seed=seed,
-        notes=(*selection.notes, *_remarks(selection.series)),
+        notes=(*selection.notes, *found.notes, *_remarks(selection.series)),
         hints=tuple(found.hints),
         is_dated=selection.is_dated,
         preview=None if found.laws else _preview(selection.series, columns_used, seed),

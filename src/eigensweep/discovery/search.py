@@ -51,6 +51,7 @@ class Findings:
     leads: list[Relation] = field(default_factory=list)
     tiers: dict[str, int] = field(default_factory=dict)
     hints: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def search(

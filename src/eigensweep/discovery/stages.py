@@ -30,18 +30,20 @@ def in_stages(
 ) -> Findings:
     reduction = find_identities(measured.series, known, options, measured.header)
     series, known = reduction.series.without(measured.flags), reduction.known
-    laws, found = reduction.identities, None
+    laws, derived, found = reduction.identities, reduction.derived, None
     if model == "terms" and not (drift or rates):
         if not (known or options.terms or options.surrogates.groups):
             linear, redundant = linear_laws(series, options)
-            laws, series = laws + linear, series.without(redundant)
+            laws, derived, series = laws + linear, derived + redundant, series.without(redundant)
             rates = False if linear else rates
         found = _with_parameters(series, measured, known, options)
     if len(series.names) < min(2, len(measured.series.names)):
         return Findings(series, laws)
     found = found or search(series, known, options, model, drift, rates)
     leads = [x for x in found.leads if not laws or x.kind is not Kind.CHANCE]
-    return replace(found, laws=laws + found.laws, leads=leads)
+    names = ", ".join(name for name in measured.header if name in derived)
+    notes = [f"Left out of the further search, for following from the others: {names}."]
+    return replace(found, laws=laws + found.laws, leads=leads, notes=notes * bool(derived))
 
 
 def _with_parameters(

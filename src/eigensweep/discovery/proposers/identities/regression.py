@@ -38,6 +38,7 @@ class ExactRegression:
             yield used[kept], theta / self.scale[used[kept]]
 
 
+@np.errstate(over="ignore", invalid="ignore")  # such a fit just fails
 def closest_fit(
     terms: Floats, rounding: Floats, theta: Floats, gaps: Floats | None = None
 ) -> tuple[Floats, Floats]:
