@@ -1,5 +1,7 @@
 """One equilibrium on Hamming classes."""
 
+from functools import partial
+
 import numpy as np
 from scipy.stats import binom
 
@@ -27,6 +29,10 @@ def comparisons():
     }
     for name, (landscape, mutations) in cases.items():
         yield _compare(name, landscape, mutations)
+    for name, peak in {"ordered": 10, "melted": 2}.items():
+        million = ClassLandscape.single_peak(10**6, peak, alphabet_size=4)
+        seconds = best_time(partial(scan, million, 1e-6), 1, warm_up=False)
+        yield Comparison(f"Class solve, ν = 10⁶, peak, {name}", seconds, "the time allowed", 10, 1)
 
 
 def _compare(name, landscape, mutations):

@@ -5,18 +5,24 @@ range, which both sides have to agree on, and its time is scaled to the number o
 """
 
 import time
-from functools import reduce
+from functools import partial, reduce
 
 import numba
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from benchmarks.harness import Comparison, best_time
-from eigensweep.quasispecies import SequenceLandscape, landscapes, scan
+from eigensweep.quasispecies import SequenceLandscape, landscapes, scan, transition_bias
 from eigensweep.quasispecies.sequences.model import SequenceModel, aligned
 
 BASELINE = "BLAS blocks + `eigsh`"
 SAMPLED = slice(2, None, 4)
+SARS_COV_2 = [
+    [0, 0.150, 0.717, 0.066],
+    [0.056, 0, 0.114, 0.301],
+    [0.324, 0.053, 0, 0.048],
+    [0.107, 3.058, 2.372, 0],
+]
 
 
 def baseline(fitness, rate):
@@ -70,17 +76,35 @@ def product(length):
     return Comparison(f"One product, ν = {length}", seconds, "6 array copies", 6 * copy, 1)
 
 
+def spectra_and_gaps():
+    """What a spectrum or the gap costs, as a share of the speed of a plain scan."""
+    plain = landscapes.house_of_cards(9, alphabet_size=4)
+    rates, kimura = rates_for(plain, 20), transition_bias(4)
+
+    def seconds(substitution, **options):
+        landscape = SequenceLandscape(plain.fitness, substitution=substitution)
+        return best_time(partial(scan, landscape, rates, **options))
+
+    symmetric = "Kimura's spectrum, no gap", seconds(kimura)
+    reversible = seconds(kimura * np.array([[0.1], [0.2], [0.3], [0.4]]))
+    yield Comparison("HKY spectrum, 4⁹ genotypes, 20 rates", reversible, *symmetric, 1 / 1.3)
+    yield Comparison("SARS-CoV-2's spectrum, the same", seconds(SARS_COV_2), *symmetric, 1 / 3)
+    with_gap = seconds(kimura, spectral_gap=True)
+    yield Comparison("Kimura's spectrum with the gap, the same", with_gap, *symmetric, 1 / 2.5)
+
+
 def comparisons():
     # Large enough to compile the kernels of both precisions.
     for warm_up in (landscapes.house_of_cards(16), landscapes.house_of_cards(8, alphabet_size=4)):
         scan(warm_up, rates_for(warm_up, 40))
     yield from map(product, (20, 24))
-    both = {(20, 1): 12, (500, 1): 80}
+    both = {(20, 1): 20, (500, 1): 80}
     yield from scans("Single peak, ν = 20", SequenceLandscape.single_peak(20), both)
     yield from scans("Random, ν = 20", landscapes.house_of_cards(20), both | {(20, 2): 4})
     yield from scans("NK, K = 4, ν = 20", landscapes.nk(20, 4), both)
-    four = {(20, 1): 4}
-    yield from scans("Random, k = 4, ν = 10", landscapes.house_of_cards(10, alphabet_size=4), four)
-    yield from scans("Random, k = 20, ν = 4", landscapes.house_of_cards(4, alphabet_size=20), four)
+    few = {(20, 1): 20}
+    yield from scans("Random, k = 4, ν = 10", landscapes.house_of_cards(10, alphabet_size=4), few)
+    yield from scans("Random, k = 20, ν = 4", landscapes.house_of_cards(4, alphabet_size=20), few)
     uniform = SequenceLandscape(np.random.default_rng(0).random((2,) * 20))
-    yield from scans("Uniform random, ν = 20", uniform, four, slice(4, None, 10))
+    yield from scans("Uniform random, ν = 20", uniform, few, slice(4, None, 10))
+    yield from spectra_and_gaps()

@@ -61,6 +61,8 @@ def marks_caption(result: xr.Dataset) -> str:
             "takeover": "Triangles mark the first takeover.",
         }
     marks = " ".join(meanings[kind] for kind in marked_rates(result))
+    if marks and result.sizes.get("replicate", 1) > 1:
+        marks += " A mark is the median over the replicates that have one."
     return marks or (
         "No threshold or takeover lies in this range." if "threshold" in result else ""
     )

@@ -16,7 +16,10 @@ from eigensweep.figures.style import THEORY, legend_below, panels
 
 NEEDS = {"mutation_rate", "mean_distance", "length"}
 POINTS = {"linestyle": "", "markerfacecolor": "white", "markeredgecolor": "black", "mew": 0.5}
-MARKS = {"threshold": {"marker": "o"}, "takeover": {"marker": "v", "markersize": 2.5}}
+MARKS: dict[str, dict[str, object]] = {
+    "threshold": {"marker": "o"},
+    "takeover": {"marker": "v", "markersize": 2.5},
+}
 
 
 def draw(result: xr.Dataset) -> Figure:

@@ -23,7 +23,32 @@ MAX_PRODUCTS = 10**7
 def eigen_dynamics(
     matrix: Matrix, start: ArrayLike, time: ArrayLike, *, discrete: bool = False
 ) -> xr.Dataset:
-    """`frequency` over (time, state), and `mean_fitness` E(t) = ΣAx. See `trajectory`."""
+    """Eigen's dynamics, dx/dt = Ax - (ΣAx)x, for any matrix.
+
+    Parameters
+    ----------
+    matrix
+        Dense, sparse or a `LinearOperator`. Entry (i, j) leads from j to i. The diagonal of an
+        explicit matrix may be negative.
+    start
+        The frequencies at time 0, in any unit.
+    time
+        The rising times that are stored.
+    discrete
+        Count generations, x ← Ax/ΣAx.
+
+    Returns
+    -------
+    xarray.Dataset
+        `frequency` over (time, state), and `mean_fitness`, ΣAx.
+
+    Examples
+    --------
+    >>> from eigensweep.linalg import eigen_dynamics
+    >>> course = eigen_dynamics([[3, 0], [0, 1]], [1, 1], [1], discrete=True)
+    >>> course.frequency.values.tolist()
+    [[0.75, 0.25]]
+    """
     times = as_times(time, discrete)
     frequencies, growth = zip(*trajectory(matrix, start, times, discrete=discrete), strict=True)
     return xr.Dataset(

@@ -24,10 +24,27 @@ Structure = Literal["primitive", "periodic", "reducible", "unknown"]
 
 @dataclass(frozen=True)
 class PerronPair:
-    """A x = `value` x, with x = `vector` ≥ 0 summing to 1, and `lower` ≤ `value` ≤ `upper`.
+    """What `perron_pair` finds.
 
-    The vector is NaN unless `status` is CONVERGED. `period` is that of the dominant states. It is
-    0, and the `structure` "unknown", for a large operator, whose entries cannot be seen.
+    Attributes
+    ----------
+    value, vector
+        A x = `value` x, with x = `vector` ≥ 0 summing to 1. The vector is NaN unless `status` is
+        CONVERGED.
+    lower, upper
+        A proved bracket on the value.
+    status
+        How far the pair can be trusted.
+    structure, period
+        "primitive", "periodic" or "reducible", and the period of the dominant states. They are
+        "unknown" and 0 for a large operator, whose entries cannot be seen.
+
+    Examples
+    --------
+    >>> from eigensweep.linalg import perron_pair
+    >>> pair = perron_pair([[0, 1], [4, 0]])
+    >>> pair.structure, pair.period
+    ('periodic', 2)
     """
 
     value: float
@@ -44,9 +61,28 @@ def perron_pair(
 ) -> PerronPair:
     """The eigenvalue of largest real part, and its non-negative eigenvector.
 
-    `matrix` is dense, sparse or a `LinearOperator`; entry (i, j) leads from j to i. The diagonal
-    of an explicit matrix may be negative. A large operator has to be irreducible, or it may come
-    back as NOT_CONVERGED. `start` only saves time: the bracket rules out any other eigenvector.
+    Parameters
+    ----------
+    matrix
+        Dense, sparse or a `LinearOperator`. Entry (i, j) leads from j to i. The diagonal of an
+        explicit matrix may be negative. A large operator has to be irreducible, or it may come back
+        as NOT_CONVERGED.
+    start
+        A guess at the vector. It only saves time: the bracket rules out any other eigenvector.
+    tolerance
+        The relative width of the Collatz-Wielandt bracket on the value.
+
+    Returns
+    -------
+    PerronPair
+        The pair, its bracket, and the structure of the matrix.
+
+    Examples
+    --------
+    >>> from eigensweep.linalg import perron_pair
+    >>> pair = perron_pair([[2, 1], [1, 2]])
+    >>> round(pair.value, 9), pair.vector.round(9).tolist()
+    (3.0, [0.5, 0.5])
     """
     TOLERANCE.check(tolerance, "tolerance")
     matrix, shift = as_non_negative(matrix)
@@ -67,7 +103,25 @@ def perron_pair(
 
 
 def row_sum_bounds(matrix: Matrix) -> tuple[float, float]:
-    """Kozyrev's eq. (1): the least and the greatest row sum, which enclose the Perron value."""
+    """Kozyrev's eq. (1): the least and the greatest row sum, which enclose the Perron value.
+
+    Parameters
+    ----------
+    matrix
+        Dense, sparse or a `LinearOperator`. Entry (i, j) leads from j to i. The diagonal of an
+        explicit matrix may be negative.
+
+    Returns
+    -------
+    tuple of float
+        The lower and the upper bound.
+
+    Examples
+    --------
+    >>> from eigensweep.linalg import row_sum_bounds
+    >>> row_sum_bounds([[1, 2], [3, 4]])
+    (3.0, 7.0)
+    """
     matrix, shift = as_non_negative(matrix)
     sums = matrix @ np.ones(matrix.shape[0]) - shift
     return float(sums.min()), float(sums.max())
@@ -78,6 +132,24 @@ def limit_projection(matrix: Matrix) -> tuple[Floats, Floats]:
 
     For a periodic matrix it is the limit of the powers' average. With a negative diagonal it is
     the limit of exp((A - r)t).
+
+    Parameters
+    ----------
+    matrix
+        Dense, sparse or a `LinearOperator`. Entry (i, j) leads from j to i. The diagonal of an
+        explicit matrix may be negative.
+
+    Returns
+    -------
+    tuple of numpy.ndarray
+        The right and the left Perron vector.
+
+    Examples
+    --------
+    >>> from eigensweep.linalg import limit_projection
+    >>> x, y = limit_projection([[0.9, 0.3], [0.1, 0.7]])
+    >>> x.round(9).tolist(), y.round(9).tolist()
+    ([0.75, 0.25], [1.0, 1.0])
     """
     matrix, _ = as_non_negative(matrix)
     right, left = perron_pair(matrix), perron_pair(matrix.T)

@@ -21,7 +21,28 @@ STEPS = Interval(0, MAX_PRODUCTS, "[]", "take the limit from the Perron vector")
 
 
 def projective_map(matrix: Matrix, x: ArrayLike, steps: int = 1) -> Floats:
-    """x ↦ (A₃ + A₄x)/(A₁ + A₂x), applied `steps` times."""
+    """x ↦ (A₃ + A₄x)/(A₁ + A₂x), applied `steps` times.
+
+    Parameters
+    ----------
+    matrix
+        Any square matrix, with one more row than x has entries.
+    x
+        The first point, in the chart (1, x).
+    steps
+        How often the map is applied.
+
+    Returns
+    -------
+    numpy.ndarray
+        The last point. It is infinite or NaN outside the chart.
+
+    Examples
+    --------
+    >>> from eigensweep.linalg import projective_map
+    >>> projective_map([[2, 0], [0, 1]], 1.0, steps=2).tolist()
+    [0.25]
+    """
     matrix = as_square(matrix)
     y = _lifted(matrix, x)
     for _ in range(STEPS.whole(steps, "steps")):
@@ -34,6 +55,26 @@ def riccati_flow(matrix: Matrix, x: ArrayLike, time: ArrayLike) -> Floats:
 
     It is exp(At)(1, x) in the chart, so it continues through infinity where the equation blows up.
     The exponential is dense; `eigen_dynamics` follows large non-negative matrices.
+
+    Parameters
+    ----------
+    matrix
+        Any square matrix, with one more row than x has entries.
+    x
+        The first point, in the chart (1, x).
+    time
+        The rising times that are stored.
+
+    Returns
+    -------
+    numpy.ndarray
+        x over (time, entry).
+
+    Examples
+    --------
+    >>> from eigensweep.linalg import riccati_flow
+    >>> riccati_flow([[0, 1], [1, 0]], 0.0, [1]).round(4).tolist()  # tanh t
+    [[0.7616]]
     """
     matrix = as_square(matrix)
     DENSE_ROWS.check(matrix.shape[0], "matrix: its size")

@@ -7,6 +7,15 @@ SMALLEST_GAP = 1e-9
 
 
 class Status(IntEnum):
+    """How far an equilibrium can be trusted.
+
+    Examples
+    --------
+    >>> from eigensweep.linalg import Status, perron_pair
+    >>> Status(perron_pair([[1, 0], [0, 1]]).status).name
+    'NOT_UNIQUE'
+    """
+
     CONVERGED = 0
     NOT_UNIQUE = 1
     """Two equilibria tie, at least to rounding. Mean fitness is right; the rest is NaN."""

@@ -13,10 +13,31 @@ from eigensweep.quasispecies.scans import scan
 def compare_perturbation(
     landscape: Landscape, mutation_rate: ArrayLike, convention: Convention = "eigen"
 ) -> xr.Dataset:
-    """`scan`, with `first_order_frequency` by class and `estimated_mean_fitness`.
+    """Kozyrev's perturbation theory beside the exact quasispecies.
 
     With l the master, eq. (4) is xᵢ = Qᵢₗ/(Qₗₗ - Qᵢᵢ), and the master keeps the rest, which may
     be negative. It is NaN where another genotype grows as fast. Eq. (5) is ΣᵢQᵢₗ.
+
+    Parameters
+    ----------
+    landscape
+        A `ClassLandscape` or a `SequenceLandscape`.
+    mutation_rate
+        One or more rates per site.
+    convention
+        How the matrix is built: "eigen", "kozyrev" or "crow-kimura".
+
+    Returns
+    -------
+    xarray.Dataset
+        The result of `scan`, with `first_order_frequency` by class and `estimated_mean_fitness`.
+
+    Examples
+    --------
+    >>> from eigensweep.quasispecies import compare_perturbation, landscapes
+    >>> both = compare_perturbation(landscapes.single_peak(10), 0.01)
+    >>> round(both.estimated_mean_fitness.item(), 2), round(both.mean_fitness.item(), 2)
+    (10.0, 9.04)
     """
     exact = scan(landscape, mutation_rate, convention, resolve_rare=True)
     rows, estimates = [], []

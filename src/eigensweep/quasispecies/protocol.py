@@ -66,6 +66,11 @@ class Landscape(Protocol):
 
     `scan`, `evolve` and `find_transitions` take any subclass.
 
+    Attributes
+    ----------
+    length
+        The number of sites.
+
     Examples
     --------
     >>> from eigensweep.quasispecies import Landscape, landscapes

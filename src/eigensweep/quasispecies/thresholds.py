@@ -20,6 +20,28 @@ def single_peak_threshold(
     It neglects back mutation, so it becomes exact as the length grows. The critical chance of an
     exact copy is (P_b + D₀ - D_b)/P₀ for "eigen", and (1 + D₀ - D_b)/(1 + P₀ - P_b) for "kozyrev".
     For "crow-kimura" the threshold is the master's advantage in growth rate, over the length.
+
+    Parameters
+    ----------
+    length
+        The number of sites.
+    peak, background
+        The fitness of the master, and of every other sequence.
+    peak_mortality, background_mortality
+        Their death rates.
+    convention
+        How the matrix is built: "eigen", "kozyrev" or "crow-kimura".
+
+    Returns
+    -------
+    float
+        The threshold.
+
+    Examples
+    --------
+    >>> from eigensweep.quasispecies import single_peak_threshold
+    >>> round(single_peak_threshold(100, peak=10), 5)
+    0.02276
     """
     check_convention(convention)
     POSITIVE.check(length, "length")

@@ -63,7 +63,30 @@ class ClassLandscape(Classes, Landscape):
         peak_mortality: float = 0.0,
         background_mortality: float = 0.0,
     ) -> Self:
-        """The master has fitness `peak`, and every other sequence `background`."""
+        """The master has fitness `peak`, and every other sequence `background`.
+
+        Parameters
+        ----------
+        length
+            The number of sites.
+        peak, background
+            The fitness of the master, and of every other sequence.
+        alphabet_size
+            The number of letters at each site.
+        peak_mortality, background_mortality
+            Their death rates.
+
+        Returns
+        -------
+        ClassLandscape
+            The landscape, by distance from the master.
+
+        Examples
+        --------
+        >>> from eigensweep.quasispecies import landscapes
+        >>> landscapes.single_peak(3).fitness.tolist()
+        [10.0, 1.0, 1.0, 1.0]
+        """
         check_numbers(
             peak=peak,
             background=background,

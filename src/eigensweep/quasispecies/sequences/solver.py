@@ -29,7 +29,7 @@ SLOW_TURNOVER = 1e-8
 CLEAR_GAP = 1e-5  # the steps of one solve do not reliably measure a smaller one
 MAX_ERROR = 1e-6  # frequencies that are less sure than this count as a tie
 MAX_REFINEMENTS = 5
-POWER = 3
+POWER = 3  # of the matrix, in Arnoldi's method
 # As shares of the range of growth: the gap below which Krylov's methods are slow, and the
 # pressure of mutation below which there is another way.
 SLOW_GAP, WEAK_PRESSURE = 1e-3, 0.1
@@ -143,10 +143,8 @@ class SequenceSolver:
             return sterile
         gap, wanted = math.nan, self.options.spectral_gap and operator.unit > 0
         if not (alone or wanted) and ritz.gap > CLEAR_GAP * ritz.scale:
-            shape = self.model.landscape.state_shape
-            ritz = replace(
-                ritz, gap=min(ritz.gap, gap_to_rival(self.krylov, operator, ritz, shape))
-            )
+            hidden = gap_to_rival(self.krylov, operator, ritz, self.model.landscape.state_shape)
+            ritz = replace(ritz, gap=min(ritz.gap, hidden))
         measures_gap = wanted or ritz.gap <= CLEAR_GAP * ritz.scale
         for refinement in range(MAX_REFINEMENTS + 1):
             if measures_gap and not gap > CLEAR_GAP * ritz.scale:
@@ -241,9 +239,8 @@ def _residuals_and_population(
     scale: float,
     from_births: bool,
 ) -> tuple[float, float]:
-    """‖Ay - λy‖/‖y‖ in the 2-norm and a weighted 1-norm.
+    """‖Ay - λy‖/‖y‖ in the 2-norm and a weighted 1-norm. M(root·y) turns into x.
 
-    `mutated` turns from M(root·y) into x.
     Frequencies come `from_births` where the roots differ, as y/root fails for lethal genotypes.
     Births fail in turn for a winner that is almost never replaced.
     """
