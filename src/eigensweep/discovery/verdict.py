@@ -16,7 +16,7 @@ from eigensweep.discovery.data.outliers import plausible_rows
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.holdout import unbroken
 from eigensweep.discovery.evidence.nulls import Paces, Spectra
-from eigensweep.discovery.expressions.formulas import Formula, written
+from eigensweep.discovery.expressions.formulas import Formula, variables_of, written
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.rates.relations import is_of_one_column
@@ -102,7 +102,9 @@ class Judge:
 
     def has_knee(self, case: Scrutiny) -> bool:
         """Noise adds to neither side of the second comparison, so its colour does not count."""
-        return case.gain >= 1 and case.gain >= KNEE**2 * case.misfit
+        # Enough terms trace any one curve, so there a longer formula needs a sharper knee.
+        least = 1 if case.levels_apart > 2 else case.proposal.size**2
+        return case.gain >= least and case.gain >= KNEE**2 * case.misfit
 
     def has_own_form(self, case: Scrutiny) -> bool:
         return self.has_knee(case) and not case.correction and not case.proposal.is_series
@@ -114,7 +116,9 @@ class Judge:
         error = case.misfit + case.overfit
         # A formula's misfit may hide in its scatter. A network would have followed it.
         blur = max(error, 0.02) ** 0.5 if case.proposal.is_flexible else 1
-        if case.levels_apart >= APART * blur:
+        # Orbits that known laws leave regular have near-invariants, which enough terms follow.
+        is_fresh = case.proposal.is_flexible or case.proposal.variables - variables_of(case.known)
+        if case.levels_apart >= APART * blur and (is_fresh or self.has_knee(case)):
             return error * case.distance**2 <= ACCURATE**2
         return self.has_knee(case) and case.misfit * case.distance**2 <= (ACCURATE / KNEE) ** 2
 
@@ -150,11 +154,9 @@ class Judge:
                 # Like courses suit all forms or none, so only the choice of variables counts.
                 choices = comb(len(self.series.names), len(proposal.variables))
                 spectra = self._spectra.chance(*test) * exp(min(proposal.length, 700))
-                # A column and its own rate cannot run at different paces.
-                is_alone = is_of_one_column(proposal.variables)
+                # A column and its own rate cannot run at different paces, nor can its conversion.
+                is_alone = is_of_one_column(proposal.variables) or case.is_exact
                 paces = 0 if is_alone else self._paces.chance(*test) * choices * proposal.wholeness
-                if case.is_exact:  # its last digits leave the search nothing to choose
-                    spectra = paces = spectra / exp(proposal.length)
             self._chances[proposal] = budget.corrected(spectra), budget.corrected(paces)
         return self._chances[proposal]
 

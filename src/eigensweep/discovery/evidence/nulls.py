@@ -86,7 +86,7 @@ class Null(ABC):
 
 
 class Spectra(Null):
-    """Amplitude-adjusted surrogates: each variable keeps its values and its smoothed spectrum.
+    """Amplitude-adjusted surrogates: a variable keeps its distribution and smoothed spectrum.
 
     The transform is a cosine transform on each trajectory, which does not join the two ends.
     """
@@ -101,7 +101,10 @@ class Spectra(Null):
             course = idct(amplitudes * rng.standard_normal((self._size, *rows.shape)), norm="ortho")
             ascending = np.take_along_axis(rows, np.argsort(values[0, rows]), axis=1)
             places = rows[:, :1] + np.argsort(course)
-            drawn[:, np.arange(self._size)[:, None, None], places] = values[:, None, ascending]
+            # Resampled, or a series that only rises would often be drawn as it is.
+            picks = np.sort(rng.integers(length, size=course.shape))
+            picked = np.take_along_axis(ascending[None], picks, axis=-1)
+            drawn[:, np.arange(self._size)[:, None, None], places] = values[:, picked]
         return drawn
 
     def _with_shuffles(
