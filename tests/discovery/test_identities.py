@@ -96,6 +96,19 @@ def test_three_among_a_hundred_columns():
     assert_finds(frame, "b - a0 - a1 - a2 - a3", "c - a10 + 2*a11", "d - a20*a21")
 
 
+def test_shares_and_changes_among_many_columns():
+    frame = table(300, 20).assign(a3=lambda f: (f.a3 * f.a2.mean() / f.a3.mean()).round(2))
+    frame = frame.eval("p = a0 / (a0 + a1)\nc = 100 * (a2 / a3 - 1)").round(6)
+    found = [identity.residuals.series.names for identity in reduced(frame).identities]
+    assert sorted(map(sorted, found)) == [["a0", "a1", "p"], ["a2", "a3", "c"]]
+
+
+def test_other_means_that_hold_to_the_rounding_are_no_further_identities():
+    low, swing = np.random.default_rng(0).integers([35, 5], [60, 20], (365, 2)).T
+    frame = pd.DataFrame({"low": low, "high": low + swing, "mean": low + (swing + 1) // 2})
+    assert_finds(frame, "2*mean - low - high")
+
+
 def test_subtotals_are_used():
     frame = table(100, 6).eval("total = a0+a1+a2+a3+a4+a5\nb = a0+a1+a2\nc = a3+a4+a5")
     assert_finds(frame, "total - b - c", "b - a0 - a1 - a2", "c - a3 - a4 - a5")

@@ -1,6 +1,7 @@
 """Which identities are independent, and which columns they make redundant."""
 
 from collections.abc import Collection, Sequence
+from itertools import compress
 
 import numpy as np
 import sympy
@@ -11,8 +12,8 @@ from eigensweep.discovery.expressions.formulas import Formula, gradient, symbol,
 from eigensweep.discovery.proposers.identities.identity import Identity
 
 ROWS = 25
-DEPENDENT = 0.01
-"""The share of a gradient that may be new by rounding alone."""
+DEPENDENT = 0.2
+"""The share of a gradient that may be new in a restatement that holds to the rounding."""
 
 
 class Jacobian:
@@ -37,10 +38,12 @@ class Jacobian:
 
     def independent(self, formulas: Sequence[Formula], given: Sequence[Formula]) -> list[bool]:
         """Whether each is no function of the `given` ones and of those before it."""
-        slopes, is_new = self([*given, *formulas]), []
-        for at in range(slopes.shape[-1]):
+        every = [*given, *formulas]
+        slopes, is_new = self(every), []
+        for at, g in enumerate(every):
             length = np.linalg.norm(slopes[..., at], axis=1, keepdims=True)
-            is_new.append(bool(np.median(length) > DEPENDENT))
+            brings_a_column = variables_of([g]) - variables_of(compress(every, is_new))
+            is_new.append(bool(brings_a_column or np.median(length) > DEPENDENT))
             if is_new[-1]:
                 unit = (slopes[..., at] / (length + 1e-300))[..., None]
                 slopes -= unit * np.sum(unit * slopes, axis=1, keepdims=True)

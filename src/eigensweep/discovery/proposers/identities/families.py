@@ -38,6 +38,14 @@ def mixed_families(levels: Mapping[str, int], own: Sequence[Formula]) -> Iterato
             yield further + columns
 
 
+def share_family(levels: Mapping[str, int], sizes: Mapping[str, float]) -> list[Formula]:
+    """Logarithms in which a share a/(a + b) or a relative change is a sum. `sizes` are typical."""
+    rich = [symbol(name) for name, count in levels.items() if count >= MANY_LEVELS]
+    wholes = {x: 1 if sizes[x.name] <= 1 else 100 for x in rich if sizes[x.name] <= 100}
+    rests = [whole + sign * x for x, whole in wholes.items() for sign in (1, -1)]
+    return list(map(_logarithm, rich + rests)) if 0 < len(rests) <= MAX_TERMS - len(rich) else []
+
+
 def _logarithm(x: Formula) -> Formula:
     """Of the magnitude, since a product holds whatever the signs of its factors."""
     return sympy.log(sympy.Abs(x, evaluate=False), evaluate=False)

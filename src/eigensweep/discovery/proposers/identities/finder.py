@@ -13,7 +13,11 @@ from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.identities.derived import Jacobian, derived_columns, solves_for
-from eigensweep.discovery.proposers.identities.families import mixed_families, plain_families
+from eigensweep.discovery.proposers.identities.families import (
+    mixed_families,
+    plain_families,
+    share_family,
+)
 from eigensweep.discovery.proposers.identities.identity import Identity
 from eigensweep.discovery.proposers.identities.search import IdentitySearch
 from eigensweep.discovery.relation import Estimate, Kind, Relation
@@ -21,7 +25,7 @@ from eigensweep.discovery.residuals import Residuals
 from eigensweep.streams import stream
 
 LEAST_P_VALUE = 1e-15
-DRAWN_ROWS = 2000
+DRAWN_ROWS, PROBED_ROWS = 2000, 20_000
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,9 @@ def find_identities(
     """`order` is that of the table's columns, in which derived ones tend to come last."""
     order = [name for name in order if name in series.names]
     search, jacobian = IdentitySearch(series, options.budget), Jacobian(series)
-    levels = {name: _levels(series.values[series.names.index(name)]) for name in order}
+    probe = series.values[:, :: max(len(series) // PROBED_ROWS, 1)]
+    counts = {x: np.unique(v[~np.isnan(v)]).size for x, v in zip(series.names, probe, strict=True)}
+    levels = {name: counts[name] for name in order}
     found: list[Identity] = []
 
     def add(new: list[Identity]) -> None:
@@ -52,7 +58,11 @@ def find_identities(
     for terms in plain_families(levels):
         add(search.among(terms))
     derived = derived_columns(found, series, order, ())
-    for terms in mixed_families({x: levels[x] for x in order if x not in derived}, options.terms):
+    left = {name: levels[name] for name in order if name not in derived}
+    sizes = dict(
+        zip(series.names, np.quantile(np.abs(np.nan_to_num(probe)), 0.9, axis=1), strict=True)
+    )
+    for terms in (*mixed_families(left, options.terms), share_family(left, sizes)):
         add([each for each in search.among(terms) if any(solves_for(each, x) for x in order)])
 
     formulas = [identity.formula for identity in found]
@@ -70,11 +80,6 @@ def find_identities(
     ]
     binding = [g for g in formulas if variables_of([g]).isdisjoint(derived)]
     return Reduction(reported, derived, series.without(derived), [*further, *binding])
-
-
-def _levels(values: Floats) -> int:
-    probe = values[:: max(values.size // 20_000, 1)]
-    return np.unique(probe[~np.isnan(probe)]).size
 
 
 @dataclass(frozen=True)

@@ -54,9 +54,11 @@ class Identity:
             return None
         features, rounding = features[:, defined], rounding[:, defined]
         theta = closest_fit(features, rounding, start / start[0])[0]
+        if not (theta.all() and np.isfinite(theta).all()):
+            return None
         series = series.take(defined)
         best = cls(tuple(terms), theta, series, features, shifts_of(terms, series, precision))
-        if not theta.all() or best.broken.mean() > 1 - MAJORITY:
+        if best.broken.mean() > 1 - MAJORITY:
             return None
         rows = len(series)
         # Whole numbers need only hold. Decimals must not fit significantly worse than θ does.

@@ -111,7 +111,7 @@ def _as_product(identity: Identity) -> Iterator[tuple[list[Formula], Floats]]:
         return
     if all(isinstance(term, sympy.log) for term in identity.terms):
         factors = [
-            term.free_symbols.pop() ** int(abs(p))
+            term.args[0].args[0] ** int(abs(p))
             for term, p in zip(identity.terms, powers, strict=True)
         ]
         above, below = (
