@@ -77,7 +77,7 @@ def test_a_kill_loses_only_the_unfinished_chunk(project, stalled, undisturbed, v
 @pytest.mark.parametrize("kill", [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)], ids=str)
 def test_a_worker_inside_a_long_kernel_ends_with_its_run(project, kill):
     (project.folder / "kernel").touch()
-    run = project.start("--cores", "1", start_new_session=True)
+    run = project.start("--cores", "1", "--verbose", start_new_session=True)
     try:
         worker = psutil.Process(project.wait_until_stalled())
         kill[0](run.pid, kill[1])
@@ -90,7 +90,7 @@ def test_a_worker_inside_a_long_kernel_ends_with_its_run(project, kill):
 
 def test_an_input_that_is_swapped_during_its_job_leaves_no_trace(project, undisturbed):
     (project.folder / "stall-1").touch()
-    run = project.start("--cores", "2")
+    run = project.start("--cores", "2", "--verbose")
     project.wait_until_stalled()
     next(line for line in run.stdout if "Finished jobid" in line)
     project.edit("factor.txt", "10", "77")

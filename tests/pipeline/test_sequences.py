@@ -71,7 +71,7 @@ class Machine:
 
     def kill(self):
         """At some moment after the first job has started."""
-        run = self.project.start(start_new_session=True)
+        run = self.project.start("--verbose", start_new_session=True)
         next((line for line in run.stdout if "jobid" in line), None)
         time.sleep(self.random.uniform(0, 2.5))
         kill, number = (
