@@ -89,13 +89,13 @@ def _pruned(theta: Floats, covariance: Floats) -> Floats:
         fewer = np.array([np.delete(used, at) for at in range(used.size)])
         without = np.linalg.eigvalsh(covariance[fewer[:, :, None], fewer[:, None]])[:, 0]
         if used.size == 2 or without.min() > 2 * max(variances[0], 1e-14):
-            return np.bincount(used, vectors[:, 0], theta.size)
+            return np.bincount(used, vectors[:, 0], theta.size).astype(float)
         used = fewer[without.argmin()]
 
 
 def _shortened(own: Floats, other: Floats, covariance: Floats) -> Floats | None:
     """The first law less a multiple of the other, if that cancels more entries than it adds."""
-    shared, variance = np.flatnonzero(own * other), max(own @ covariance @ own, 1e-14)
+    shared, variance = np.flatnonzero(own * other), float(own @ covariance @ own) + 1e-14
     if 2 * shared.size <= np.count_nonzero(other):
         return None
     combined = own - (own / np.where(other, other, 1))[shared, None] * other

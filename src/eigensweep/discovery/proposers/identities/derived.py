@@ -39,7 +39,8 @@ class Jacobian:
     def independent(self, formulas: Sequence[Formula], given: Sequence[Formula]) -> list[bool]:
         """Whether each is no function of the `given` ones and of those before it."""
         every = [*given, *formulas]
-        slopes, is_new = self(every), []
+        slopes = self(every)
+        is_new: list[bool] = []
         for at, g in enumerate(every):
             length = np.linalg.norm(slopes[..., at], axis=1, keepdims=True)
             brings_a_column = variables_of([g]) - variables_of(compress(every, is_new))
