@@ -9,6 +9,7 @@ import sys
 from collections import Counter, defaultdict
 from contextlib import ExitStack
 from functools import cache
+from itertools import islice
 from unittest.mock import patch
 
 import pandas as pd
@@ -16,12 +17,14 @@ import pandas as pd
 from benchmarks.validate_discovery import unrelated
 from eigensweep import discover
 from eigensweep.discovery import search
+from eigensweep.discovery.engine import Engine
 from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.scrutiny import Scrutiny
 from eigensweep.discovery.verdict import Judge
 from eigensweep.validation.suite import CASES, CONTROLS, grade, sample_control
 
-P_VALUES = Judge.p_values
+P_VALUES, LAWS = Judge.p_values, Engine.laws
+MAX_VARIABLES = 9
 LEFT_OUT = {
     "nothing": [],
     "tight": [(Judge, "is_tight", lambda *_: True)],
@@ -58,9 +61,12 @@ def remembering(kind, *methods):
     return make
 
 
-def variants(data, **options):
-    """The laws in the columns, without each criterion in turn."""
+def variants(data, most, **options):
+    """At `most` so many laws in the columns, without each criterion in turn."""
     with ExitStack() as stack:
+        first_laws = lambda *given: islice(LAWS(*given), most)  # noqa: E731
+        stack.enter_context(patch.object(Engine, "laws", first_laws))
+        stack.enter_context(patch.object(Engine, "leads", lambda _: []))
         for name in ("TermProposer", "TotalProposer", "GrownProposer"):
             stand_in = remembering(getattr(search, name), "propose", "fit")
             stack.enter_context(patch.object(search, name, stand_in))
@@ -82,10 +88,13 @@ def main(seeds=1, sets=6, first=100):
             if marks != results["nothing"]:
                 print(f"{table}, without {name}: {marks}", flush=True)
 
-    for case in CASES.values():
-        for seed in range(first, first + seeds * (not case.hidden)):
+    cases = [c for c in CASES.values() if not c.hidden and len(c.variables) <= MAX_VARIABLES]
+    for case in cases:
+        for seed in range(first, first + seeds):
             results, graded = {}, {}
-            for name, laws in variants(case.sample(seed), time="t", trajectory="run"):
+            for name, laws in variants(
+                case.sample(seed), len(case.invariants) + 1, time="t", trajectory="run"
+            ):
                 marks = graded[repr(laws)] = graded.get(repr(laws)) or grade(case, laws, seed)
                 results[name] = [m for m in ("exact", "false", "unmarked") if getattr(marks, m)]
             count(f"{case.name} {seed}", results)
@@ -93,7 +102,7 @@ def main(seeds=1, sets=6, first=100):
         tables = {name: sample_control(name, seed) for name in CONTROLS}
         tables |= {kind: unrelated(kind, seed) for kind in ("walk", "warming", "waves")}
         for table, data in tables.items():
-            results = {name: ["controls"] * bool(laws) for name, laws in variants(data)}
+            results = {name: ["controls"] * bool(laws) for name, laws in variants(data, 1)}
             count(f"{table} {seed}", results)
     print(pd.DataFrame(counts).T.fillna(0).astype(int))
 

@@ -38,9 +38,9 @@ class Engine:
         self._offers = {}
 
     def leads(self) -> list[Relation]:
-        """Of the last round: the best of two terms, the best for its length, and the tightest."""
-        offers = sorted(self._offers, key=lambda proposal: proposal.rank)
-        short = [proposal for proposal in offers if proposal.size <= 2]
+        """Of the last round: the best plain sum, the best for its length, and the tightest."""
+        offers = sorted((q for q in self._offers if not q.is_series), key=lambda q: q.rank)
+        short = [q for q in offers if q.has_logs or all(part.is_Symbol for part in q.parts)]
         lean = sorted(_lean(offers), key=lambda proposal: proposal.description_length)
         chosen = {q.parts: q for q in reversed([*short[:1], *offers[:1], *lean[:1]])}
         leads = [self._fitted(self._scrutiny(proposal)) for proposal in reversed(chosen.values())]

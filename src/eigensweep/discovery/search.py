@@ -211,8 +211,10 @@ def _is_independent(g: Formula, others: Sequence[Formula], series: Series) -> bo
 
 
 def _is_worth_a_hint(law: Relation) -> bool:
-    """Any slow correlation wanders, so a quantity that does must also be tight."""
-    return law.estimate.tightness <= TIGHT or (law.drift is not None and law.drift.form != "wander")
+    """Any slow correlation wanders, so a quantity that does must be tight and have a rate."""
+    if law.drift is None or law.drift.form != "wander":
+        return True
+    return law.estimate.tightness <= TIGHT and bool(law.drift.rate)
 
 
 def _hint(relation: Relation) -> str:

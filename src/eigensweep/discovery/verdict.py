@@ -48,7 +48,7 @@ REASONS = {
     ),
     Kind.TREND: (
         "Unrelated variables that run such courses in time often do as well. Runs from other "
-        "starts would settle it."
+        "starts would settle it. If the rows are only sorted, say --no-time or time=False."
     ),
 }
 

@@ -18,7 +18,12 @@ from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.proposers.drift.course import describe
 from eigensweep.discovery.proposers.drift.forecasts import Forecasts
-from eigensweep.discovery.proposers.drift.predictor import Predictor, first_guesses, horizons
+from eigensweep.discovery.proposers.drift.predictor import (
+    MAX_GAIN,
+    Predictor,
+    first_guesses,
+    horizons,
+)
 from eigensweep.discovery.relation import Drift, Estimate, Relation
 from eigensweep.discovery.residuals import Residuals, residuals_of
 
@@ -61,7 +66,8 @@ def is_promising(
 ) -> bool:
     """Whether g's past predicts much of it, and does so better than on the surrogates."""
     return (
-        predictor.explained(forecasts.series, forecasts.values(g)) > MIN_EXPLAINED
+        predictor.gains != (MAX_GAIN,)
+        and predictor.explained(forecasts.series, forecasts.values(g)) > MIN_EXPLAINED
         and forecasts.ratio(g, predictor) < LOOSEST**2
         and forecasts.outlasts(g, predictor)
         and forecasts.is_new(g, predictor, known)
