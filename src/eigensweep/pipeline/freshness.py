@@ -95,11 +95,8 @@ class Freshness:
             return changed
         now, before = job.ingredients, receipt.ingredients
         differing = [label for label in now | before if now.get(label) != before.get(label)]
-        named = [
-            label
-            for label in dict.fromkeys([*differing, *changed])
-            if not label.startswith("kind ")
-        ]
+        labels = dict.fromkeys([*differing, *changed])
+        named = [label for label in labels if not label.startswith("kind ")]
         # An edit that adds or drops an import comes before the modules that it brings along.
         ordered = sorted(named, key=lambda label: label not in now or label not in before)
         return tuple(ordered or differing or ["its recipe"])
@@ -118,14 +115,12 @@ class Freshness:
             if receipt and self.store.is_intact(output, receipt):
                 if not self._changes(job, receipt):
                     return output
-            elif (observed := _sealed(path, job.digest)) is not None and not self._outdated(
-                observed
-            ):
+            elif self._vouches_for_itself(path, job):
                 return output
         return None
 
+    def _vouches_for_itself(self, path: Path, job: Job) -> bool:
+        from eigensweep.pipeline.seal import observed_if_sealed  # netCDF4 takes a while to load
 
-def _sealed(path: Path, digest: str) -> Ingredients | None:
-    from eigensweep.pipeline.seal import observed_if_sealed  # netCDF4 takes a while to load
-
-    return observed_if_sealed(path, digest)
+        observed = observed_if_sealed(path, job.digest)
+        return observed is not None and not self._outdated(observed)

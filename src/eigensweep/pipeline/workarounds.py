@@ -166,7 +166,7 @@ class Steering:
             with ExitStack() as held:
                 with stopping_at_bad_input():
                     self.run.check_inputs(ours)
-                    if not workflow.dryrun:
+                    if workflow.executor_plugin and not workflow.dryrun:
                         held.enter_context(self.run.started(ours))
                 if len(ours) < len(due):
                     held.enter_context(lock())
