@@ -45,7 +45,8 @@ def compute(x, y, factor):
     for value in x:
         if pathlib.Path(f"stall-{value:g}").exists():
             pathlib.Path("stalled").write_text(str(os.getpid()))
-        while pathlib.Path(f"stall-{value:g}").exists():
+        deadline = time.monotonic() + 300
+        while pathlib.Path(f"stall-{value:g}").exists() and time.monotonic() < deadline:
             time.sleep(0.05)
     if pathlib.Path("kernel").exists():
         pathlib.Path("stalled").write_text(str(os.getpid()))

@@ -1,4 +1,4 @@
-"""All that reaches into Snakemake, beyond what a Snakefile is meant to use.
+"""All that reaches into Snakemake to decide what runs. `scheduling` fits it to the machine.
 
 Snakemake's own triggers decide what runs. But it would ask `.snakemake/` what has changed, which
 does not travel with the results, and does not know imported code. So for this workflow's jobs,

@@ -25,19 +25,38 @@ Axes = dict[str, tuple[Any, ...]]
 
 
 class Cost(BaseModel):
-    """Estimates for one cell of a sweep, which size the chunks and the cluster's requests."""
+    """Estimates for one cell of a sweep, which size the chunks and the cluster's requests.
+
+    Parameters
+    ----------
+    seconds
+        The cell's run time.
+    stored_bytes
+        Its size in the result, before compression.
+    compressed_share
+        The share of that size which compression leaves.
+    working_bytes
+        Memory in use while the cell is computed, and freed before the next.
+    threads
+        The threads that the function can use.
+    weights
+        For an axis whose cells differ in cost, a factor on `seconds` for each value.
+
+    Examples
+    --------
+    >>> from eigensweep.studies.base import Cost
+    >>> Cost(seconds=0.1, weights={"length": (1, 8)}).weights
+    {'length': (1.0, 8.0)}
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     seconds: float = 1.0
     stored_bytes: float = 1e4
-    """Before compression."""
     compressed_share: float = 0.8
     working_bytes: float = 0.0
-    """Memory in use while the cell is computed, and freed before the next."""
     threads: int = 1
     weights: dict[str, tuple[float, ...]] = {}
-    """For an axis whose cells differ in cost, a factor on `seconds` for each value."""
 
 
 class Sweep(BaseModel):
@@ -46,6 +65,34 @@ class Sweep(BaseModel):
     Each axis is a dimension of that Dataset. The workflow calls the function on parts of the
     axes, so a cell must not depend on the other cells, nor the attributes and the other
     dimensions on the axes. Axes and arguments are JSON values.
+
+    Parameters
+    ----------
+    function
+        As "module:name".
+    axes
+        The values along each axis.
+    arguments
+        Further arguments, the same for all cells.
+    files
+        Arguments that are input files. Their content decides what reruns.
+    uses_dataset
+        Whether the function also takes the study's dataset, as `dataset`.
+    loads
+        Code that the function loads by its name, as "module" or "module:name".
+    reader
+        A function that reads the `files`, given them and the `arguments`. It is called before the
+        run, so that a wrong column stops it at once.
+    cost
+        Of one cell.
+
+    Examples
+    --------
+    >>> from eigensweep.studies.base import Sweep
+    >>> axes = {"sigma": (0.3, 0.6), "sigma_bar": (0.5, 0.7, 0.9)}
+    >>> sweep = Sweep(function="eigensweep.iras:stability_map", axes=axes, arguments={"epsilon": 1})
+    >>> sweep.cells, sweep.compute().sizes["sigma_bar"]
+    (6, 3)
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
@@ -55,12 +102,8 @@ class Sweep(BaseModel):
     arguments: dict[str, Any] = {}
     files: dict[str, Path | tuple[Path, ...]] = {}
     uses_dataset: bool = False
-    """Whether the function also takes the study's stored dataset, as `dataset`."""
     loads: tuple[str, ...] = ()
-    """Code that the function loads by its name, as "module" or "module:name"."""
     reader: str | None = None
-    """A function that reads the `files`, given them and the `arguments`. It is called before the
-    run, so that a wrong column stops it at once."""
     cost: Cost = Cost()
 
     @property
@@ -81,7 +124,22 @@ class Sweep(BaseModel):
 
 
 class Study(Spec):
-    """The parameters of a study. A subclass adds the fields and says what to compute."""
+    """The parameters of a study. A subclass adds the fields and says what to compute.
+
+    Examples
+    --------
+    >>> from eigensweep.studies.base import Study, Sweep
+    >>> from eigensweep.studies.fields import Axis
+    >>> class Starts(Study):
+    ...     epsilon: Axis
+    ...
+    ...     def sweeps(self, seed):
+    ...         fixed = {"sigma": 0.3, "sigma_bar": 0.5}
+    ...         function = "eigensweep.iras:stability_map"
+    ...         return [Sweep(function=function, axes={"epsilon": self.epsilon}, arguments=fixed)]
+    >>> Starts(epsilon={"start": 1, "stop": 2, "num": 3}).run().epsilon.values
+    array([1. , 1.5, 2. ])
+    """
 
     topic: ClassVar[str] = "Other studies"
     """The report's section for the study."""
