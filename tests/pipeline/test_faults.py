@@ -74,15 +74,21 @@ def test_a_kill_loses_only_the_unfinished_chunk(project, stalled, undisturbed, v
     assert project.outputs() == undisturbed
 
 
-@pytest.mark.parametrize("kill", [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)], ids=str)
+@pytest.mark.parametrize(
+    "kill", [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)], ids=["killed", "ctrl-c"]
+)
 def test_a_worker_inside_a_long_kernel_ends_with_its_run(project, kill):
     (project.folder / "kernel").touch()
-    run = project.start("--cores", "1", "--verbose", start_new_session=True)
+    run = project.start("--cores", "1", start_new_session=True)
     try:
         worker = psutil.Process(project.wait_until_stalled())
         kill[0](run.pid, kill[1])
-        run.communicate(timeout=30)  # the pipe closes when the last process has gone
-        assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+        run.communicate(timeout=30)
+        deadline = time.monotonic() + 30
+        with suppress(psutil.NoSuchProcess):
+            while worker.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
     finally:
         with suppress(ProcessLookupError):
             os.killpg(run.pid, signal.SIGKILL)

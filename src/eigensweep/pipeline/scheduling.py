@@ -2,6 +2,7 @@
 
 import re
 import sys
+import threading
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -46,6 +47,8 @@ def prepare_scheduler(workflow: Any, run: Run) -> None:
     if not workflow.is_main_process:
         return
     scheduler = workflow.scheduler
+    # Its handler of SIGTERM takes this lock, which the interrupted thread may be holding.
+    scheduler._lock = threading.RLock()
     by_path = {run.paths(job)[0]: job for job in run.jobs}
     due = (each for each in workflow.dag.needrun_jobs() if each.output)
     jobs = {each.jobid: by_path[each.output[0]] for each in due if each.output[0] in by_path}

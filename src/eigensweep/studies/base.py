@@ -95,7 +95,7 @@ class Sweep(BaseModel):
     (6, 3)
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     function: str
     axes: Axes = {}
@@ -126,6 +126,11 @@ class Sweep(BaseModel):
 class Study(Spec):
     """The parameters of a study. A subclass adds the fields and says what to compute.
 
+    Attributes
+    ----------
+    topic
+        The report's section for the study.
+
     Examples
     --------
     >>> from eigensweep.studies.base import Study, Sweep
@@ -142,7 +147,6 @@ class Study(Spec):
     """
 
     topic: ClassVar[str] = "Other studies"
-    """The report's section for the study."""
 
     def dataset(self, seed: int) -> Sweep | None:
         """Data to generate first, stored as `datasets/<study>.nc`."""
