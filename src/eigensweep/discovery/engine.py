@@ -7,7 +7,6 @@ import numpy as np
 
 from eigensweep.discovery.expressions.formulas import Formula, variables_of
 from eigensweep.discovery.proposers.base import EXACT, Proposal, Proposer
-from eigensweep.discovery.rates.relations import with_consequences
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.scrutiny import Scrutiny
 from eigensweep.discovery.verdict import APART, TIGHT, Judge
@@ -26,13 +25,12 @@ class Engine:
 
     def laws(self, known: Sequence[Formula]) -> Iterator[Relation]:
         """Each is independent of the `known` ones, and of those before it."""
-        names = self._judge.series.names
-        self._known = with_consequences(known, names)
+        self._known = list(known)
         while len(self._known) < np.count_nonzero(self._judge.series.spread) - 1:
             self._offers = {}
             if (law := self._next_law()) is None:
                 return
-            self._known += with_consequences([law.formula], names)
+            self._known.append(law.formula)
             if law.kind.is_law:
                 yield law
         self._offers = {}

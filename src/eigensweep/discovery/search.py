@@ -27,7 +27,7 @@ from eigensweep.discovery.proposers.terms.fitting import linear_fit
 from eigensweep.discovery.proposers.terms.proposer import TermProposer
 from eigensweep.discovery.proposers.terms.totals import TotalProposer
 from eigensweep.discovery.rates.columns import with_rates
-from eigensweep.discovery.rates.relations import unless_motion, with_new_rates
+from eigensweep.discovery.rates.relations import unless_motion, with_new_rates, without_consequences
 from eigensweep.discovery.relation import Estimate, Kind, Relation
 from eigensweep.discovery.residuals import residuals_of
 from eigensweep.discovery.verdict import TIGHT, Judge
@@ -158,6 +158,7 @@ def _formulas(
                 found.laws.append(law)
         if not found.laws and not found.leads:
             found.leads = engine.leads()
+    found.laws = without_consequences(found.laws, known, parts[0])
     if len(parts) > 1:
         found.laws = [law for law in found.laws if not _is_partial(law, found.laws)]
     return found

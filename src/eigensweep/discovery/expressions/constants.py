@@ -50,7 +50,7 @@ def fit_constants(
         if (np.abs(steps) <= errors).all():
             break
     constants = described(templates, values, errors)
-    shown = {free: simplest(constants[free.name]) for free in values}
+    shown = dict(zip(values, map(simplest, values.values(), errors), strict=True))
     estimate = fit([template.xreplace(shown) for template in templates], coefficients)
     relative = joint.errors[:size] / np.abs(joint.coefficients[:size])
     wider = np.maximum(estimate.errors, relative * np.abs(estimate.coefficients))
@@ -75,12 +75,12 @@ def described(
     }
 
 
-def simplest(constant: Constant) -> Formula:
+def simplest(value: float, error: float) -> Formula:
     """A whole number or a simple fraction, if it lies within two errors and that is no coincidence.
 
     Else the value to the second digit of its error.
     """
-    value, error = constant.value, max(constant.error, 1e-12 * abs(constant.value))
+    error = max(error, 1e-12 * abs(value))
     for denominator in range(1, MAX_DENOMINATOR + 1):
         near = Fraction(round(value * denominator), denominator)
         if near and abs(value - near) <= 2 * error and 4 * error * denominator**2 < COINCIDENCE:

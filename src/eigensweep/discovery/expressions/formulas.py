@@ -91,7 +91,16 @@ def under_logarithms(formulas: Iterable[Formula]) -> set[str]:
     return {log.args[0].name for log in logarithms if log.args[0].is_Symbol}
 
 
-class _Printer(StrPrinter):  # type: ignore[misc]
+class PlusFirst:
+    """For a printer, to write x2 - x1 and not -x1 + x2."""
+
+    def _as_ordered_terms(self, total: Formula, order: object = None) -> list[Formula]:
+        terms = total.as_ordered_terms()
+        first = next((term for term in terms if not term.could_extract_minus_sign()), terms[0])
+        return sorted(terms, key=lambda term: term != first)
+
+
+class _Printer(PlusFirst, StrPrinter):  # type: ignore[misc]
     def _print_Symbol(self, variable: sympy.Symbol) -> str:
         is_plain = re.fullmatch(PLAIN_NAME, variable.name)
         return variable.name if is_plain else f"`{variable.name.replace('`', '``')}`"

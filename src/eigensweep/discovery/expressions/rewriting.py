@@ -36,25 +36,41 @@ def rewritten(
         if shifted != law:
             shorter = fit_constants(list(shifted), centres, np.array(list(shifted.values())), fit)
             if fits_as_well(shorter):
-                return shorter
+                whole = np.array(list(map(simplest, shorter.coefficients, shorter.errors)))
+                is_whole = all(number.is_Integer for number in whole)
+                return replace(shorter, coefficients=whole.astype(float)) if is_whole else shorter
     return estimate
 
 
 def _as_product(estimate: Estimate) -> Estimate:
-    """Σ θ log x as Π x^θ, whose smallest exponent is 1. The fit stays that of the logarithms."""
-    theta, bases = estimate.coefficients, [term.args[0] for term in estimate.terms]
-    lead = int(np.argmin(np.abs(theta) * np.where(theta > 0, 1, 1.05)))
-    exponents, relative = theta / theta[lead], estimate.errors / np.abs(theta)
-    errors = np.abs(exponents) * np.hypot(relative, relative[lead])
+    """Σ θ log x as Π x^θ: in whole powers if they are, and else with a smallest power of 1.
+
+    The fit stays that of the logarithms.
+    """
+    bases, fixed = [term.args[0] for term in estimate.terms], int(np.argmin(estimate.errors))
+    theta, errors = (
+        x / estimate.coefficients[fixed] for x in (estimate.coefficients, estimate.errors)
+    )
+    ratios = list(map(simplest, theta, np.abs(errors)))
+    fractions = [ratio for ratio in ratios if ratio.is_Rational]
+    if len(fractions) > 1:
+        lead, factor = fixed, int(sympy.ilcm(*(fraction.q for fraction in fractions)))
+        exponents, errors = factor * theta, factor * np.abs(errors)
+    else:
+        lead, factor, relative = int(np.argmin(np.abs(theta))), 1, errors / theta
+        exponents = theta / theta[lead]
+        errors = np.abs(exponents) * np.hypot(relative, relative[lead])
     others = [at for at in range(len(bases)) if at != lead]
     values: dict[Free, float] = {}
     for at in others:
         values[unused({*variables_of(bases), *map(str, values)})] = exponents[at]
-    template = bases[lead] * sympy.Mul(
+    template = bases[lead] ** factor * sympy.Mul(
         *(bases[at] ** free for at, free in zip(others, values, strict=True))
     )
     constants, one = described([template], values, errors[others]), np.ones(1)
-    product = template.xreplace({free: simplest(constants[free.name]) for free in values})
+    product = template.xreplace(
+        dict(zip(values, map(simplest, exponents[others], errors[others]), strict=True))
+    )
     return replace(
         estimate,
         terms=(product,),

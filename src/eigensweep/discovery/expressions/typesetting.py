@@ -3,8 +3,9 @@
 import re
 
 import sympy
+from sympy.printing.latex import LatexPrinter
 
-from eigensweep.discovery.expressions.formulas import PLAIN_NAME, Formula, variables_of
+from eigensweep.discovery.expressions.formulas import PLAIN_NAME, Formula, PlusFirst, variables_of
 
 _ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -15,9 +16,13 @@ _ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {
 }
 
 
+class _Printer(PlusFirst, LatexPrinter):  # type: ignore[misc]
+    pass
+
+
 def typeset(formula: Formula) -> str:
     names = {sympy.Symbol(name): _typeset_name(name) for name in variables_of([formula])}
-    return sympy.latex(formula, symbol_names=names, ln_notation=True)
+    return _Printer({"symbol_names": names, "ln_notation": True}).doprint(formula)
 
 
 def _typeset_name(name: str) -> str:

@@ -1,6 +1,6 @@
 """Relations among columns and their rates that are no conservation laws of their own."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,27 +9,43 @@ import sympy
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import (
     Formula,
+    gradient,
     rate_name,
     rates_among,
     symbol,
     variables_of,
 )
+from eigensweep.discovery.known import Known
 from eigensweep.discovery.rates.columns import with_rates
 from eigensweep.discovery.relation import Kind, Relation
 from eigensweep.spelling import option
 
 EXPLAINED = 0.15
+"""The share of a rate's spread that must be left once the columns have explained what they can."""
+NEWS = 1e-3
+"""The share of its squared gradient by which a law must differ from a consequence of others."""
+PROBED_ROWS = 1000
 
 
-def with_consequences(laws: Iterable[Formula], names: Collection[str]) -> list[Formula]:
-    """The laws, and the time derivative of each that is in positions alone."""
-    laws = list(laws)
-    return laws + [
-        _time_derivative(g)
-        for g in laws
-        if all(rate_name(name) in names for name in variables_of([g]))
+def without_consequences(
+    laws: list[Relation], known: Sequence[Formula], view: Series
+) -> list[Relation]:
+    """Without those that only say that a law of the positions does not change in time."""
+    static = [
+        g
+        for g in [*known, *(law.formula for law in laws)]
+        if all(rate_name(name) in view.names for name in variables_of([g]))
         and not g.atoms(sympy.core.function.AppliedUndef)
     ]
+    rows = view.stretches(PROBED_ROWS)
+    given = Known([*static, *map(_time_derivative, static)], rows, view.spread)
+
+    def is_news(g: Formula) -> bool:
+        if g in static or not variables_of([g]) <= set(view.names):
+            return True
+        return given.independence(gradient(g, rows.names, rows.values, view.spread)) > NEWS
+
+    return [law for law in laws if is_news(law.formula)] if static else laws
 
 
 def is_of_one_column(variables: Collection[str]) -> bool:
@@ -57,7 +73,7 @@ def unless_motion(law: Relation, series: Series) -> Relation:
     """
     residuals, terms = law.residuals, law.estimate.terms
     rates = [symbol(name) for name in rates_among(series.names)]
-    if residuals.levels.std() > 3 * residuals.scatter:
+    if residuals.levels.std() > residuals.scatter:
         return law
     is_linear = all(t.is_polynomial(*rates) and sympy.total_degree(t, *rates) <= 1 for t in terms)
     if is_linear or residuals.levels.size > 2:

@@ -130,7 +130,8 @@ class Law:
         text = ""
         for term, (name, value) in zip(self.terms, self.coefficients.items(), strict=True):
             size = rounded(abs(value), self.errors[name])
-            name = f"({written(term)})" if term.is_Add else written(term)
+            is_bare = not term.is_Add or (size == "1" and value > 0)
+            name = written(term) if is_bare else f"({written(term)})"
             product = f"{size}{name[1:]}" if name.startswith("1/") else f"{size}*{name}"
             text += f" {'-' if value < 0 else '+'} {name if size == '1' else product}"
         return text[3:] if text[1] == "+" else f"-{text[3:]}"

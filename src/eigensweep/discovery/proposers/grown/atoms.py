@@ -10,10 +10,13 @@ from typing import Any, NamedTuple
 import sympy
 
 from eigensweep.discovery.expressions.formulas import Formula
-from eigensweep.discovery.proposers.grown.shapes import CONSTANT, POWERS, Constants, Shape
+from eigensweep.discovery.proposers.grown.shapes import CONSTANT, LOG, POWERS, Constants, Shape
 
 COEFFICIENT = 4.0
 """The length, in nats, of a term's coefficient."""
+
+OF_LENGTHS = {POWERS[2]: 0.5, POWERS[-1]: -0.5, LOG: 0.5, POWERS[1]: 2.5}
+"""What a shape costs besides, as a function of a length."""
 
 Leg = tuple[tuple[int, int], ...]
 """A sum of variables, as (position, sign)."""
@@ -45,8 +48,8 @@ class Atom(NamedTuple):
         """In nats, where each variable is one of `choices`. Their order is not spelt out."""
         count = len(self.variables)
         naming = 0.7 + math.log(math.comb(choices, count)) + 2 * max(count - 1, 0) ** 0.6
-        if len(self.inner) > 1 and self.shape is POWERS[2]:
-            naming += 2 * (len(self.inner) - 1) ** 0.5
+        if len(self.inner) > 1:  # energies hold squared speeds and inverse distances
+            naming += OF_LENGTHS.get(self.shape, 2) + (self.shape is POWERS[2]) * 1.5 * (count == 2)
         return float(self.shape.length + naming + CONSTANT * len(self.constants))
 
 

@@ -19,13 +19,14 @@ from eigensweep.discovery.proposers.grown.atoms import (
     Atom,
     Term,
     constants_of,
+    form_of,
     formula_of,
 )
 from eigensweep.discovery.proposers.grown.own import own_terms
 from eigensweep.discovery.proposers.grown.search import Growth
-from eigensweep.discovery.proposers.grown.shapes import CONSTANT
+from eigensweep.discovery.proposers.grown.shapes import CONSTANT, POWERS
 from eigensweep.discovery.proposers.grown.stencil import Stencil
-from eigensweep.discovery.proposers.grown.trials import Guide, Trial, shortened
+from eigensweep.discovery.proposers.grown.trials import Guide, Trial, fitted, shortened
 from eigensweep.discovery.proposers.terms.fitting import linear_fit
 from eigensweep.discovery.proposers.terms.proposer import TermProposer
 from eigensweep.discovery.relation import Relation
@@ -67,13 +68,17 @@ class GrownProposer:
             scale = float(np.median(ratios))
         grown = {self._proposal(trial, scale): trial for trial in finalists}
         offer, trial = next(iter(grown.items()))
-        if offer.is_quadratic or any(offer.parts == q.parts for q in fixed):
+        is_fixed = offer.is_quadratic and len(trial.terms) > 1
+        if is_fixed or any(offer.parts == q.parts for q in fixed):
             return []
         # Enough terms follow any orbits that the known laws leave regular.
         if known and len(trial.terms) > 1 and shortened(trial).guide.score < 2 * trial.guide.score:
             return []
         costs = {q: guides[q].cost(self._length(q)) for q in fixed}
         costs = {q: cost for q, cost in costs.items() if cost < trial.cost + margin}
+        # A shorter law of another kind comes first, whichever is tighter.
+        shorter = [q for q in fixed if q.size < offer.size and q.score < 2 * offer.score]
+        costs |= {q: trial.cost for q in shorter if guides[q].alignment(trial.guide) < 0.9}
         if costs:
             behind = min(q.rank for q in costs) + 0.01 - offer.rank
             offer = replace(offer, surcharge=max(behind, 0) / np.log(2))
@@ -132,8 +137,9 @@ class GrownProposer:
         )
         near = [trial for trial in trials[:FINALISTS] if trial.cost < trials[0].cost + 0.3]
         many = self._stencil(COMPARED_ROWS, known) if near else few
-        again = (_pruned(trial.on(many)) for trial in near)
-        return sorted((trial for trial in again if trial.cost < np.inf), key=lambda t: t.cost)
+        again = [t for t in (_pruned(trial.on(many)) for trial in near) if t.cost < np.inf]
+        lean = [trial for trial in again if not any(_is_padded(trial, other) for other in again)]
+        return sorted(lean, key=lambda trial: trial.cost)
 
     def _length(self, proposal: Proposal) -> float:
         """Of a formula in the fixed terms, as if it had been grown."""
@@ -163,10 +169,20 @@ class GrownProposer:
                 yield free
 
 
+def _is_padded(trial: Trial, other: Trial) -> bool:
+    """Whether it only adds terms of slight gain to the other, as a multiple of that does."""
+    own, theirs = (set(map(form_of, t.terms)) for t in (trial, other))
+    return own > theirs and other.guide.score < SLIGHT ** len(own - theirs) * trial.guide.score
+
+
 def _pruned(trial: Trial) -> Trial:
     bar = SLIGHT * trial.guide.score
     while len(trial.terms) > 1 and (shorter := shortened(trial)).guide.score < bar:
         trial = shorter
+    match trial.terms:
+        case [[atom]] if atom.inner:  # any function of u says what u does
+            plainest = Atom(POWERS[2 if len(atom.inner) > 1 else 1], atom.inner)
+            return fitted([(plainest,)], trial.guide)
     return trial
 
 

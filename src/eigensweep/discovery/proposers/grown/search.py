@@ -48,7 +48,8 @@ class Growth:
         linear = monomials(self._places, 1)
         self._always = [*linear, *monomials(self._places, 2), *own]
         self._always += monomials(self._places, 3) if met else []
-        self._always += filter(None, (product_of(a, *m) for a in met for m in [(), *linear]))
+        self._met = list(filter(None, (product_of(a, *m) for a in met for m in [(), *linear])))
+        self._always += self._met
         self._forms: dict[object, int] = {}
         self._plain = [(atom,) for atom in self._dictionary.atoms]
         self._plain_lengths, self._plain_forms = self._described(self._plain)
@@ -61,8 +62,12 @@ class Growth:
 
         There is none unless a dense stand-in comes within the distance that is `hopeful`.
         """
-        offered, bar = starts(self._stencil, self._places, self._dictionary.atoms), hopeful**2
-        for start in sorted(offered, key=lambda trial: trial.cost_at(0.002))[:STARTS]:
+        offered = list(starts(self._stencil, self._places, self._dictionary.atoms, self._met))
+        bar = hopeful**2
+        best_first = sorted(offered, key=lambda trial: trial.cost_at(0.002))[:STARTS]
+        # On one level set a dense start may twist about the rows. A plane cannot.
+        is_one_level = self._stencil.series.starts.size == 1
+        for start in offered[:is_one_level] + best_first:
             dense, screened = self._grown(start)
             score = dense.guide.score / (1 - len(dense.terms) / self._stencil.series.freedom) ** 2
             if score < bar:
@@ -142,7 +147,8 @@ class Growth:
         lengths, forms = self._described(terms)
         price = np.clip(guide.price, GROWTH_PRICE / 1.5, GROWTH_PRICE * 1.5)
         prices = price * np.append(lengths, self._plain_lengths[plain])
-        beams = Beams(departures, pulls, prices, np.append(forms, self._plain_forms[plain]))
+        forms = np.append(forms, self._plain_forms[plain])
+        beams = Beams(departures, pulls, prices, forms, self._stencil.floor)
         return beams, terms + [self._plain[at] for at in plain]
 
     def _tried(self, beams: Beams, pool: list[Term], guide: Guide, most: int) -> list[Trial]:

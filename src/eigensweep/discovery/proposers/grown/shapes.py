@@ -120,7 +120,7 @@ class Range:
     def _families(self) -> Iterator[tuple[Any, ...]]:
         reach = self.high - self.low
         rates = self._grid(0.2, 2, 3 + 4 / self._fineness) / self.spread
-        gaps = reach * self._grid(0.04, 3, 5)
+        gaps = reach * self._grid(0.04, 6, 5)
         yield ([shape for k, shape in POWERS.items() if k > 0 or self.is_clear_of_zero],)
         yield [EXP], [*rates, *-rates]
         yield _ABOVE_A_POLE[: 1 if self.low >= 0 else 2], gaps - self.low

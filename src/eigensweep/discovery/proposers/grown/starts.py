@@ -14,8 +14,13 @@ MAX_VARIABLES = 10
 CUBICS_UP_TO = 6
 
 
-def starts(stencil: Stencil, places: Sequence[int], atoms: Sequence[Atom]) -> Iterator[Trial]:
-    """Polynomials, and the usual shapes of pair potentials on every distance or difference."""
+def starts(
+    stencil: Stencil, places: Sequence[int], atoms: Sequence[Atom], met: list[Term]
+) -> Iterator[Trial]:
+    """Polynomials, and the usual shapes of pair potentials on every distance or difference.
+
+    The terms that were `met` in other laws join the cubics.
+    """
     single = [atom for atom in atoms if len(atom.variables) == 1]
     lengths = [atom for atom in atoms if len(atom.inner) > 1]
     differences = [a for a in atoms if len(a.inner) == 1 and sum(s for _, s in a.inner[0]) == 0]
@@ -29,7 +34,7 @@ def starts(stencil: Stencil, places: Sequence[int], atoms: Sequence[Atom]) -> It
     for further in (
         [],
         quadratic + among(single, LOG, COS, SIN),
-        quadratic + cubic,
+        quadratic + cubic + met,
         squares + among(lengths, LOG),
         squares + among(lengths, POWERS[-1]),
         squares + among(single + differences, COS),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache, lru_cache, reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.series import Series
@@ -14,6 +15,9 @@ from eigensweep.discovery.proposers.grown.atoms import Atom, Inner, Term, inner_
 STEP, WIDE_STEP = 1e-7, 1e-3
 """For first and second differences, in units of distance."""
 NEWTON_STEPS = 4
+ONE_ORBIT, BESIDE_KNOWN = 1e-3, 4e-3
+"""Enough terms come as near as they like to one trajectory, so a distance below these earns
+nothing. Known laws magnify it, as on one orbit their gradients are often nearly the new one's."""
 
 
 class Stencil:
@@ -26,10 +30,12 @@ class Stencil:
     def __init__(
         self, series: Series, units: Floats, known: Sequence[Formula], rng: np.random.Generator
     ) -> None:
-        self.series, directions = _on_level_sets(series, units, known)
-        directions = directions * units[:, None, None] / np.sqrt(self.series.weights)
+        moved, directions, arrived = _on_level_sets(series, units, known)
+        self.series, weights = replace(series, values=moved).take(arrived), series.weights[arrived]
+        directions = directions * units[:, None, None] / np.sqrt(weights)
         mixed = np.sum(directions * rng.choice([-1.0, 1.0], directions.shape[1:]), 1, keepdims=True)
         steps = np.hstack([0 * mixed, WIDE_STEP * mixed, STEP * directions, -WIDE_STEP * mixed])
+        self.floor = (BESIDE_KNOWN if known else ONE_ORBIT) ** 2 * (series.starts.size == 1)
         self.points = self.series.values[:, None] + steps
         self.inner, self._atom = cache(self._inner), lru_cache(500)(self._atom_at_points)
         self.jet = lru_cache(1000)(self._jet)
@@ -63,11 +69,11 @@ def differenced(values: Floats) -> Floats:
 
 def _on_level_sets(
     series: Series, units: Floats, known: Sequence[Formula]
-) -> tuple[Series, Floats]:
-    """The rows that Newton's method takes there, and the tangents (variable, direction, row)."""
+) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    """Newton's moved rows, the tangents (variable, direction, row), and which arrived."""
     count = len(series.names)
     if not known:
-        return series, np.repeat(np.eye(count)[..., None], len(series), axis=2)
+        return series.values, np.tile(np.eye(count)[..., None], len(series)), series.row >= 0
     laws, values = Features(known, series.names), series.values
     levels = series.per_row(np.array([series.medians(law) for law in laws(values)]))
     for _ in range(NEWTON_STEPS + 1):
@@ -82,5 +88,4 @@ def _on_level_sets(
         values = values - units[:, None] * np.clip(step, -1, 1)
     arrived = np.abs(step).max(axis=0) < 1e-7
     tangents = np.linalg.qr(normals[arrived], mode="complete")[0][..., len(known) :]
-    moved = replace(series, values=values)
-    return moved.take(arrived), np.ascontiguousarray(tangents.transpose(1, 2, 0))
+    return values, np.ascontiguousarray(tangents.transpose(1, 2, 0)), arrived

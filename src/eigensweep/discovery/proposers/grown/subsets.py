@@ -20,18 +20,23 @@ class Beams:
     Terms with the same entry in `forms` differ only in their constants.
     """
 
-    def __init__(self, departures: Floats, pulls: Floats, prices: Floats, forms: Integers) -> None:
+    def __init__(
+        self, departures: Floats, pulls: Floats, prices: Floats, forms: Integers, floor: float
+    ) -> None:
+        self._floor = floor
         self._departures, self._pulls, self._prices, self._forms = departures, pulls, prices, forms
         self._squares = np.einsum("tr,tr->t", departures, departures) + RIDGE
         self._gram_rows: dict[int, Floats] = {}
         self._kept: dict[int, dict[Subset, tuple[float, Subset]]] = defaultdict(dict)
         self._grown: set[Subset] = set()
         self._shrunk: set[Subset] = set()
-        self._keep(np.arange(pulls.size)[:, None], prices - np.log(pulls**2 + 1e-300))
+        self._keep(np.arange(pulls.size)[:, None], prices + self._misfit(pulls**2))
 
     def seed(self, subset: Subset) -> None:
         gain = np.sum(self._whitened(np.array([subset]))[1] ** 2)
-        self._keep(np.array([subset]), self._prices[list(subset)].sum(keepdims=True) - np.log(gain))
+        self._keep(
+            np.array([subset]), self._prices[list(subset)].sum(keepdims=True) + self._misfit(gain)
+        )
 
     def complete(self, stems: Iterable[Subset]) -> None:
         """Adds a term to each, however poor it is. Terms that nearly cancel are found only so."""
@@ -51,6 +56,9 @@ class Beams:
                 if size <= max(len(cheapest), 3):
                     self._grow(self._fresh(size, self._grown, BEAM))
         return sorted(entry for kept in self._kept.values() for entry in kept.values())
+
+    def _misfit(self, gains: Floats) -> Floats:
+        return np.log(1 / (gains + 1e-300) + self._floor)
 
     def _fresh(self, size: int, done: set[Subset], most: int) -> Integers:
         most = most if size <= WIDE_UP_TO else max(most // 4, 1)
@@ -78,7 +86,7 @@ class Beams:
         rest = np.maximum(self._squares - np.einsum("bsp,bsp->bp", overlaps, overlaps), RIDGE)
         excess = self._pulls - (reached[:, None] @ overlaps)[:, 0]
         gains = np.sum(reached**2, axis=1, keepdims=True) + excess**2 / rest
-        costs = self._prices[beam].sum(axis=1, keepdims=True) + self._prices - np.log(gains)
+        costs = self._prices[beam].sum(axis=1, keepdims=True) + self._prices + self._misfit(gains)
         np.put_along_axis(costs, beam, np.inf, axis=1)
         most = min(BEAM, self._pulls.size - 1)
         added = np.argpartition(costs, most, axis=1)[:, :most]
@@ -91,7 +99,9 @@ class Beams:
         size, (white, reached) = beam.shape[1], self._whitened(beam)
         theta, whole = (reached[:, None] @ white)[:, 0], np.sum(reached**2, axis=1, keepdims=True)
         gains = np.maximum(whole - theta**2 / np.sum(white**2, axis=1), 1e-12 * whole + 1e-300)
-        costs = self._prices[beam].sum(axis=1, keepdims=True) - self._prices[beam] - np.log(gains)
+        costs = (
+            self._prices[beam].sum(axis=1, keepdims=True) - self._prices[beam] + self._misfit(gains)
+        )
         others = np.nonzero(~np.eye(size, dtype=bool))[1].reshape(size, -1)
         self._keep(beam[:, others].reshape(-1, size - 1), costs.ravel())
 

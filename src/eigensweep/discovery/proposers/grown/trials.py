@@ -61,14 +61,20 @@ class Guide:
     @property
     def price(self) -> float:
         """What a nat must gain: 2 over the effective number of rows."""
-        rows = self.stencil.series.freedom
-        price = 2 / rows * (1 + self.smooth) / (1.001 - self.smooth)
+        rows, floor = self.stencil.series.freedom, self.stencil.floor
+        smooth = (self.smooth * self.score + floor) / (self.score + floor)
+        price = 2 / rows * (1 + smooth) / (1.001 - smooth)
         return float(np.clip(price, LEAST_PRICE, max(MOST_PRICE, 2 / rows)))
 
     def cost(self, length: float, price: float | None = None) -> float:
         """The description length of a formula and the rows, in the logarithm of the score."""
-        cost = np.log(self.score) + (price or self.price) * length
+        cost = np.log(self.score + self.stencil.floor) + (price or self.price) * length
         return float(cost) if np.isfinite(cost) else np.inf
+
+    def alignment(self, other: "Guide") -> float:
+        """The mean squared cosine between the two gradients: 1 for functions of each other."""
+        own, theirs = (pull / np.linalg.norm(pull, axis=0) for pull in (self.pull, other.pull))
+        return float(np.nanmean(np.sum(own * theirs, axis=0) ** 2))
 
     def standardised(self, values: Floats, pulls: Floats) -> tuple[Floats, Floats, Floats]:
         """Weighted departures (term, row) and n, both divided by the terms' sizes, and those."""
