@@ -1,14 +1,20 @@
 """Each relation that was found: g over time, its spread beside the surrogates', and the search."""
 
 import json
+import re
+from contextlib import suppress
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
 from matplotlib.ticker import MaxNLocator
 
 from eigensweep.arrays import Floats
+from eigensweep.discovery.expressions.formulas import parse
+from eigensweep.discovery.expressions.typesetting import typeset
+from eigensweep.errors import InputError
 from eigensweep.figures.style import (
     BLUE,
     COLOURS,
@@ -24,7 +30,9 @@ from eigensweep.figures.style import (
 
 NEEDS = {"formula", "trace_value"}
 MAX_LAWS = 8
-NO_LAWS = ("trend", "approximate", "correlation", "chance")
+LAWS = ("identity", "conserved", "regulated", "drifting")
+SHOWN = 95
+"""The characters of a formula that fit across a page."""
 
 
 def draw(result: xr.Dataset) -> Figure:
@@ -43,9 +51,15 @@ def draw(result: xr.Dataset) -> Figure:
         _course(course, law, time)
         _spread(spread, law)
         _search(search, law)
-        kind = f"not a law, {law.kind.item()}" if law.kind.item() in NO_LAWS else law.kind.item()
-        formula = _label(law.formula.item(), 95)
-        strip.suptitle(f"g = {formula}\n{kind}, p = {law.p_value:.2g}", fontsize=8)
+        kind = law.kind.item()
+        kind = (
+            f"{'empirical, ' * law.empirical.item()}{kind}"
+            if kind in LAWS
+            else f"not a law, {kind}"
+        )
+        strip.suptitle(
+            f"{_formula(law, summary['columns'])}\n{kind}, p = {law.p_value:.2g}", fontsize=8
+        )
     return figure
 
 
@@ -53,9 +67,20 @@ def caption(result: xr.Dataset) -> str:
     count = result.sizes["law"]
     if _has_nothing(result):
         return "None was found, so the columns are shown over time."
-    laws = sum(kind not in NO_LAWS for kind in result.kind.to_numpy())
+    laws = sum(kind in LAWS for kind in result.kind.to_numpy())
     shown = f" The first {MAX_LAWS} are shown." * (count > MAX_LAWS)
     return f"Relations found: {count}, of which laws: {laws}.{shown}"
+
+
+def _formula(law: xr.Dataset, columns: list[str]) -> str:
+    """Typeset, unless it is too long, or a name holds more than mathematical text can."""
+    text, width = law.formula.item(), SHOWN // (1 + is_narrow())
+    if len(text) <= 1.3 * width and all(re.fullmatch(r"[A-Za-z0-9_. ]+", name) for name in columns):
+        with suppress(InputError, ValueError):  # a network has no formula
+            typed = f"$g = {typeset(parse(text, columns, 'formula'))}$"
+            MathTextParser("path").parse(typed)
+            return typed
+    return f"g = {_label(text, width)}"
 
 
 def _has_nothing(result: xr.Dataset) -> bool:
@@ -92,7 +117,7 @@ def _course(axes: Axes, law: xr.Dataset, time: str) -> None:
     _by_trajectory(axes, times[~broken], values[~broken], runs[~broken])
     if broken.any():
         axes.plot(times[broken], values[broken], "x", color=RED, mew=0.7, label="breaks it")
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), handletextpad=0.1, borderaxespad=0)
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), handletextpad=0.1, borderaxespad=0)
     axes.set(xlabel=time, ylabel="g, by trajectory")
 
 

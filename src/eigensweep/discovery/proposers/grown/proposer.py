@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import lgamma
 
 import numpy as np
@@ -10,6 +10,8 @@ import sympy
 
 from eigensweep.discovery.data.outliers import plausible_rows
 from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.holdout import split
+from eigensweep.discovery.evidence.nulls import Paces, Spectra
 from eigensweep.discovery.expressions.constants import fit_constants, unused
 from eigensweep.discovery.expressions.formulas import Formula, Free, symbol, variables_of
 from eigensweep.discovery.options import Options
@@ -35,6 +37,9 @@ from eigensweep.streams import stream
 
 GROWN_ROWS, COMPARED_ROWS = 420, 3000
 LEAST_ROWS = 20
+SPARING = 9
+LONG = 30
+"""The nats beyond which a Bonferroni correction is too crude, and spared trajectories decide."""
 FINALISTS = 10
 HOPEFUL = 0.25
 """The distance that a dense stand-in must reach for a short form to be looked for."""
@@ -85,6 +90,8 @@ class GrownProposer:
         else:
             near = [q for q, other in grown.items() if other.cost < trial.cost + margin]
             offer = replace(offer, rivals=tuple(q for q in near if not _forms(q) >= _forms(offer)))
+        if not known and self._is_split and offer.length > LONG:
+            offer = replace(offer, confirm=partial(self._confirm, offer))
         self._trials[offer] = trial
         return [offer] if min(costs.values(), default=np.inf) > trial.cost - margin else []
 
@@ -99,6 +106,18 @@ class GrownProposer:
         fit = linear_fit(self._series, self._options)
         estimate = fit_constants(templates, start, proposal.coefficients, fit)
         return Relation(estimate, residuals_of(estimate.formula, self._series))
+
+    @property
+    def _is_split(self) -> bool:
+        """Whether there are trajectories to spare, which growth then does not see."""
+        return self._rows.starts.size >= SPARING
+
+    def _confirm(self, offer: Proposal) -> tuple[float, float]:
+        """On the trajectories that were spared, which only chose among the finalists."""
+        tested, choices = split(self._rows)[1], len(offer.terms) * FINALISTS * 30**offer.constants
+        nulls = (null(tested, self._options) for null in (Spectra, Paces))
+        spectra, paces = (null.chance(offer.terms, offer.coefficients) for null in nulls)
+        return choices * spectra, choices * paces
 
     @cached_property
     def _rows(self) -> Series:
@@ -122,7 +141,8 @@ class GrownProposer:
         rng, units = stream(self._options.seed, "growth"), self._view.units
         steady = [variable for variable, unit in zip(self._symbols, units, strict=True) if not unit]
         units = np.where(units > 0, units, self._view.values.std(axis=1))
-        return Stencil(self._rows.thinned(rows, rng), units, [*steady, *known], rng)
+        seen = split(self._rows)[0] if self._is_split and rows < COMPARED_ROWS else self._rows
+        return Stencil(seen.thinned(rows, rng), units, [*steady, *known], rng)
 
     def _finalists(self, known: Sequence[Formula]) -> list[Trial]:
         """The best forms on a few rows, fitted again on many."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -10,13 +10,23 @@ from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.proposers.grown.atoms import (
     Atom,
     Term,
+    constants_of,
     form_of,
     length_of,
     monomials,
     product_of,
 )
 from eigensweep.discovery.proposers.grown.dictionary import Dictionary
-from eigensweep.discovery.proposers.grown.shapes import COS, EXP, LOG, POWERS, REAL_POWER, SIN
+from eigensweep.discovery.proposers.grown.shapes import (
+    COS,
+    EXP,
+    HYPERBOLA,
+    LOG,
+    POWERS,
+    REAL_POWER,
+    SATURATION,
+    SIN,
+)
 from eigensweep.discovery.proposers.grown.starts import involved, starts
 from eigensweep.discovery.proposers.grown.stencil import Stencil
 from eigensweep.discovery.proposers.grown.subsets import Beams, Subset
@@ -26,12 +36,16 @@ MAX_TERMS = 28
 STARTS = 3
 GROWTH_PRICE = 0.015
 """Of a nat, while constants are still on their grid and terms still stand in for others."""
+GRID = 0.007
+"""The distance that constants on their grid leave. Precise data are first searched to this."""
 MAX_SWAPS = 4
+SHORT = 5
 POOLED_ATOMS = 1500
 FAMILIES = (
     (EXP,),
     (LOG, POWERS[-1]),
     (COS, SIN),
+    (SATURATION, HYPERBOLA, LOG),
     (REAL_POWER, LOG, POWERS[-2]),
     (POWERS[3], POWERS[4]),
 )
@@ -71,15 +85,18 @@ class Growth:
             dense, screened = self._grown(start)
             score = dense.guide.score / (1 - len(dense.terms) / self._stencil.series.freedom) ** 2
             if score < bar:
-                bar = min(bar, 1.5 * score)
-                if _form((short := self._selected(dense, screened)).terms) in self._polished:
+                bar = min(bar, 1.5 * score + GRID**2)
+                if (
+                    _form((short := self._selected(dense, screened, GRID**2)).terms)
+                    in self._polished
+                ):
                     break
                 self._polish(short, dense.terms)
         if self._trials:
             best = _cheapest(self._trials.values())
             for shapes in FAMILIES:
                 family = [atom.shape in (*shapes, POWERS[2]) for atom in self._dictionary.atoms]
-                beams, pool = self._beams(best.guide, self._always, np.flatnonzero(family))
+                beams, pool = self._beams(best.guide, self._always, np.flatnonzero(family), GRID**2)
                 self._tried(beams, pool, best.guide, most=2)
             self._polish(_cheapest(self._trials.values()), best.terms)
         return sorted(self._trials.values(), key=lambda trial: trial.cost)
@@ -108,7 +125,9 @@ class Growth:
                 return
             self._polished.add(form)
             swaps = self._dictionary.screen(best, best.guide.price, 12, swaps=True)
-            better = self._selected(best, [*also, *(term for terms in swaps for term in terms)])
+            better = self._selected(
+                best, [*also, *chain(*swaps)], min(best.guide.score / 20, GRID**2)
+            )
             shorter = best
             while len(shorter.terms) > 1 and shorter.guide.score < 1.5 * best.guide.score:
                 shorter = shortened(shorter)
@@ -116,10 +135,12 @@ class Growth:
             if better.cost < best.cost - 0.005:
                 best = better
 
-    def _selected(self, trial: Trial, offered: Sequence[Term]) -> Trial:
+    def _selected(self, trial: Trial, offered: Sequence[Term], floor: float) -> Trial:
         """The best subset of its terms, those offered and all atoms, as the trial guides them."""
         terms = list(dict.fromkeys([*trial.terms, *offered, *self._always]))
-        beams, pool = self._beams(trial.guide, terms, np.arange(len(self._plain))[:POOLED_ATOMS])
+        beams, pool = self._beams(
+            trial.guide, terms, np.arange(len(self._plain))[:POOLED_ATOMS], floor
+        )
         beams.seed(tuple(range(len(set(trial.terms)))))
         if _form(trial.terms) in self._trials:
             beams.complete(self._stems(pool[: len(set(trial.terms))], len(terms)))
@@ -138,7 +159,9 @@ class Growth:
                 simplest = [at for at, atom in atoms if atom.variables == [place]][:10]
                 yield from [tuple(rest), *((*rest, at) for at in simplest)]
 
-    def _beams(self, guide: Guide, terms: list[Term], plain: Integers) -> tuple[Beams, list[Term]]:
+    def _beams(
+        self, guide: Guide, terms: list[Term], plain: Integers, floor: float
+    ) -> tuple[Beams, list[Term]]:
         """Over a pool of these terms, and then these atoms of the dictionary."""
         systems = guide.system(self._stencil.jets(terms)), self._dictionary.system(guide, plain)
         departures, pulls, _ = map(np.concatenate, zip(*systems, strict=True))
@@ -148,7 +171,7 @@ class Growth:
         price = np.clip(guide.price, GROWTH_PRICE / 1.5, GROWTH_PRICE * 1.5)
         prices = price * np.append(lengths, self._plain_lengths[plain])
         forms = np.append(forms, self._plain_forms[plain])
-        beams = Beams(departures, pulls, prices, forms, self._stencil.floor)
+        beams = Beams(departures, pulls, prices, forms, floor + self._stencil.floor)
         return beams, terms + [self._plain[at] for at in plain]
 
     def _tried(self, beams: Beams, pool: list[Term], guide: Guide, most: int) -> list[Trial]:
@@ -157,8 +180,11 @@ class Growth:
         for cost, subset in ranked:
             least, cheapest = ranked[0]
             size, terms = len(subset), [pool[at] for at in subset]
-            is_near = -3 <= size - len(cheapest) <= 1 and cost < least + 2.5
-            if not is_near or size > self._largest or fresh[size] == most or len(set(terms)) < size:
+            # On their grid, constants may spoil a short form far more than the noise does.
+            is_coarse = size <= SHORT and fresh[size] < 2 and bool(constants_of(terms))
+            is_near = size >= len(cheapest) - 3 and cost < least + 2.5
+            is_due = size <= min(len(cheapest) + 1, self._largest) and fresh[size] < most
+            if not (is_due and (is_near or is_coarse)) or len(set(terms)) < size:
                 continue
             if (form := _form(terms)) not in self._trials:
                 fresh[size] += 1

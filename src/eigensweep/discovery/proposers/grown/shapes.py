@@ -69,8 +69,9 @@ _OF_DEGREES = (
 )
 EXP = Shape(lambda m, u, a: m.exp(a * u), 1.5)
 REAL_POWER = Shape(lambda m, u, a: u**a, 1.7)
-_SATURATION = Shape(lambda m, u, a: u / (a + u), 2)
-_ABOVE_A_POLE = (Shape(lambda m, u, a: m.log(a + u), 2), Shape(lambda m, u, a: 1 / (a + u), 2.5))
+SATURATION = Shape(lambda m, u, a: u / (a + u), 2)
+SHIFTED_LOG = Shape(lambda m, u, a: m.log(a + u), 2)
+HYPERBOLA = Shape(lambda m, u, a: 1 / (a + u), 2)
 _BELOW_A_POLE = (Shape(lambda m, u, a: m.log(a - u), 3), Shape(lambda m, u, a: 1 / (a - u), 3))
 _SOFTENED = (
     Shape(lambda m, u, a: m.sqrt(a + u**2), 2.5),
@@ -123,7 +124,7 @@ class Range:
         gaps = reach * self._grid(0.04, 6, 5)
         yield ([shape for k, shape in POWERS.items() if k > 0 or self.is_clear_of_zero],)
         yield [EXP], [*rates, *-rates]
-        yield _ABOVE_A_POLE[: 1 if self.low >= 0 else 2], gaps - self.low
+        yield [SHIFTED_LOG, SATURATION if self.low >= 0 else HYPERBOLA], gaps - self.low
         yield _BELOW_A_POLE, gaps[gaps < reach] + self.high
         for rate in (self._grid(0.25, 1.5, 1.5) / self.spread).tolist():
             yield [_MORSE], [rate], np.exp(rate * (self.low + reach * self._grid(0.12, 0.5, 1.2)))
@@ -136,8 +137,6 @@ class Range:
             yield [_GAUSSIAN], self._grid(0.12, 2, 3) / self.size**2
             yield [*_SIGMOIDS, _COSH], self._grid(0.6, 2, 2) / self.size
             yield _WAVES, np.linspace(3, 30, 6 * self._fineness) / reach
-        if self.low >= 0:
-            yield [_SATURATION], gaps - self.low
         if not self.is_positive:
             yield (_OF_MAGNITUDE * self.is_about_zero,)
             return

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache, lru_cache, reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.series import Series
@@ -14,7 +13,7 @@ from eigensweep.discovery.proposers.grown.atoms import Atom, Inner, Term, inner_
 
 STEP, WIDE_STEP = 1e-7, 1e-3
 """For first and second differences, in units of distance."""
-NEWTON_STEPS = 4
+NEWTON_STEPS = 5
 ONE_ORBIT, BESIDE_KNOWN = 1e-3, 4e-3
 """Enough terms come as near as they like to one trajectory, so a distance below these earns
 nothing. Known laws magnify it, as on one orbit their gradients are often nearly the new one's."""
@@ -30,13 +29,25 @@ class Stencil:
     def __init__(
         self, series: Series, units: Floats, known: Sequence[Formula], rng: np.random.Generator
     ) -> None:
-        moved, directions, arrived = _on_level_sets(series, units, known)
-        self.series, weights = replace(series, values=moved).take(arrived), series.weights[arrived]
-        directions = directions * units[:, None, None] / np.sqrt(weights)
-        mixed = np.sum(directions * rng.choice([-1.0, 1.0], directions.shape[1:]), 1, keepdims=True)
-        steps = np.hstack([0 * mixed, WIDE_STEP * mixed, STEP * directions, -WIDE_STEP * mixed])
+        laws = Features(known, series.names)
+        levels = np.array([series.per_row(series.medians(law)) for law in laws(series.values)])
+        before = moved = series.values
+        for _ in range(NEWTON_STEPS if known else 0):
+            before, moved = moved, _nearer(moved, levels, laws, units)
+        arrived = (np.abs(moved - before) < 1e-7 * units[:, None]).all(axis=0)
+        self.series = replace(series, values=moved).take(arrived)
+        centre, normals = self.series.values, _normals(self.series.values, laws, units)
+        tangents = np.linalg.qr(normals, mode="complete")[0][..., len(known) :].transpose(1, 2, 0)
+        directions = tangents * units[:, None, None] / np.sqrt(series.weights[arrived])
+        wide = WIDE_STEP * np.sum(
+            directions * rng.choice([-1.0, 1.0], directions.shape[1:]), axis=1
+        )
+        ahead, behind = (
+            _nearer(centre + step, laws(centre), laws, units) for step in (wide, -wide)
+        )
+        near = (centre[:, None] + STEP * directions).swapaxes(0, 1)
+        self.points = np.stack([centre, ahead, *near, behind], axis=1)
         self.floor = (BESIDE_KNOWN if known else ONE_ORBIT) ** 2 * (series.starts.size == 1)
-        self.points = self.series.values[:, None] + steps
         self.inner, self._atom = cache(self._inner), lru_cache(500)(self._atom_at_points)
         self.jet = lru_cache(1000)(self._jet)
 
@@ -67,25 +78,19 @@ def differenced(values: Floats) -> Floats:
     return jet
 
 
-def _on_level_sets(
-    series: Series, units: Floats, known: Sequence[Formula]
-) -> tuple[Floats, Floats, NDArray[np.bool_]]:
-    """Newton's moved rows, the tangents (variable, direction, row), and which arrived."""
-    count = len(series.names)
-    if not known:
-        return series.values, np.tile(np.eye(count)[..., None], len(series)), series.row >= 0
-    laws, values = Features(known, series.names), series.values
-    levels = series.per_row(np.array([series.medians(law) for law in laws(values)]))
-    for _ in range(NEWTON_STEPS + 1):
-        normals = np.zeros((len(series), count, len(known)))
-        for at, (holders, slopes) in enumerate(laws.slopes(values, units)):
-            normals[:, at, holders] = np.nan_to_num(slopes.T)
-        size = np.linalg.norm(normals, axis=1) + 1e-300
-        normals /= size[:, None]
-        misses = (laws(values) - levels).T / size
-        overlap = normals.mT @ normals + 1e-12 * np.eye(len(known))
-        step = (normals @ np.linalg.solve(overlap, misses[..., None]))[..., 0].T
-        values = values - units[:, None] * np.clip(step, -1, 1)
-    arrived = np.abs(step).max(axis=0) < 1e-7
-    tangents = np.linalg.qr(normals[arrived], mode="complete")[0][..., len(known) :]
-    return values, np.ascontiguousarray(tangents.transpose(1, 2, 0)), arrived
+def _normals(values: Floats, laws: Features, units: Floats) -> Floats:
+    """The laws' gradients, as (row, variable, law)."""
+    normals = np.zeros((*values.T.shape, len(laws.formulas)))
+    for at, (holders, slopes) in enumerate(laws.slopes(values, units)):
+        normals[:, at, holders] = np.nan_to_num(slopes.T)
+    return normals
+
+
+def _nearer(values: Floats, levels: Floats, laws: Features, units: Floats) -> Floats:
+    """The rows after a step of Newton's method towards the laws' levels."""
+    normals = _normals(values, laws, units)
+    size = np.linalg.norm(normals, axis=1) + 1e-300
+    normals, misses = normals / size[:, None], (laws(values) - levels).T / size
+    overlap = normals.mT @ normals + 1e-12 * np.eye(len(levels))
+    step = (normals @ np.linalg.solve(overlap, misses[..., None]))[..., 0].T
+    return values - units[:, None] * np.clip(step, -1, 1)

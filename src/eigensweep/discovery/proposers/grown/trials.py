@@ -61,9 +61,10 @@ class Guide:
     @property
     def price(self) -> float:
         """What a nat must gain: 2 over the effective number of rows."""
-        rows, floor = self.stencil.series.freedom, self.stencil.floor
-        smooth = (self.smooth * self.score + floor) / (self.score + floor)
-        price = 2 / rows * (1 + smooth) / (1.001 - smooth)
+        if self.score < 4 * self.stencil.floor:
+            return MOST_PRICE / 2
+        rows = self.stencil.series.freedom
+        price = 2 / rows * (1 + self.smooth) / (1.001 - self.smooth)
         return float(np.clip(price, LEAST_PRICE, max(MOST_PRICE, 2 / rows)))
 
     def cost(self, length: float, price: float | None = None) -> float:
