@@ -17,7 +17,7 @@ from eigensweep.discovery.expressions.formulas import (
     variables_of,
     written,
 )
-from eigensweep.discovery.expressions.rewriting import rewritten
+from eigensweep.discovery.forms.rewriting import rewritten
 from eigensweep.discovery.known import MIN_INDEPENDENCE, Known
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.drift.proposer import DriftSearch

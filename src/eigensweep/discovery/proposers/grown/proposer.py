@@ -12,8 +12,8 @@ from eigensweep.discovery.data.outliers import plausible_rows
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.holdout import split
 from eigensweep.discovery.evidence.nulls import Paces, Spectra
-from eigensweep.discovery.expressions.constants import fit_constants, unused
 from eigensweep.discovery.expressions.formulas import Formula, Free, symbol, variables_of
+from eigensweep.discovery.forms.constants import fit_constants, unused
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.proposers.grown.atoms import (
@@ -124,8 +124,9 @@ class GrownProposer:
         """Without wild rows, or the few on which noise takes a positive variable next to zero."""
         rows = self._view.stretches(10 * COMPARED_ROWS)
         kept = plausible_rows(rows)
-        for name in rows.names:
-            if (both := kept & rows.clear_of_zero(name)).mean() > 0.9:
+        for name, values in zip(rows.names, rows.values, strict=True):
+            both = kept & rows.clear_of_zero(name)
+            if both.mean() > 0.9 and values[kept].min() > -0.2 * values[kept].std():
                 kept = both
         return rows.take(kept)
 

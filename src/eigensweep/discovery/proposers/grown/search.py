@@ -99,6 +99,9 @@ class Growth:
                 beams, pool = self._beams(best.guide, self._always, np.flatnonzero(family), GRID**2)
                 self._tried(beams, pool, best.guide, most=2)
             self._polish(_cheapest(self._trials.values()), best.terms)
+            # Where the variables move together, products stand in for the bends of each.
+            near = (t for t in self._trials.values() if t.cost < best.cost + 0.5)
+            self._polish(_cheapest([t for t in near if t.is_separable] or [best]), best.terms)
         return sorted(self._trials.values(), key=lambda trial: trial.cost)
 
     def _grown(self, trial: Trial) -> tuple[Trial, list[Term]]:
@@ -107,11 +110,8 @@ class Growth:
         while len(screened) < 250 and 3 * len(trial.terms) < self._stencil.series.freedom:
             (terms,) = self._dictionary.screen(trial, GROWTH_PRICE, 25, swaps=False)
             screened += terms
-            fresh = {form_of(term): term for term in terms[::-1] if term not in trial.terms}
-            forms = list(dict.fromkeys(map(form_of, terms)))
-            larger = [
-                fitted([*trial.terms, fresh[f]], trial.guide) for f in forms[:3] if f in fresh
-            ]
+            fresh = _distinct(term for term in terms if term not in trial.terms)[:3]
+            larger = [fitted([*trial.terms, term], trial.guide) for term in fresh]
             best = min(larger, key=lambda trial: trial.cost_at(GROWTH_PRICE), default=trial)
             if not best.guide.score < 0.87 * trial.guide.score:
                 break
@@ -128,6 +128,7 @@ class Growth:
             better = self._selected(
                 best, [*also, *chain(*swaps)], min(best.guide.score / 20, GRID**2)
             )
+            better = _cheapest([better, *self._merged(best)])
             shorter = best
             while len(shorter.terms) > 1 and shorter.guide.score < 1.5 * best.guide.score:
                 shorter = shortened(shorter)
@@ -157,7 +158,27 @@ class Growth:
             if len(terms) - len(rest) > 2:
                 atoms = enumerate(self._dictionary.atoms[:POOLED_ATOMS], start=first_plain)
                 simplest = [at for at, atom in atoms if atom.variables == [place]][:10]
-                yield from [tuple(rest), *((*rest, at) for at in simplest)]
+                yield from ((*rest, at) for at in simplest)
+
+    def _merged(self, trial: Trial) -> Iterator[Trial]:
+        """With one atom, whose constants are fitted, for all the terms in a variable."""
+        for place in self._places:
+            rest = [t for t in trial.terms if any(atom.variables != [place] for atom in t)]
+            gone = [term for term in trial.terms if term not in rest]
+            if rest and len(rest) < 2 * SHORT and len(gone) + len(constants_of(gone)) > 1:
+                atoms = self._dictionary.atoms
+                curves = np.flatnonzero(
+                    [bool(a.constants) and a.variables == [place] for a in atoms]
+                )
+                beams, pool = self._beams(trial.guide, rest, curves, GRID**2)
+                beams.complete([tuple(range(len(rest)))])
+                for _, subset in beams.best(len(rest) + 1)[:4]:
+                    yield self._full([pool[at] for at in subset], trial.guide)
+
+    def _full(self, terms: Sequence[Term], guide: Guide) -> Trial:
+        if (form := _form(terms)) not in self._trials:
+            self._trials[form] = refined(fitted(terms, guide, rounds=2))
+        return self._trials[form]
 
     def _beams(
         self, guide: Guide, terms: list[Term], plain: Integers, floor: float
@@ -186,10 +207,8 @@ class Growth:
             is_due = size <= min(len(cheapest) + 1, self._largest) and fresh[size] < most
             if not (is_due and (is_near or is_coarse)) or len(set(terms)) < size:
                 continue
-            if (form := _form(terms)) not in self._trials:
-                fresh[size] += 1
-                self._trials[form] = refined(fitted(terms, guide, rounds=2))
-            found.append(self._trials[form])
+            fresh[size] += _form(terms) not in self._trials
+            found.append(self._full(terms, guide))
         return found
 
     def _described(self, terms: Sequence[Term]) -> tuple[Floats, Integers]:
@@ -200,6 +219,14 @@ class Growth:
 
 def _cheapest(trials: Iterable[Trial]) -> Trial:
     return min(trials, key=lambda trial: trial.cost)
+
+
+def _distinct(terms: Iterable[Term]) -> list[Term]:
+    """The first of each form."""
+    firsts: dict[object, Term] = {}
+    for term in terms:
+        firsts.setdefault(form_of(term), term)
+    return list(firsts.values())
 
 
 def _form(terms: Iterable[Term]) -> object:

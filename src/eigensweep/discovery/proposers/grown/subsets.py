@@ -57,12 +57,15 @@ class Beams:
                     self._grow(self._fresh(size, self._grown, BEAM))
         return sorted(entry for kept in self._kept.values() for entry in kept.values())
 
+    def best(self, size: int) -> list[tuple[float, Subset]]:
+        return sorted(self._kept[size].values())
+
     def _misfit(self, gains: Floats) -> Floats:
         return np.log(1 / (gains + 1e-300) + self._floor)
 
     def _fresh(self, size: int, done: set[Subset], most: int) -> Integers:
         most = most if size <= WIDE_UP_TO else max(most // 4, 1)
-        fresh = [s for _, s in sorted(self._kept[size].values())[:most] if s not in done]
+        fresh = [s for _, s in self.best(size)[:most] if s not in done]
         done.update(fresh)
         return np.array(fresh, dtype=int).reshape(-1, size)
 
@@ -88,7 +91,7 @@ class Beams:
         gains = np.sum(reached**2, axis=1, keepdims=True) + excess**2 / rest
         costs = self._prices[beam].sum(axis=1, keepdims=True) + self._prices + self._misfit(gains)
         np.put_along_axis(costs, beam, np.inf, axis=1)
-        most = min(BEAM, self._pulls.size - 1)
+        most = min(max(BEAM, 6 * BEAM // len(beam)), self._pulls.size - 1)
         added = np.argpartition(costs, most, axis=1)[:, :most]
         subsets = np.column_stack([np.repeat(beam, most, axis=0), added.ravel()])
         self._keep(subsets, np.take_along_axis(costs, added, axis=1).ravel())

@@ -112,6 +112,10 @@ class Trial:
     def cost(self) -> float:
         return self.guide.cost(self.length)
 
+    @property
+    def is_separable(self) -> bool:
+        return all(len({at for atom in term for at in atom.variables}) == 1 for term in self.terms)
+
     def cost_at(self, price: float) -> float:
         return self.guide.cost(self.length, price)
 

@@ -9,7 +9,6 @@ from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.holdout import folds_of, places
 from eigensweep.discovery.evidence.surrogates import Surrogates
-from eigensweep.discovery.expressions.constants import LinearFit
 from eigensweep.discovery.expressions.formulas import (
     Features,
     Formula,
@@ -17,6 +16,7 @@ from eigensweep.discovery.expressions.formulas import (
     gradient,
     variables_of,
 )
+from eigensweep.discovery.forms.constants import LinearFit
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.relation import Estimate
 from eigensweep.discovery.residuals import residuals_of

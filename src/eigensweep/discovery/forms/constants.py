@@ -75,7 +75,7 @@ def described(
     }
 
 
-def simplest(value: float, error: float) -> Formula:
+def simplest(value: float, error: float, coincidence: float = COINCIDENCE) -> Formula:
     """A whole number or a simple fraction, if it lies within two errors and that is no coincidence.
 
     Else the value to the second digit of its error.
@@ -83,7 +83,7 @@ def simplest(value: float, error: float) -> Formula:
     error = max(error, 1e-12 * abs(value))
     for denominator in range(1, MAX_DENOMINATOR + 1):
         near = Fraction(round(value * denominator), denominator)
-        if near and abs(value - near) <= 2 * error and 4 * error * denominator**2 < COINCIDENCE:
+        if near and abs(value - near) <= 2 * error and 4 * error * denominator**2 < coincidence:
             return sympy.Rational(near.numerator, near.denominator)
     return sympy.Float(float(rounded(value, error / 3)))
 

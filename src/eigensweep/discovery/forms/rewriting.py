@@ -7,14 +7,15 @@ from itertools import combinations
 import numpy as np
 import sympy
 
-from eigensweep.discovery.expressions.constants import (
+from eigensweep.discovery.expressions.formulas import Formula, Free, variables_of
+from eigensweep.discovery.forms.constants import (
+    COINCIDENCE,
     LinearFit,
     described,
     fit_constants,
     simplest,
     unused,
 )
-from eigensweep.discovery.expressions.formulas import Formula, Free, variables_of
 from eigensweep.discovery.relation import Estimate
 
 Sum = dict[Formula, float]
@@ -25,7 +26,9 @@ def rewritten(
     estimate: Estimate, fit: LinearFit, fits_as_well: Callable[[Estimate], bool]
 ) -> Estimate:
     """The same law in fewer terms, if there is such a way to write it."""
-    if all(term.func is sympy.log and term.args[0].is_Symbol for term in estimate.terms):
+    if len(estimate.terms) > 1 and all(
+        term.func is sympy.log and term.args[0].is_Symbol for term in estimate.terms
+    ):
         return _as_product(estimate)
     if estimate.constants:
         return estimate
@@ -51,15 +54,26 @@ def _as_product(estimate: Estimate) -> Estimate:
     theta, errors = (
         x / estimate.coefficients[fixed] for x in (estimate.coefficients, estimate.errors)
     )
-    ratios = list(map(simplest, theta, np.abs(errors)))
+    # That all the powers lie near simple fractions is less of a coincidence than that one does.
+    ratios = [
+        simplest(*pair, COINCIDENCE ** (1 / (theta.size - 1)))
+        for pair in zip(theta, np.abs(errors), strict=True)
+    ]
+    is_simple = all(ratio.is_Rational for ratio in ratios)
+    ratios = ratios if is_simple else list(map(simplest, theta, np.abs(errors)))
     fractions = [ratio for ratio in ratios if ratio.is_Rational]
     if len(fractions) > 1:
         lead, factor = fixed, int(sympy.ilcm(*(fraction.q for fraction in fractions)))
         exponents, errors = factor * theta, factor * np.abs(errors)
+        shown = [
+            factor * r if r.is_Rational else simplest(x, e)
+            for r, x, e in zip(ratios, exponents, errors, strict=True)
+        ]
     else:
         lead, factor, relative = int(np.argmin(np.abs(theta))), 1, errors / theta
         exponents = theta / theta[lead]
         errors = np.abs(exponents) * np.hypot(relative, relative[lead])
+        shown = list(map(simplest, exponents, errors))
     others = [at for at in range(len(bases)) if at != lead]
     values: dict[Free, float] = {}
     for at in others:
@@ -68,9 +82,7 @@ def _as_product(estimate: Estimate) -> Estimate:
         *(bases[at] ** free for at, free in zip(others, values, strict=True))
     )
     constants, one = described([template], values, errors[others]), np.ones(1)
-    product = template.xreplace(
-        dict(zip(values, map(simplest, exponents[others], errors[others]), strict=True))
-    )
+    product = template.xreplace({free: shown[at] for free, at in zip(values, others, strict=True)})
     return replace(
         estimate,
         terms=(product,),

@@ -1,0 +1,1 @@
+"""Fitted laws in their final form: inner constants, and the way that people write them."""
