@@ -306,3 +306,53 @@ def test_reference_values(real_data, name, options, rate, expected):
 def test_published_scans_solve(real_data, name, options, length):
     found = scan(read_landscape(real_data / "landscapes" / name, **LOG, **options), 1e-4)
     assert (found.site.size, found.letter.size, found.status.item()) == (length, 20, 0)
+
+
+def test_a_gene_before_the_mutations_is_no_locus(table):
+    one = read_landscape(table("mutation,score|S:K2N,0.5|S:K2E,0.25|S:F10L,0.75"))
+    assert factors(one).loc[10, "L"] == 0.75
+    two = read_landscape(table("mutation,score|S:K2N,0.5|ORF1a:T2I,0.25|S:F10L,0.75|E1:D3E,0.1"))
+    assert two.positions.tolist() == ["E1:3", "ORF1a:2", "S:2", "S:10"]
+    assert factors(two).loc["ORF1a:2", "I"] == 0.25
+    with pytest.raises(InputError, match="line 4: names the gene 'K2:', and line 2 none"):
+        read_landscape(table("mutation,score|K2N,0.5|F3L,0.25|K2:F3I,0.75"))
+
+
+@pytest.mark.parametrize("name", ["{}{}", "S_E{}{}", "{}.{}"])
+def test_the_digits_of_a_position_are_no_loci(table, name):
+    rows = [f"{name.format(site, letter)},0.5" for site in range(483, 487) for letter in "KQR"]
+    with pytest.raises(InputError, match=r"line 2: .* seems to name a position"):
+        read_landscape(table("|".join(["mutation,score", *rows])))
+
+
+def complete_scan(wildtype):
+    scores = np.random.default_rng(0).uniform(0.1, 0.9, (len(wildtype), 20)).round(3)
+    scores[np.array([*wildtype])[:, None] == [*AMINO_ACIDS]] = 1
+    return pd.DataFrame(scores, range(1, len(wildtype) + 1), [*AMINO_ACIDS])
+
+
+@pytest.mark.parametrize("wildtype", [None, "MKVL", "ATGAAAGTTCTG", "augaaaguucuguaa"])
+def test_whole_sequences_of_every_single_mutant(table, wildtype):
+    scores = complete_scan("MKVL")
+    rows = {f"{'MKVL'[: at - 1]}{new}{'MKVL'[at:]},{x}" for (at, new), x in scores.stack().items()}
+    path = table("|".join(["aa_seq,fitness", *sorted(rows)]))
+    assert_allclose(read_landscape(path, wildtype=wildtype).fitness, scores)
+
+
+def test_a_gene_is_translated_for_a_table_of_amino_acids(table):
+    path = table(complete_scan("MKVL").mul([1, 2, 3, 4], axis=0).to_csv(index_label="site"))
+    landscape = read_landscape(path, wildtype=table(">gene|ATGAAA|GTTCTGTAA", "gene.fasta"))
+    assert landscape.genotype(landscape.wildtype) == "MKVL"
+    with pytest.raises(InputError, match="has 13 nucleotides"):
+        read_landscape(path, wildtype="ATGAAAGTTCTGT")
+    with pytest.raises(InputError, match="at 3 it has V, and the table F"):
+        read_landscape(table("mutant,score|K2N,0.5|F3L,0.2"), wildtype="MKVL")
+
+
+@pytest.mark.parametrize("corner", ["", "aa"])
+@pytest.mark.parametrize("labels", [[11, 12, 13, 14], ["M11", "K12", "V13", "L14"]])
+def test_a_matrix_with_a_column_for_each_site(table, corner, labels):
+    scores = complete_scan("MKVL")
+    landscape = read_landscape(table(scores.set_axis(labels).T.to_csv(index_label=corner)))
+    assert landscape.positions.tolist() == [11, 12, 13, 14]
+    assert_allclose(landscape.fitness, scores)

@@ -35,7 +35,8 @@ def read_genotypes(
             frame.index, frame.columns
         ]  # genotypes such as NA and 1E3 are text
     measured, valueless = _rows(frame, loci, numbers, notes)
-    wildtype = given_wildtype(options) or (
+    spelling = ["".join(map(allele, row)) for row in measured[loci].iloc[:1000].to_numpy()]
+    wildtype = given_wildtype(options, "".join(spelling), len(spelling[0].rstrip("*"))) or (
         marked_wildtype(pd.concat([measured, valueless]), *loci) if len(loci) == 1 else None
     )
     spelt = [measured[loci], valueless[loci]]

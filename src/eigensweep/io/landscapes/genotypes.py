@@ -17,6 +17,7 @@ THREE_LETTER_CODE = re.compile(
 )
 UNKNOWN = {"?", "NA", "N/A", "#N/A", "NAN", "ND"}
 NUCLEOTIDES = set("ACGTU")
+NUMBERED = re.compile(r"(?:.*\D)?(\d+)\W?[A-Za-z*-]{1,3}")
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 
 
@@ -72,6 +73,7 @@ def _of_alleles(cells: Any) -> Locus:
 def _of_sequences(column: pd.Series, notes: list[str]) -> list[Locus]:
     words = list(map(allele, column.tolist()))
     _refuse_wild_type_label(words, column.index)
+    _refuse_positions(words, column.index)
     if not any(THREE_LETTER_CODE.sub("", word).strip(" -_") for word in words[:1000]):
         residues = [re.findall(r"[A-Z][a-z]*|[^\s_-]", word) for word in words]
         _check_lengths(np.fromiter(map(len, residues), int), words, column.index)
@@ -96,6 +98,19 @@ def _refuse_wild_type_label(words: list[str], lines: pd.Index) -> None:
         raise InputError(
             f"line {lines[words.index(min(labels))]}: {min(labels)!r} is a label and no sequence: "
             "write out the wild type's sequence, or remove the row if it is listed already."
+        )
+
+
+def _refuse_positions(words: list[str], lines: pd.Index) -> None:
+    """The digits of a name such as 484K would pass for sites. Codes have the digits 0 to 3."""
+    found = [NUMBERED.fullmatch(word) for word in words[:: len(words) // 1000 + 1]]
+    numbers = {each[1] for each in found if each}
+    if sum(map(bool, found)) > 0.8 * len(found) and set("".join(numbers)) - set("0123"):
+        row = next(row for row, word in enumerate(words) if NUMBERED.fullmatch(word))
+        raise InputError(
+            f"line {lines[row]}: {words[row][:40]!r} seems to name a position, but is no mutation "
+            "such as E484K: write it so, or give the position and the letter a column each. If "
+            "each character is a locus, give each a column."
         )
 
 
@@ -152,7 +167,9 @@ def _refuse_stray_letters(sites: list[Locus], lines: pd.Index) -> None:
     """A slip in one row of a nearly full table would add many lethal genotypes."""
     counts = [np.bincount(site.codes) for site in sites]
     usual = [np.count_nonzero(count > 1) for count in counts]
-    if len(lines) < 12 or not 0 < 3 * math.prod(map(int, usual)) <= 4 * len(lines):
+    space, strays = math.prod(map(int, usual)), sum(map(len, counts)) - sum(usual)
+    # In a scan of single mutants, every letter but the wild type's stands in one row.
+    if len(lines) < 12 or 3 * space > 4 * len(lines) or space < 4 * strays:
         return
     for place, (site, count) in enumerate(zip(sites, counts, strict=True)):
         if count.min() == 1 and len(lines) >= 6 * usual[place]:

@@ -15,7 +15,7 @@ from eigensweep.io.landscapes.genotypes import Locus
 from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.io.landscapes.rows import choose_between
 from eigensweep.io.landscapes.scores import wildtype_score
-from eigensweep.io.landscapes.wildtype import aligned, given_wildtype
+from eigensweep.io.landscapes.wildtype import aligned, first_mismatch, given_wildtype
 from eigensweep.quasispecies.sequences.space import check_space
 from eigensweep.spelling import option
 
@@ -96,13 +96,15 @@ class VariantLibrary:
 
     def placed(self, options: LandscapeOptions) -> Self:
         """With the wild type that the options give."""
-        if (sequence := given_wildtype(options)) is None:
+        letters = {*self.changes.letter.unique(), *self.wildtype.values()}
+        if (sequence := given_wildtype(options, letters, len(self.wildtype))) is None:
             return self
         if not (wildtype := aligned(sequence, self.wildtype)):
             first, *_, last = [*self.wildtype] * 2
             raise InputError(
                 f"{option('wildtype')}: its {len(sequence):,} letters do not match the table's "
-                f"sites, {first} to {last}: give the sequence that the positions refer to."
+                f"sites, {first} to {last}{first_mismatch(sequence, self.wildtype)}: give the "
+                "sequence that the positions refer to."
             )
         return replace(self, wildtype=wildtype)
 

@@ -1,4 +1,4 @@
-"""Matrices of scores, with a row for each site and a column for each letter."""
+"""Matrices of scores, with the sites along one side and the letters along the other."""
 
 import re
 
@@ -6,20 +6,23 @@ import pandas as pd
 
 from eigensweep.io.landscapes.alphabets import MARKS, holds_letters, one_letter
 from eigensweep.io.landscapes.columns import POSITION
+from eigensweep.io.landscapes.genotypes import allele
 from eigensweep.io.tables import Table
 from eigensweep.names import folded
 from eigensweep.quasispecies.mutation import AMINO_ACIDS
 
 LEAST_AMINO_ACIDS = 18
+SITE_LABEL = re.compile(r"[A-Z]?-?\d+[a-z]?")
 
 
 def as_site_table(table: Table) -> pd.DataFrame | None:
     """The columns site, wildtype, letter and score, before any others. None for no matrix."""
+    if (turned := _from_heat_map(table)) is not None:
+        return turned
     letters = {name: one_letter(re.sub(r"^\w+_(?=.)", "", name)) for name in table.frame}  # PI_A
     letters = {name: each for name, each in letters.items() if each in {*AMINO_ACIDS, *"U*-"}}
-    found, rest = set(letters.values()), table.frame.drop(columns=list(letters))
-    is_alphabet = found - MARKS in (set("ACGT"), set("ACGU")) or len(found) >= LEAST_AMINO_ACIDS
-    if not is_alphabet or len(found) < len(letters) or "fitness" in map(folded, rest):
+    rest = table.frame.drop(columns=list(letters))
+    if not _is_alphabet(list(letters.values())) or "fitness" in map(folded, rest):
         return None
     sites = _sites(rest)
     rest = rest.drop(columns=["site", "wildtype", "letter", "score"], errors="ignore")
@@ -28,6 +31,29 @@ def as_site_table(table: Table) -> pd.DataFrame | None:
         for name, letter in letters.items()
     ]
     return pd.concat(rows).sort_index(kind="stable")
+
+
+def _is_alphabet(letters: list[str]) -> bool:
+    found = set(letters) - MARKS
+    is_protein = len(found) >= LEAST_AMINO_ACIDS and found <= {*AMINO_ACIDS, "U"}
+    return len(set(letters)) == len(letters) and (is_protein or found in ({*"ACGT"}, {*"ACGU"}))
+
+
+def _from_heat_map(table: Table) -> pd.DataFrame | None:
+    """The same from a row for each letter. A header of bare positions was taken for a row."""
+    frame, (corner, *names) = table.frame, table.frame.columns
+    if len(names) < 3 or len(frame) > 30:
+        return None
+    labels = names if table.has_header else list(map(allele, frame[names].iloc[0]))
+    letters = frame[corner].iloc[0 if table.has_header else 1 :].map(str).map(one_letter)
+    if not (_is_alphabet(letters.tolist()) and all(map(SITE_LABEL.fullmatch, labels))):
+        return None
+    sites = _sites(pd.DataFrame({"site": labels}))
+    columns = [
+        pd.DataFrame({**site, "letter": letters, "score": table.column(name)[letters.index]})
+        for name, site in zip(names, sites.to_dict("records"), strict=True)
+    ]
+    return pd.concat(columns)
 
 
 def _sites(rest: pd.DataFrame) -> pd.DataFrame:

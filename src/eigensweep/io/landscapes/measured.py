@@ -73,6 +73,11 @@ class MeasuredLandscape:
     ) -> xr.Dataset:
         """What the command stores: `scan`, with its `options`, the transitions and the notes."""
         landscape = self.landscape
+        if options.get("spectral_gap") and isinstance(landscape, IndependentSites):
+            raise InputError(
+                f"{option('spectral_gap')}: is not given for independent sites: leave it out, or "
+                f"for a few sites give {option('space', 'full')}."
+            )
         result = scan(landscape, mutation_rate, convention, **options)
         if transitions:
             result = result.merge(find_transitions(landscape, result))

@@ -67,7 +67,7 @@ def read_mutation_lists(
     ).sort_index()
     if (stated.letter == stated.wildtype).all():
         raise InputError(f"{column}: has no substitution with a score: name another column.")
-    positions = _positions(set(stated.position))
+    positions = _positions(stated.position)
     stated = stated.assign(position=stated.position.map(positions), letter=stated.wildtype)
     wildtype = wildtype_letters(stated[["position", "letter"]], frame.drop(columns=column))
 
@@ -92,11 +92,29 @@ def mutations(cell: str) -> list[Substitution]:
     """The substitutions in a cell. Raises ValueError if it is no list of mutations."""
     if WILD_TYPE.fullmatch(cell):
         return []
-    tokens = SEPARATOR.split(PREFIX.sub("", cell))
-    changes = [change for token in tokens if token and (change := _change(token))]
+    gene, changes, cell = "", [], PREFIX.sub("", cell)
+    for token in filter(None, SEPARATOR.split(cell)):
+        if _could_be_gene(token) and f"{token}:" in cell:
+            gene = token
+        elif change := _change(token):
+            changes.append(
+                change._replace(position=f"{gene}:{change.position}") if gene else change
+            )
     if len({change.position for change in changes}) < len(set(changes)):
         raise ValueError("a site changes twice")
     return changes
+
+
+@cache
+def _could_be_gene(token: str) -> bool:
+    """As S in S:N501Y, where the colon does not part two mutations."""
+    try:
+        _change(token)
+    except ValueError:
+        return token[0].isalpha()
+    except OtherEditError:
+        pass
+    return False
 
 
 @cache
@@ -179,9 +197,18 @@ def _changes_in(cells: pd.Series) -> set[Substitution]:
     return changes if 2 * failures < len(cells) else set()
 
 
-def _positions(labels: set[str]) -> dict[str, Hashable]:
-    ordered = sorted(labels, key=lambda label: (int(re.findall(r"-?\d+", label)[0]), label))
-    return dict(zip(ordered, as_positions(ordered), strict=True))
+def _positions(labels: pd.Series) -> dict[str, Hashable]:
+    """The position of each line's label, in order. It keeps its gene, if there are several."""
+    parts = labels.drop_duplicates().str.extract(r"(?P<label>(?P<gene>.*:|)(?P<site>(-?\d+).*))")
+    genes = parts.gene.drop_duplicates()
+    if len(genes) > 1 and (genes == "").any():
+        raise InputError(
+            f"line {genes.index[genes != ''][0]}: names the gene {genes[genes != ''].iloc[0]!r}, "
+            f"and line {genes.index[genes == ''][0]} none: name it before all mutations, or none."
+        )
+    parts = parts.astype({3: int}).sort_values(["gene", 3, "site"])
+    names = parts.label if len(genes) > 1 else parts.site
+    return dict(zip(parts.label, as_positions(names.tolist()), strict=True))
 
 
 def _with_flanks(variants: VariantLibrary, frame: pd.DataFrame) -> VariantLibrary:

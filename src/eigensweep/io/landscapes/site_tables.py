@@ -39,7 +39,7 @@ def read_site_table(
     """The single mutants, if the table gives scores by position and letter."""
     if options.fitness is None and (matrix := as_site_table(table)) is not None:
         frame, columns, numbers = matrix, ["site", "letter", "wildtype"], ["score"]
-        notes.insert(0, "Each row is read as a site, with a column for each letter's score.")
+        notes.insert(0, "The table is read as a matrix of scores, by site and letter.")
     elif columns := _columns(table.frame, options):
         frame, numbers = table.frame, number_columns(table, columns, options)
         source = f"letters from {columns[1]}, and fitness from {numbers[0]}"

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pandas as pd
 from fqfa.fasta.fasta import parse_fasta_records
+from fqfa.util.translate import translate_dna
 
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.genotypes import WILD_TYPE, allele
 from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.names import folded
+from eigensweep.quasispecies.mutation import NUCLEOTIDES
 from eigensweep.spelling import option
 
 FLAG = re.compile(r"(is\W?_?)?(wt|wild\W?_?type)([\W_]?seq(uence)?)?")
@@ -21,11 +23,25 @@ FLAG_VALUE = re.compile(f"false|no|{TRUE.pattern}", re.I)
 DISTANCE = re.compile(r"n(um)?_?(ham|mut(ation)?s?)(_aa|_nt)?|hamming(_distance)?")
 
 
-def given_wildtype(options: LandscapeOptions) -> str | None:
-    """The sequence that the option spells out, or that its FASTA file holds."""
-    given = options.wildtype
-    if given is None:
+def given_wildtype(options: LandscapeOptions, letters: Iterable[str], sites: int) -> str | None:
+    """The option's sequence. A gene is translated, for a table whose `letters` are amino acids."""
+    if options.wildtype is None:
         return None
+    sequence = _spelt_or_read(options.wildtype)
+    gene = sequence.upper().replace("U", "T")
+    is_gene = set(gene) <= set(NUCLEOTIDES) and len(gene) >= 3 * sites
+    if not is_gene or {letter.upper() for letter in letters} <= {*NUCLEOTIDES, *"UN*-", ""}:
+        return sequence
+    protein, rest = translate_dna(gene)
+    if rest:
+        raise InputError(
+            f"{option('wildtype')}: has {len(gene):,} nucleotides, and the table amino acids: "
+            "give the protein, or the whole codons of its gene."
+        )
+    return protein.removesuffix("*") if len(protein) > sites else protein
+
+
+def _spelt_or_read(given: str | Path) -> str:
     if not os.path.isfile(given):  # noqa: PTH113 (Path.is_file raises for too long a name)
         if isinstance(given, str) and re.fullmatch(r"[\w\s*+-]+", given):
             return "".join(given.split())
@@ -74,6 +90,14 @@ def aligned(sequence: str, letters: dict[Hashable, str]) -> dict[Hashable, str] 
     if 1 not in starts and len(starts) != 1:
         return None
     return dict(enumerate(sequence, start=1 if 1 in starts else starts[0]))
+
+
+def first_mismatch(sequence: str, letters: dict[Hashable, str]) -> str:
+    """For a message: where the two first differ, if positions count from 1."""
+    for at, letter in enumerate(sequence.upper(), start=1):
+        if letters.get(at, "") not in ("", letter):
+            return f" (at {at} it has {letter}, and the table {letters[at]})"
+    return ""
 
 
 def _pattern(letters: Iterable[str]) -> str:

@@ -103,7 +103,7 @@ class SiteCensus:
             },
             {
                 "site": labelled("site", sites.positions, "position in the sequence"),
-                "letter": list(sites.alphabet),
+                "letter": labelled("letter", sites.alphabet, "letter at the site"),
             },
             {
                 "master": sites.genotype(sites.master),
@@ -116,7 +116,7 @@ class SiteCensus:
             result["codon_frequency"] = labelled(
                 f"{dim} site codon", states.mT, "frequency of the codon"
             )
-            result["codon"] = list(sites.mutation.states)
+            result["codon"] = labelled("codon", sites.mutation.states, "codon at the site")
         for variable in result.data_vars.values():
             if "site" in variable.dims:  # compression saves a sixth, and takes longer than the scan
                 variable.encoding["zlib"] = False
