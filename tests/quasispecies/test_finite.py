@@ -18,6 +18,7 @@ from eigensweep.quasispecies import (
     IndependentSites,
     SequenceLandscape,
     evolve,
+    find_transitions,
     finite_threshold,
     landscapes,
     scan,
@@ -30,6 +31,7 @@ from eigensweep.quasispecies.finite.counts import Counts, listed_types
 from eigensweep.quasispecies.finite.generations import cross, multinomial
 from eigensweep.quasispecies.finite.genomes import WORDS
 from eigensweep.quasispecies.finite.individuals import Individuals, _Population
+from eigensweep.quasispecies.finite.loss import loss_frequency
 from eigensweep.quasispecies.finite.theory import log_loss_time
 from eigensweep.studies.finite_population import FinitePopulation
 
@@ -294,8 +296,7 @@ def test_a_run_that_is_too_short_says_so():
         ({"recombination": 2}, "recombination: 2"),
         ({"generations": 10**7, "replicates": 100}, "generations: all runs"),
         ({"landscape": ClassLandscape([2, 1], mortality=0.1)}, "has a mortality"),
-        ({"landscape": AdditiveTrait([[0, 1]] * 40, lambda x: x - 1)}, "fitness: its result"),
-        ({"landscape": AdditiveTrait([[0, 1]] * 40, lambda x: 1)}, "one value for each"),
+        ({"landscape": AdditiveTrait([[0, 1]] * 40, lambda x: 0.5 - x)}, "fitness: its result"),
     ],
 )
 def test_wrong_arguments_are_named(change, message):
@@ -306,6 +307,73 @@ def test_wrong_arguments_are_named(change, message):
     }
     with pytest.raises(InputError, match=message):
         wright_fisher(**usual | change)
+
+
+@pytest.mark.parametrize(
+    ("fitness", "message"),
+    [
+        (lambda x: 1, "one value for each"),
+        (math.exp, "fails on an array"),
+        (lambda x: 2 if x > 0 else 1, "fails on an array"),
+        (np.abs, "master: has the trait 0, which is lethal"),
+    ],
+)
+def test_a_trait_checks_its_function_at_once(fitness, message):
+    with pytest.raises(InputError, match=message):
+        AdditiveTrait([[0, 1]] * 3, fitness)
+
+
+def test_a_trait_starts_on_the_letters_without_an_effect():
+    effects = np.eye(20)[[10, 8, 17]] - 1
+    for master in (None, "MKV"):
+        protein = AdditiveTrait(effects, np.exp, codons=True, master=master)
+        assert wright_fisher(protein, 0, 10, 1, replicates=1).mean_fitness[0, 0] == 1
+
+
+@pytest.mark.parametrize("size", [3, 10**9])
+def test_runs_start_on_any_codon_of_the_master(size):
+    """Serine's six codons differ in how often a copy is serine again."""
+    serine = IndependentSites([[1, 0.1]] * 2, alphabet="ST", codons=True)
+    runs = wright_fisher(serine, 0.2, size, 1, replicates=600 if size < 9 else 30)
+    exact = evolve(serine, 0.2, [1], discrete=True)
+    assert_mean(runs.master_frequency[:, 1].values, exact.master_frequency.item())
+
+
+def test_drift_across_a_plateau_is_no_loss():
+    length, runs = 100, {"population_size": 200, "generations": 100}
+    mesa = landscapes.mesa(length, 2, peak=5)
+    trait = AdditiveTrait([[0, -0.1]] * length, lambda x: np.where(x > -0.25, 5, 1))
+    plateau, same, peak = (
+        finite_threshold(each, **runs) for each in (mesa, trait, landscapes.single_peak(length, 5))
+    )
+    assert peak.threshold < plateau.threshold < 1.3 * single_peak_threshold(length, 5)
+    error = np.hypot(plateau.threshold_error, same.threshold_error)
+    assert abs(plateau.threshold - same.threshold) < SIGMAS * error
+    found = scan_finite(mesa, 0.005, **runs)
+    assert found.master_frequency < 0.1 < 0.5 < found.peak_frequency
+    assert found.lost_share == 0
+
+
+def test_a_short_plateau_is_lost_at_eigens_threshold_as_classes_and_as_genotypes():
+    mesa = landscapes.mesa(12, 1, peak=3)
+    exact = find_transitions(mesa, scan(mesa, np.linspace(0.01, 0.3, 30))).threshold.item()
+    found = finite_threshold(mesa, 10**9, replicates=2).threshold
+    assert found == pytest.approx(exact, rel=0.01)
+    full = SequenceLandscape.from_classes(mesa)
+    assert loss_frequency(full) == pytest.approx(loss_frequency(mesa), rel=1e-3)
+
+
+def test_results_say_what_they_assumed():
+    landscape = LANDSCAPES["unmeasured letters"]()
+    for found in (
+        wright_fisher(landscape, 0.01, 10, 4),
+        scan_finite(landscape, 0.01, 10, 4),
+        finite_threshold(landscape, 10, 4, replicates=2),
+    ):
+        assert found.assumptions.startswith(scan(landscape, 0.01).assumptions)
+        assert "keeps its size" in found.assumptions
+    trait = AdditiveTrait(np.zeros((2, 20)), np.exp, codons=True)
+    assert "per nucleotide" in wright_fisher(trait, 0.01, 10, 4).assumptions
 
 
 def test_the_study_shows_that_recombination_lowers_the_threshold():

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from eigensweep.arrays import Floats, Integers
+from eigensweep.arrays import Floats
 from eigensweep.intervals import Interval
 from eigensweep.quasispecies.mutation import Mutation
 
@@ -28,8 +28,6 @@ class Heredity:
     """What each (site, state) adds to the trait. A state with -inf is lethal."""
     is_mutant: NDArray[np.bool_]
     """Whether a (site, state) spells another letter than the master has there."""
-    master: Integers
-    """The master's state at each site: of several codons, the first."""
     fitness: TraitFitness
 
     @classmethod
@@ -46,7 +44,7 @@ class Heredity:
         copying = mutation.copying(rate * (site_rates if np.ptp(site_rates) else site_rates[0]))
         table = [[site.get(letter, -math.inf) for letter in mutation.letters] for site in effects]
         is_mutant = np.not_equal.outer(np.array(list(master)), np.array(mutation.letters))
-        return cls(copying, np.array(table, np.float64), is_mutant, is_mutant.argmin(1), fitness)
+        return cls(copying, np.array(table, np.float64), is_mutant, fitness)
 
     def relative_fitness(self, trait: Floats) -> tuple[Floats, float]:
         """The fitness of each value of the trait over a scale, and that scale's logarithm."""

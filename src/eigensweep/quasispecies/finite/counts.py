@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from eigensweep.arrays import Floats
 from eigensweep.quasispecies.finite.generations import cross, multinomial, run_by_matrix, select
+from eigensweep.quasispecies.finite.limits import AS_FIT
 from eigensweep.quasispecies.heredity import Heredity
 from eigensweep.quasispecies.protocol import Types
 
@@ -30,24 +31,25 @@ class Counts:
         self.gains_from_threads = self._matrix is not None or self.fitness.size > 30_000
 
     def run(self, generations: int, generator: Generator, floor: float) -> Floats:
-        """Log mean fitness, master frequency and mean distance in each generation from 0.
+        """Log mean fitness, master frequency, mean distance and peak frequency by generation.
 
-        The run ends early, and leaves NaN, once the master's frequency is at most `floor`.
+        The run ends early, and leaves NaN, once the last is at most `floor`.
         """
-        course = np.full((generations + 1, 3), np.nan)
+        course = np.full((generations + 1, 4), np.nan)
         counts = np.zeros(self.fitness.size, np.int64)
-        counts[self.distance.argmin()] = self.size
-        state = counts, self.fitness, self.distance
+        founder = generator.choice(np.flatnonzero(self.distance == 0))  # codons make several
+        counts[founder] = self.size
+        state = counts, self.fitness, self.distance, AS_FIT * self.fitness[founder]
         if self._matrix is not None:
             run_by_matrix(*state, self._matrix, generator, floor * self.size, course)
         else:
             parents, expected = np.empty((2, counts.size))
             for record in course:
                 select(*state, parents, record)
-                if not record[0] or record[1] <= floor * self.size:
+                if not record[0] or record[3] <= floor * self.size:
                     break
                 multinomial(self._offspring(parents, expected), self.size, generator, counts)
-        course[:, :2] /= self.size
+        course[:, [0, 1, 3]] /= self.size
         with np.errstate(divide="ignore"):
             course[:, 0] = np.log(course[:, 0]) + self.log_scale
         return course

@@ -79,21 +79,28 @@ def _one_by_one(
 
 @kernel(fastmath={"reassoc"})
 def select(
-    counts: Integers, fitness: Floats, distance: NDArray[np.int32], parents: Floats, record: Floats
+    counts: Integers,
+    fitness: Floats,
+    distance: NDArray[np.int32],
+    peak: float,
+    parents: Floats,
+    record: Floats,
 ) -> None:
     """The types' shares of the offspring, and a `record` of the population.
 
-    It holds the total fitness, the number of masters, and the mean distance of the viable.
+    It holds the total fitness, the number of masters, the mean distance of the viable, and the
+    number whose fitness reaches `peak`.
     """
-    total, masters, viable, distances = 0.0, 0, 0, 0
+    total, masters, viable, distances, on_peak = 0.0, 0, 0, 0, 0
     for at in range(counts.size):
         parents[at] = counts[at] * fitness[at]
         total += parents[at]
         masters += counts[at] * (distance[at] == 0)
+        on_peak += counts[at] * (fitness[at] >= peak)
         alive = counts[at] * (fitness[at] > 0)
         viable += alive
         distances += alive * distance[at]
-    record[0], record[1], record[2] = total, masters, distances / viable
+    record[0], record[1], record[2], record[3] = total, masters, distances / viable, on_peak
     if total > 0:
         parents *= 1 / total
 
@@ -122,16 +129,17 @@ def run_by_matrix(
     counts: Integers,
     fitness: Floats,
     distance: NDArray[np.int32],
+    peak: float,
     offspring: Floats,
     generator: Generator,
-    fewest_masters: float,
+    fewest_on_peak: float,
     records: Floats,
 ) -> None:
     """Many generations of few types. `offspring` holds the chances (from, to) of mutation."""
     size, parents, expected = counts.sum(), np.empty(counts.size), np.empty(counts.size)
     for record in records:
-        select(counts, fitness, distance, parents, record)
-        if record[0] == 0 or record[1] <= fewest_masters:
+        select(counts, fitness, distance, peak, parents, record)
+        if record[0] == 0 or record[3] <= fewest_on_peak:
             return
         expected[:] = 0
         for parent in range(counts.size):

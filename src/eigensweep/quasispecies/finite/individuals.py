@@ -9,6 +9,7 @@ from eigensweep.arrays import Floats, Integers
 from eigensweep.quasispecies.finite import genomes as kernels
 from eigensweep.quasispecies.finite.generations import multinomial
 from eigensweep.quasispecies.finite.genomes import DISTANCE, LINE, TRAIT, WORDS, Pool
+from eigensweep.quasispecies.finite.limits import AS_FIT
 from eigensweep.quasispecies.heredity import Heredity
 
 SPARE_GENERATIONS = 4  # the pool has room for so many before it is compacted again
@@ -38,12 +39,14 @@ class Individuals:
         return self.size * (pool + 8 * self.blocks + 50 * events + 80)
 
     def run(self, generations: int, generator: Generator, floor: float) -> Floats:
-        """Log mean fitness, master frequency and mean distance in each generation from 0.
+        """Log mean fitness, master frequency, mean distance and peak frequency by generation.
 
-        The run ends early, and leaves NaN, once the master's frequency is at most `floor`.
+        The run ends early, and leaves NaN, once the last is at most `floor`.
         """
-        course = np.full((generations + 1, 3), np.nan)
+        course = np.full((generations + 1, 4), np.nan)
         population = _Population(self, generator)
+        master, log_master = self.heredity.relative_fitness(population.sums[0, :1])
+        peak = AS_FIT * master[0]
         for record in course:
             trait, distance = population.sums
             fitness, log_scale = self.heredity.relative_fitness(trait)
@@ -52,7 +55,9 @@ class Individuals:
             record[1] = np.count_nonzero(distance == 0) / self.size
             viable = distance if fitness.all() else distance[fitness > 0]
             record[2] = viable.sum() / viable.size if total else math.nan
-            if not total or record[1] <= floor:
+            least = peak * math.exp(min(log_master - log_scale, 1))
+            record[3] = np.count_nonzero(fitness >= least) / self.size
+            if not total or record[3] <= floor:
                 break
             population.reproduce(fitness)
         return course
@@ -61,7 +66,7 @@ class Individuals:
 class _Population:
     def __init__(self, model: Individuals, generator: Generator) -> None:
         self.model, self.generator = model, generator
-        self.pool, self.used = _master_blocks(model), model.blocks
+        self.pool, self.used = _master_blocks(model, generator), model.blocks
         self.genomes = np.tile(np.arange(model.blocks, dtype=np.int32), (model.size, 1))
         self.sums = np.zeros((2, model.size))
         self.sums[0] = self.pool.view(np.float64)[: self.used, TRAIT].sum()
@@ -120,8 +125,11 @@ def _empty_pool(blocks: int) -> Pool:
     return words[start : start + blocks * LINE].reshape(blocks, LINE)
 
 
-def _master_blocks(model: Individuals) -> Pool:
-    master, per_word = model.heredity.master, 64 // model.bits
+def _master_blocks(model: Individuals, generator: Generator) -> Pool:
+    """One genome that spells the master, with its codons drawn at random."""
+    ranks = (~model.heredity.is_mutant).cumsum(axis=1)
+    master = (ranks > generator.integers(ranks[:, -1])[:, None]).argmax(axis=1)
+    per_word = 64 // model.bits
     padding = 0, model.blocks * WORDS * per_word - model.length
     states = np.pad(master, padding).astype(np.uint64).reshape(-1, WORDS, per_word)
     effects = np.pad(model.heredity.effects[np.arange(model.length), master], padding)

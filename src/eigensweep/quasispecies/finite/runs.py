@@ -15,9 +15,13 @@ from eigensweep.quasispecies.finite.limits import GENERATIONS, MAX_LISTED_TYPES,
 from eigensweep.quasispecies.finite.traits import AdditiveTrait
 from eigensweep.quasispecies.mutation import check_rates
 from eigensweep.quasispecies.protocol import Landscape, check_landscape
+from eigensweep.quasispecies.relaxation import evolve
 from eigensweep.streams import stream
 
 TYPES_PER_INDIVIDUAL = 5  # an individual costs about as much as so many types
+POPULATION = (
+    "The population is haploid, starts on the master, and keeps its size at any fitness above 0."
+)
 
 
 @dataclass(frozen=True)
@@ -43,11 +47,19 @@ class Runs:
         generations = GENERATIONS.whole(generations, "generations")
         return cls(landscape, generations, REPLICATES.whole(replicates, "replicates"), seed)
 
-    def __call__(self, rate: float, size: int, recombination: float, floor: float = -1) -> Floats:
-        """Log mean fitness, master frequency and mean distance, over (replicate, generation).
+    @property
+    def assumptions(self) -> str:
+        """What a result says of the scale of fitness, of the rate, and of the population."""
+        if isinstance(self.landscape, AdditiveTrait):
+            return f"{self.landscape.assumptions} {POPULATION}"
+        start = evolve(self.landscape, 0, [0], discrete=True)
+        return f"{start.attrs.get('assumptions', '')} {POPULATION}".strip()
 
-        A run that died out, or whose master fell to the frequency `floor`, has no fitness and no
-        master from then on.
+    def __call__(self, rate: float, size: int, recombination: float, floor: float = -1) -> Floats:
+        """Log mean fitness, master frequency, mean distance and peak frequency.
+
+        Each is over (replicate, generation). A run that died out, or whose peak frequency fell to
+        `floor`, has no fitness and no master from then on.
         """
         model = self._model(rate, size, recombination if self.landscape.length > 1 else 0.0)
         room = int(machine_bytes() // model.working_bytes)
@@ -64,7 +76,7 @@ class Runs:
 
         threads = room if model.gains_from_threads else 1
         courses = np.array(map_threads(run, range(self.replicates), "replicates", threads))
-        courses[np.isnan(courses[..., 1])] = -np.inf, 0, np.nan
+        courses[np.isnan(courses[..., 1])] = -np.inf, 0, np.nan, 0
         return courses.transpose(2, 0, 1)
 
     def _model(self, rate: float, size: int, recombination: float) -> Counts | Individuals:

@@ -47,9 +47,10 @@ def wright_fisher(
     Returns
     -------
     xarray.Dataset
-        `mean_fitness`, `log_mean_fitness`, `master_frequency`, and the `mean_distance` of the
-        viable from the master. They lie along `generation` from 0, `replicate`, and every argument
-        that is a list. A population with no viable member has died out, and keeps a fitness of 0.
+        `mean_fitness`, `log_mean_fitness`, `master_frequency`, the `peak_frequency` of genotypes
+        at least as fit as the master, and the `mean_distance` of the viable from the master. They
+        lie along `generation` from 0, `replicate`, and every argument that is a list. A population
+        with no viable member has died out, and keeps a fitness of 0.
 
     Examples
     --------
@@ -73,7 +74,7 @@ def wright_fisher(
         )
 
     def course(rate: float, size: int, chance: float) -> Cell:
-        log_fitness, masters, distance = runs(rate, size, chance)
+        log_fitness, masters, distance, on_peak = runs(rate, size, chance)
         dims = "replicate generation"
         with np.errstate(over="ignore"):
             fitness = np.exp(log_fitness)
@@ -81,10 +82,19 @@ def wright_fisher(
             "mean_fitness": (dims, fitness, "mean fitness"),
             "log_mean_fitness": (dims, log_fitness, "natural logarithm of the mean fitness"),
             "master_frequency": (dims, masters, "frequency of the master"),
+            "peak_frequency": (
+                dims,
+                on_peak,
+                "frequency of genotypes at least as fit as the master",
+            ),
             "mean_distance": (dims, distance, "mean distance of the viable from the master"),
         }
 
-    return over_grid(course, **grid).assign_coords(
-        replicate=labelled("replicate", np.arange(runs.replicates), "replicate"),
-        generation=labelled("generation", np.arange(runs.generations + 1), "generation"),
+    return (
+        over_grid(course, **grid)
+        .assign_attrs(assumptions=runs.assumptions)
+        .assign_coords(
+            replicate=labelled("replicate", np.arange(runs.replicates), "replicate"),
+            generation=labelled("generation", np.arange(runs.generations + 1), "generation"),
+        )
     )

@@ -37,11 +37,10 @@ def scan_finite(
     Returns
     -------
     xarray.Dataset
-        `master_frequency`, `mean_distance`, `mean_fitness` and `log_mean_fitness`, each with the
-        half-width `…_margin` of its 95% interval. `lost_share` of the runs lost the master, as in
-        `finite_threshold`, between `lost_share_low` and `lost_share_high`, and `loss_time` is the
-        median generation of that, or NaN if half of them kept it. `settled` is false if the runs
-        were too short.
+        The variables of `wright_fisher`, each with the half-width `…_margin` of its 95% interval.
+        `lost_share` of the runs lost the master, as in `finite_threshold`, between
+        `lost_share_low` and `lost_share_high`, and `loss_time` is the median generation of that,
+        or NaN if half of them kept it. `settled` is false if the runs were too short.
 
     Examples
     --------
@@ -59,15 +58,18 @@ def scan_finite(
         mutation_rate=mutation_rate,
         population_size=population_size,
         recombination=recombination,
-    )
+    ).assign_attrs(assumptions=runs.assumptions)
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a long genome's fitness, and extinct populations
-def _summary(log_fitness: Floats, masters: Floats, distance: Floats, *, floor: float) -> Cell:
+def _summary(
+    log_fitness: Floats, masters: Floats, distance: Floats, on_peak: Floats, *, floor: float
+) -> Cell:
     replicates, quarter = len(masters), masters.shape[1] // 4
     summary = {}
     for name, course, meaning in [
         ("master_frequency", masters, "frequency of the master"),
+        ("peak_frequency", on_peak, "frequency of genotypes at least as fit as the master"),
         ("mean_distance", distance, "mean distance of the viable from the master"),
         ("mean_fitness", np.exp(log_fitness), "mean fitness"),
         ("log_mean_fitness", log_fitness, "natural logarithm of the mean fitness"),
@@ -75,7 +77,7 @@ def _summary(log_fitness: Floats, masters: Floats, distance: Floats, *, floor: f
         means = course[:, -2 * quarter :].mean(axis=1)
         summary[name] = "", means.mean(), f"{meaning}, over the second half of the runs"
         summary[f"{name}_margin"] = "", _margin(means, CONFIDENCE), "half-width of its 95% interval"
-    is_lost = masters <= floor
+    is_lost = on_peak <= floor
     loss_times = np.where(is_lost.any(axis=1), is_lost.argmax(axis=1), np.inf)
     lost, median = np.isfinite(loss_times).sum(), np.median(loss_times)
     is_still_losing = (np.isfinite(loss_times) & (loss_times >= 2 * quarter)).any()

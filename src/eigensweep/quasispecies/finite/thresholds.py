@@ -32,6 +32,7 @@ def finite_threshold(
     `generations` grows. It is Spearman and Kärber's estimate ∫(1 - p)dμ, with p the share of runs
     that lose the master, on rates that are refined where p is between 0 and 1. The master is
     lost once it is as rare as at Eigen's threshold, which on long sequences means absent.
+    Genotypes at least as fit count as the master, so drift across a plateau is no loss.
 
     Parameters
     ----------
@@ -57,7 +58,7 @@ def finite_threshold(
 
     def locate(size: int, chance: float) -> Cell:
         def lost_share(rate: float) -> float:
-            return (runs(rate, size, chance, floor)[1, :, -1] <= floor).mean()
+            return (runs(rate, size, chance, floor)[3, :, -1] <= floor).mean()
 
         first = min(1 / landscape.length, highest)
         threshold, error = _spearman_karber(lost_share, first, highest, runs.replicates)
@@ -66,7 +67,8 @@ def finite_threshold(
             "threshold_error": ("", error, "its standard error"),
         }
 
-    return over_grid(locate, population_size=population_size, recombination=recombination)
+    found = over_grid(locate, population_size=population_size, recombination=recombination)
+    return found.assign_attrs(assumptions=runs.assumptions)
 
 
 def _spearman_karber(

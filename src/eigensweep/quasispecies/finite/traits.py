@@ -11,6 +11,8 @@ from eigensweep.quasispecies.heredity import Heredity
 from eigensweep.quasispecies.limits import FITNESS
 from eigensweep.quasispecies.mutation import AMINO_ACIDS, Mutation, as_site_rates
 
+FOR_ARRAYS = "write it with NumPy's functions, such as exp and where"
+
 
 class AdditiveTrait:
     """Fitness as a function of a sum over sites (global epistasis), for `wright_fisher`.
@@ -24,8 +26,9 @@ class AdditiveTrait:
         What each (site, letter) adds to the trait.
     fitness : callable
         Gives the fitness for an array of values of the trait. Zero is lethal.
-    master : sequence of int, optional
-        The master's letter at each site, by its position. By default the first.
+    master : sequence of int, or str, optional
+        The master's letter at each site, by its column or as an amino acid. By default the first
+        whose effect is 0, as the wild type's is in measured effects, or else the first.
     site_rates : array_like
         A factor on the mutation rate for each site.
     substitution : array_like, optional
@@ -50,7 +53,7 @@ class AdditiveTrait:
         effects: ArrayLike,
         fitness: Callable[[Floats], ArrayLike],
         *,
-        master: Sequence[int] | None = None,
+        master: Sequence[int] | str | None = None,
         site_rates: ArrayLike = 1.0,
         substitution: ArrayLike | None = None,
         codons: bool = False,
@@ -70,9 +73,23 @@ class AdditiveTrait:
             raise InputError(f"effects: has {letters} columns: with codons, give 20.")
         self.site_rates = as_site_rates(site_rates, self.length)
         self.fastest = self.mutation.fastest * self.site_rates.max()
-        self.master = np.zeros(self.length, np.int64) if master is None else np.asarray(master)
+        if isinstance(master, str) and letters == len(AMINO_ACIDS):
+            master = [AMINO_ACIDS.find(letter) for letter in master.upper()]
+        self.master = (self.effects == 0).argmax(axis=1) if master is None else np.asarray(master)
         if self.master.shape != (self.length,) or not np.isin(self.master, range(letters)).all():
-            raise InputError(f"master: give {self.length} whole numbers below {letters}.")
+            spelt = ", or as many amino acids" * (letters == len(AMINO_ACIDS))
+            raise InputError(f"master: give {self.length} whole numbers below {letters}{spelt}.")
+        trait = self.effects[np.arange(self.length), self.master.astype(int)].sum()
+        if not self._checked_fitness(np.full(2, trait)).all():
+            raise InputError(
+                f"master: has the trait {trait:g}, which is lethal: give a master that lives."
+            )
+
+    @property
+    def assumptions(self) -> str:
+        """What a result says of the scale of fitness and of the rate."""
+        scale = "Fitness is a function of a sum over the sites, on a linear scale, and 0 is lethal."
+        return f"{scale} {self.mutation.describe()}"
 
     def heredity(self, rate: float) -> Heredity:
         """The landscape as one individual meets it."""
@@ -86,7 +103,11 @@ class AdditiveTrait:
         )
 
     def _checked_fitness(self, trait: Floats) -> Floats:
-        fitness = as_floats(self.fitness(trait), "fitness: its result", FITNESS)
+        try:
+            values = self.fitness(trait)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"fitness: fails on an array ({error}): {FOR_ARRAYS}.") from error
+        fitness = as_floats(values, "fitness: its result", FITNESS)
         if fitness.shape != trait.shape:
-            raise InputError("fitness: has to give one value for each trait: let it take arrays.")
+            raise InputError(f"fitness: has to give one value for each trait: {FOR_ARRAYS}.")
         return fitness

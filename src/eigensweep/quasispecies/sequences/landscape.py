@@ -129,8 +129,7 @@ class SequenceLandscape(Genotypes, Landscape):
             matrix[-1, :kept] += site.loses * (1 - matrix[:, :kept].sum(axis=0))
         strides = np.array(self.fitness.strides)[:, None] // self.fitness.itemsize
         is_mutant = letters != np.array(self.master_letters)[:, None]
-        master = is_mutant.argmin(axis=1)
-        return Heredity(chances, letters * strides, is_mutant, master, self.fitness.ravel())
+        return Heredity(chances, letters * strides, is_mutant, self.fitness.ravel())
 
     def master_column(self, rate: float, convention: Convention) -> MasterColumn:
         return master_column(SequenceModel(self, convention), rate)
