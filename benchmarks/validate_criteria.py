@@ -3,6 +3,7 @@
 python -m benchmarks.validate_criteria [SEEDS [SETS [FIRST]]]
 
 Each table is searched once. Its proposals, fits and figures then serve every variant.
+Only the fixed terms are offered, which is quick, and leaves many cases with stand-ins to judge.
 """
 
 import sys
@@ -67,10 +68,11 @@ def variants(data, most, **options):
         first_laws = lambda *given: islice(LAWS(*given), most)  # noqa: E731
         stack.enter_context(patch.object(Engine, "laws", first_laws))
         stack.enter_context(patch.object(Engine, "leads", lambda _: []))
-        for name in ("TermProposer", "TotalProposer", "GrownProposer"):
+        for name in ("TermProposer", "TotalProposer"):
             stand_in = remembering(getattr(search, name), "propose", "fit")
             stack.enter_context(patch.object(search, name, stand_in))
         stack.enter_context(patch.object(search, "Judge", remembering(Judge, "scrutiny")))
+        stack.enter_context(patch.object(search.GrownProposer, "propose", lambda *_: []))
         stack.enter_context(patch.object(search.DriftSearch, "proposers", lambda *_: []))
         for name, changes in LEFT_OUT.items():
             with ExitStack() as changed:

@@ -90,8 +90,25 @@ def test_a_law_is_not_restated_as_a_second_one(rng):
     volume, temperature = rng.uniform(1, 5, 200), rng.uniform(250, 400, 200)
     pressure = 8.3 * temperature / volume * rng.normal(1, 0.01, 200)
     (law,) = discover({"P": pressure, "V": volume, "T": temperature}).laws
-    exponents = {name: c / law.coefficients["log(P)"] for name, c in law.coefficients.items()}
-    assert exponents == pytest.approx({"log(P)": 1, "log(V)": 1, "log(T)": -1}, abs=0.02)
+    first, second = law({"P": [1000, 1000], "V": [2, 3], "T": [2000 / 8.3, 3000 / 8.3]})
+    assert first == pytest.approx(second, abs=law.scatter)
+
+
+def test_a_power_law_over_decades_is_found_through_proportional_scatter(rng):
+    radius, heat, scatter = rng.lognormal(0, [[1.2], [0.4], [0.1]], (3, 200))
+    (law,) = discover({"R": radius, "T": heat, "L": radius**2 * heat**4 * scatter}).laws
+    first, second = law({"R": [1, 3], "T": [1, 2], "L": [1, 9 * 16]})
+    assert (second - first) == pytest.approx(0, abs=law.scatter)
+
+
+@pytest.mark.parametrize("shape", [np.positive, np.exp])
+def test_a_correlation_is_a_lead_with_its_reason(rng, shape):
+    driver, *own = rng.standard_normal((3, 300))
+    found = discover(shape(2 * driver + own).T, rates=False)
+    assert found.laws == ()
+    assert found.leads[0].kind == "correlation"
+    assert "It is a correlation" in found.to_dict()["leads"][0]["reason"]
+    assert "It is a correlation" in repr(found)
 
 
 def test_known_laws_and_relations_within_a_group_are_left_out(energy, spring, rng):

@@ -1,5 +1,6 @@
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -62,6 +63,15 @@ def test_names_stay_text_in_every_format(oddly_named):
     (law,) = json.loads(oddly_named.to_json())["laws"]
     assert set(law["coefficients"]) == {f"{ODD}**2", "v**2"}
     assert law["broken_rows"] == ["r9"]
+
+
+def test_a_stand_in_says_so_wherever_it_is_shown(energy, tmp_path):
+    found = replace(energy, laws=(replace(energy.laws[0], empirical=True, reason="Because."),))
+    shown = repr(found), found._repr_html_(), found.to_latex(), repr(found.laws[0])
+    assert all("empirical" in text for text in (*shown, write(found.to_dataset())))
+    found.save(tmp_path / "laws.nc")
+    (law,) = json.loads(Discovery.load(tmp_path / "laws.nc").to_json())["laws"]
+    assert (law["empirical"], law["reason"]) == (True, "Because.")
 
 
 def test_a_law_can_be_called_on_one_row(energy):

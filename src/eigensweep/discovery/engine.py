@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import sympy
 
 from eigensweep.discovery.expressions.formulas import Formula, variables_of
 from eigensweep.discovery.proposers.base import EXACT, Proposal, Proposer
@@ -38,7 +39,7 @@ class Engine:
     def leads(self) -> list[Relation]:
         """Of the last round: the best plain sum, the best for its length, and the tightest."""
         offers = sorted((q for q in self._offers if not q.is_series), key=lambda q: q.rank)
-        short = [q for q in offers if q.has_logs or all(part.is_Symbol for part in q.parts)]
+        short = [q for q in offers if all(t.is_Symbol or t.func is sympy.log for t in q.terms)]
         lean = sorted(_lean(offers), key=lambda proposal: proposal.description_length)
         chosen = {q.parts: q for q in reversed([*short[:1], *offers[:1], *lean[:1]])}
         leads = [self._fitted(self._scrutiny(proposal)) for proposal in reversed(chosen.values())]

@@ -103,7 +103,8 @@ class Judge:
     def has_knee(self, case: Scrutiny) -> bool:
         """Noise adds to neither side of the second comparison, so its colour does not count."""
         # Enough terms trace any one curve, so there a longer formula needs a sharper knee.
-        least = 1 if case.levels_apart > 2 else case.proposal.size**2
+        curved = sum(not part.is_Symbol for part in case.proposal.parts) + case.proposal.constants
+        least = 1 if case.levels_apart > 2 else max(curved * case.proposal.size, 1)
         return case.gain >= least and case.gain >= KNEE**2 * case.misfit
 
     def has_own_form(self, case: Scrutiny) -> bool:

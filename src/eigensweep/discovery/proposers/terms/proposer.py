@@ -16,6 +16,7 @@ from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.proposers.terms.fitting import linear_fit
 from eigensweep.discovery.proposers.terms.library import Library, build_library
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
+from eigensweep.discovery.proposers.terms.powers import Powers
 from eigensweep.discovery.proposers.terms.search import Candidate, candidates
 from eigensweep.discovery.proposers.terms.tidying import expanded, tidied
 from eigensweep.discovery.relation import Estimate, Relation
@@ -24,6 +25,7 @@ from eigensweep.streams import stream
 
 SEARCHED_VALUES = 1_500_000
 SEARCHED_ROWS = 40_000
+POWER_ROWS = 3000
 
 
 class TermProposer:
@@ -33,6 +35,7 @@ class TermProposer:
         self._series, self._options = series, options
         rng = stream(options.seed, "search")
         sample = view.thinned(SEARCHED_ROWS, rng)
+        self._powers = Powers(view.stretches(POWER_ROWS), stream(options.seed, "powers"))
         sample = _without_outliers(sample, sample.values)
         self.library = library = build_library(sample, options.terms)
         sample = sample.take(sample.resolved(library.terms))
@@ -52,6 +55,8 @@ class TermProposer:
         for candidate in self._candidates(tuple(known)):
             if not self._is_a_multiple(candidate):
                 yield as_proposal(candidate, self.library)
+        for candidate in self._powers.candidates(known):
+            yield as_proposal(candidate, self._powers.library)
 
     def fit(self, proposal: Proposal, known: Sequence[Formula]) -> Relation:
         fit = linear_fit(self._series, self._options)
