@@ -139,8 +139,9 @@ def _spread(axes: Axes, law: xr.Dataset) -> None:
 
 
 def _search(axes: Axes, law: xr.Dataset) -> None:
+    size = law.sizes["term"] + len(json.loads(law.constants.item()))
     axes.semilogy(law.size_terms, np.minimum.accumulate(law.distance.to_numpy()), "o-")
-    axes.axvline(law.sizes["term"], linestyle=":", label="chosen", **THEORY)
+    axes.axvline(size, linestyle=":", label="chosen", **THEORY)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    axes.set(xlabel="number of terms", ylabel="distance to level set")
+    axes.set(xlabel="terms and constants", ylabel="distance to level set")
     axes.legend()

@@ -53,6 +53,7 @@ def fit_constants(
     shown = dict(zip(values, map(simplest, values.values(), errors), strict=True))
     estimate = fit([template.xreplace(shown) for template in templates], coefficients)
     relative = joint.errors[:size] / np.abs(joint.coefficients[:size])
+    relative = np.hypot(relative, relative[np.argmin(estimate.errors)])
     wider = np.maximum(estimate.errors, relative * np.abs(estimate.coefficients))
     return replace(estimate, errors=wider * (estimate.errors > 0), constants=constants)
 

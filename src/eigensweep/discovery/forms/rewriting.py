@@ -1,6 +1,6 @@
 """A law as a scientist writes it: with its squares completed, or as a product of powers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
 
@@ -108,7 +108,7 @@ def _with_squared_sums(law: Sum) -> Sum:
 def _with_completed_squares(law: Sum) -> tuple[Sum, dict[Free, float]]:
     """x² + bx as (x − a)², where x stands in no other term. With the value of each a."""
     law, centres = dict(law), dict[Free, float]()
-    for x in list(_squared(law)):
+    for x in _squared(law):
         if {term for term in law if term.has(x)} == {x, x**2}:
             centre = unused({*variables_of(law), *map(str, centres)})
             centres[centre] = -law.pop(x) / law[x**2] / 2
@@ -116,5 +116,6 @@ def _with_completed_squares(law: Sum) -> tuple[Sum, dict[Free, float]]:
     return law, centres
 
 
-def _squared(law: Sum) -> Iterator[Formula]:
-    return (term.base for term in law if term.is_Pow and term.exp == 2 and term.base.is_Symbol)
+def _squared(law: Sum) -> list[Formula]:
+    bases = (term.base for term in law if term.is_Pow and term.exp == 2 and term.base.is_Symbol)
+    return sorted(bases, key=str)

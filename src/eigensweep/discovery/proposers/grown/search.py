@@ -121,7 +121,7 @@ class Growth:
     def _polish(self, best: Trial, also: Sequence[Term]) -> None:
         """Swaps and drops terms until nothing is gained."""
         for _ in range(MAX_SWAPS):
-            if (form := _form(best.terms)) in self._polished:
+            if (form := _form(best.terms)) in self._polished or best.cost == np.inf:
                 return
             self._polished.add(form)
             swaps = self._dictionary.screen(best, best.guide.price, 12, swaps=True)

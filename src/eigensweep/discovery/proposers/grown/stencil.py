@@ -66,7 +66,9 @@ class Stencil:
         return atom.shape.f(np, self.inner(atom.inner), *atom.constants)
 
     def _jet(self, term: Term) -> Floats:
-        return differenced(reduce(np.multiply, map(self._atom, term)))
+        """Zero, and so of no use, for a term that is undefined or enormous on some row."""
+        jet = differenced(reduce(np.multiply, map(self._atom, term)))
+        return jet if np.abs(jet).max() < 1e100 else np.zeros_like(jet)
 
 
 def differenced(values: Floats) -> Floats:

@@ -33,7 +33,7 @@ class Guide:
         steepness = np.einsum("dr,dr->r", jet[2:], jet[2:])
         usual = np.partition(steepness, len(series) // 2)[len(series) // 2]
         gentle = 1 / (steepness + FLAT * usual + 1e-300)
-        trust, variance = np.ones(len(series)), None
+        trust, variance = np.ones(len(series)), 0.0
         for _ in range(2):
             self._distances = series.centred(jet[0], gentle * trust) * np.sqrt(gentle)
             squares = self._distances**2 + rounding**2 * gentle + 1e-14
@@ -49,6 +49,8 @@ class Guide:
         fold = float(np.mean(np.minimum(trust * squares * jet[1] ** 2 * gentle, 4)))
         # (g − c)² and exp(9g) have nearer level sets than g by first derivatives alone.
         self.score = variance * np.exp(tails - 1) / share * (1 + 4 * fold) + min(fold, 1) ** 4
+        # A g that dies away holds trivially where it has.
+        self.score += np.mean(steepness < FLAT / 10 * usual) ** 3
 
     @cached_property
     def smooth(self) -> float:
