@@ -1,5 +1,7 @@
 """Laws outside the fixed terms, their constants, and the way that they are written."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -97,7 +99,8 @@ def test_squares_are_completed():
     x, y = [[1200], [1220]] + 600 * np.array([np.cos(turn), np.sin(turn)])
     frame = pd.DataFrame({"x": x, "y": y}) + rng.normal(0, 0.1, (600, 2))
     (law,) = discover(frame).laws
-    assert str(law) == "(x - 1200)**2 + (y - 1220)**2"
+    centres = re.fullmatch(r"\(x - (.+)\)\*\*2 \+ \(y - (.+)\)\*\*2", str(law)).groups()
+    assert list(map(float, centres)) == pytest.approx([1200, 1220], abs=0.025)  # four errors
     assert np.sqrt(law(frame).mean()) == pytest.approx(600, abs=0.05)
 
 
