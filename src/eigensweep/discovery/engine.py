@@ -88,7 +88,7 @@ class Engine:
             kind=verdict.kind,
             reason=verdict.reason,
             p_value=self._judge.p_value(case),
-            path={len(proposal.terms) + proposal.constants: proposal.score for proposal in worst_first},
+            path={len(q.terms) + q.constants: q.score for q in worst_first},
         )
 
     def _is_new(self, law: Relation, case: Scrutiny) -> bool:

@@ -47,6 +47,7 @@ FAMILIES = (
     (COS, SIN),
     (SATURATION, HYPERBOLA, LOG),
     (REAL_POWER, LOG, POWERS[-2]),
+    (POWERS[-1], POWERS[-3], POWERS[-6], POWERS[-12]),
     (POWERS[3], POWERS[4]),
 )
 """A law often repeats one shape, which a polynomial stand-in hides from a search term by term."""
