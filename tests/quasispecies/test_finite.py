@@ -12,6 +12,7 @@ from rendering import rendered
 from scipy import stats
 
 from eigensweep.errors import InputError
+from eigensweep.io.landscapes import read_landscape
 from eigensweep.quasispecies import (
     AdditiveTrait,
     ClassLandscape,
@@ -381,3 +382,21 @@ def test_the_study_shows_that_recombination_lowers_the_threshold():
     result = rendered(FinitePopulation(mutation_rate=[0.05, 0.1, 0.15], **keys))
     asexual, sexual = result.threshold.values[0]
     assert sexual < 0.9 * asexual < result.exact_threshold
+
+
+@pytest.mark.parametrize("rows", ["00,2|00,4|01,1|10,1|11,1", "K1N,0.2|K1N,0.4|F2L,0.5|WT,1"])
+def test_the_study_takes_a_file(tmp_path, rows):
+    path = tmp_path / "scan.csv"
+    path.write_text(f"variant,fitness|{rows}".replace("|", "\n"))
+    keys = {"mutation_rate": [0.01, 0.02], "population_size": [30], "generations": 12}
+    result = rendered(FinitePopulation(file=path, replicates=[3, "mean"], **keys))
+    landscape = read_landscape(path, replicates="mean")
+    expected = scan_finite(landscape, replicates=3, recombination=[0], **keys)
+    np.testing.assert_array_equal(result.mean_fitness, expected.mean_fitness)
+    np.testing.assert_allclose(
+        result.exact_mean_fitness, scan(landscape, [0.01, 0.02]).mean_fitness
+    )
+    assert result.assumptions == expected.assumptions
+    for wrong in ({"file": path, "length": 5}, {"codons": True}, {"replicates": "mean"}):
+        with pytest.raises(ValueError, match=[*wrong][-1]):
+            FinitePopulation(**wrong)

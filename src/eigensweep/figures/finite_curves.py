@@ -28,9 +28,13 @@ def draw(result: xr.Dataset) -> Figure:
         right.plot(rate, found.loss_time, "o-", color=colour)
     label = r"$N = \infty$, no recombination"
     handles += left.plot(rate, result.exact_master_frequency, "--", label=label, **THEORY)
+    if not result.settled.all():
+        handles += left.plot([], "o", color="grey", mfc="white", label="not settled")
+    if result.loss_time.isnull().all():
+        right.text(0.5, 0.5, "most runs kept the master", ha="center", transform=right.transAxes)
     left.set(xlabel=RATE, ylabel="frequency of the master")
     right.set(xlabel=RATE, ylabel="generations until it is lost")
-    right.set(ylim=(1, 1.2 * result.generations), yscale="log")
+    right.set(xlim=left.get_xlim(), ylim=(0.8, 1.2 * result.generations), yscale="log")
     left.set_title(LABELS[fixed].format(value.item()))
     legend_below(figure, handles, 6)
     return figure

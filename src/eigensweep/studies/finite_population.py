@@ -1,6 +1,6 @@
 """The error threshold of finite populations."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -14,13 +14,16 @@ from eigensweep.quasispecies.finite.limits import (
 from eigensweep.quasispecies.limits import MUTATION_PROBABILITY
 from eigensweep.studies.base import Cost, Sweep
 from eigensweep.studies.fields import Axis, WholeAxis, span, within
+from eigensweep.studies.landscape_files import OnLandscapeOrFile
 from eigensweep.studies.landscapes import OnOneLandscape
 
 JOBS = "eigensweep.studies.jobs.finite_population"
 RUNS_PER_THRESHOLD = 14  # about 20 rates, at half of which the runs end early
+RUNS = 8
+Runs = Annotated[int, within(COMPARED_REPLICATES)]
 
 
-class FinitePopulation(OnOneLandscape):
+class FinitePopulation(OnLandscapeOrFile, OnOneLandscape):
     """Wright–Fisher populations over the mutation rate, their size and recombination."""
 
     mutation_rate: Annotated[Axis, within(MUTATION_PROBABILITY)] = Field(
@@ -35,22 +38,46 @@ class FinitePopulation(OnOneLandscape):
     generations: Annotated[int, within(SUMMED_GENERATIONS)] = Field(
         1000, description="The length of a run. Its second half is averaged."
     )
-    replicates: Annotated[int, within(COMPARED_REPLICATES)] = Field(
-        8, description="Runs in each cell."
+    replicates: Runs | Literal["mean"] | tuple[Runs, Literal["mean"]] = Field(
+        RUNS,
+        description="Runs in each cell. `[16, mean]` also averages a variant's rows in a file.",
     )
+
+    @property
+    def runs_and_averaging(self) -> tuple[int, bool]:
+        if isinstance(self.replicates, int):
+            return self.replicates, False
+        return (RUNS if self.replicates == "mean" else self.replicates[0]), True
 
     def check(self) -> None:
         if self.convention != "eigen":
             raise InputError("convention: the Wright–Fisher model is Eigen's: leave it out.")
-        self.check_landscape(self.length, [self.ruggedness], self.mutation_rate)
+        if self.mortality is not None:
+            raise InputError("mortality: every individual lives one generation: leave it out.")
+        self.refuse_idle_keys()
+        if self.file:
+            self.check_rates(self.mutation_rate)
+        elif self.runs_and_averaging[1]:
+            raise InputError("replicates: `mean` is for a file: give the number of runs.")
+        else:
+            self.check_landscape(self.length, [self.ruggedness], self.mutation_rate)
 
     def sweeps(self, seed: int) -> list[Sweep]:
-        model = {"model": self.model(seed)}
-        runs = model | self.model_dump(include={"generations", "replicates"}) | {"seed": seed}
+        replicates, averaged = self.runs_and_averaging
+        model = (
+            {"reading": self.reading(averaged=averaged)}
+            if self.file
+            else {"model": self.model(seed)}
+        )
+        runs = model | {"generations": self.generations, "replicates": replicates, "seed": seed}
         populations = {"population_size": self.population_size, "recombination": self.recombination}
         rates = {"mutation_rate": self.mutation_rate}
-        solve_seconds, solve_bytes = self.solve_cost(self.length, max(self.mutation_rate))
-        return [
+        solve_seconds, solve_bytes = (
+            (1e-3 + 1e-6 * self.rows, self.reading_bytes)
+            if self.file
+            else self.solve_cost(self.length, max(self.mutation_rate))
+        )
+        sweeps = [
             Sweep(
                 function=f"{JOBS}:summaries",
                 axes=rates | populations,
@@ -72,6 +99,10 @@ class FinitePopulation(OnOneLandscape):
                 ),
             ),
         ]
+        reader = "eigensweep.studies.jobs.measured:read_file" if self.file else None
+        return [
+            sweep.model_copy(update={"files": self.files, "reader": reader}) for sweep in sweeps
+        ]
 
     def figures(self) -> dict[str, str]:
         return {name: f"eigensweep.figures.finite_{name}" for name in ("threshold", "curves")}
@@ -83,25 +114,32 @@ class FinitePopulation(OnOneLandscape):
             for size in self.population_size
             for chance in self.recombination
         }
-        dearest = max(seconds.values())
+        dearest, generations = max(seconds.values()), self.runs_and_averaging[0] * self.generations
         by_size = [
             max(seconds[size, r] for r in self.recombination) for size in self.population_size
         ]
         by_chance = [seconds[largest, chance] for chance in self.recombination]
         return Cost(
-            seconds=runs * self.replicates * self.generations * dearest,
+            seconds=runs * generations * dearest,
             weights={
                 "population_size": tuple(each / dearest for each in by_size),
                 "recombination": tuple(each / max(by_chance) for each in by_chance),
             },
             stored_bytes=200,
-            working_bytes=dearest * 2e10 + 100 * self.replicates * self.generations,
+            working_bytes=dearest * 2e10
+            + 100 * generations
+            + (self.reading_bytes if self.file else 0),
         )
 
     def _generation_seconds(self, size: int, chance: float) -> float:
-        if not self.on_sequences and not chance:
+        if not (self.file or self.on_sequences or chance):
             return 2e-7 * self.length
-        mutations = self.length * max(self.mutation_rate)
+        # A file's length is not known yet: it may hold a gene, at about 20 rows a site.
+        mutations = (min(self.rows / 20, 1000) if self.file else self.length) * max(
+            self.mutation_rate
+        )
         individuals = size * (2e-8 + 3e-8 * mutations + 2e-7 * chance)
+        if self.file:
+            return 6e-5 + min(individuals, 0.1)
         genotypes = float(self.alphabet_size) ** min(self.length, 40)
         return 6e-5 + min(individuals, genotypes * (2e-8 + 2e-9 * self.length * bool(chance)))

@@ -1,6 +1,5 @@
 """Equilibria and transitions on a built-in or a measured landscape."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -10,21 +9,15 @@ from eigensweep.intervals import NON_NEGATIVE, POSITIVE
 from eigensweep.quasispecies.limits import CLASS_LENGTH, FECUNDITY
 from eigensweep.quasispecies.sequences.space import SHARED_SIZES
 from eigensweep.studies.base import Axes, Cost, Sweep
-from eigensweep.studies.fields import Axis, InputFile, Replicates, WholeAxis, span, within
-from eigensweep.studies.landscapes import RANDOM, RUGGED, RUGGEDNESS, SELECTION, OnLandscape
+from eigensweep.studies.fields import Axis, Replicates, WholeAxis, span, within
+from eigensweep.studies.landscape_files import OnLandscapeOrFile
+from eigensweep.studies.landscapes import RANDOM, RUGGED, RUGGEDNESS, SELECTION
 
 SOLVES_TO_LOCATE = 40
 TRANSITION_BYTES = 4000
-READING = {
-    *("sheet", "encoding", "genotype", "fitness", "mortality", "condition", "log_fitness", "floor"),
-    *("wildtype", "wildtype_fitness", "missing", "alphabet", "spectrum", "codons", "fecundity"),
-    "space",
-}
-BUILDING = {"landscape", "length", "selection", "ruggedness", "alphabet_size", "substitution"}
-Letters = Annotated[str, Field(pattern=r"^[\w\s*+-]+$")]
 
 
-class Quasispecies(OnLandscape):
+class Quasispecies(OnLandscapeOrFile):
     """The quasispecies along the mutation rate and further axes, with located transitions."""
 
     mutation_rate: Annotated[Axis, within(NON_NEGATIVE)] = Field(
@@ -36,37 +29,6 @@ class Quasispecies(OnLandscape):
     replicates: Replicates | Literal["mean"] = Field(
         1, description="Draws of a random landscape. For a file, `mean` averages a variant's rows."
     )
-    file: InputFile | None = Field(None, description="A measured landscape, in place of those.")
-    sheet: str | None = Field(None, description="Its sheet, in a workbook.")
-    encoding: str | None = Field(None, description="Its encoding, if that is not UTF-8.")
-    genotype: str | int | tuple[str | int, ...] | None = Field(
-        None, description="Its column of sequences, or those of its loci, by name or position."
-    )
-    fitness: str | int | None = Field(None, description="Its column of fitness.")
-    mortality: str | int | None = Field(None, description="Its column of death rates.")
-    condition: str | float | tuple[str, ...] | None = Field(
-        None, description="Its rows to use: `COLUMN=VALUE`, or a value."
-    )
-    log_fitness: Literal["e", 2, 10] | None = Field(None, description="The base of logarithms.")
-    floor: float | None = Field(None, description="Lower scores are raised to this.")
-    wildtype: InputFile | Letters | None = Field(
-        None, description="A FASTA file, or the sequence.", union_mode="left_to_right"
-    )
-    wildtype_fitness: float | None = Field(
-        None, description="Its score. Without a row 1, or 0 among logarithms."
-    )
-    missing: float | None = Field(
-        None,
-        description="Unmeasured fitness. By default lethal, or on independent sites their mean.",
-    )
-    space: Literal["full", "sites"] | None = Field(
-        None, description="The full space or independent sites. By default the library decides."
-    )
-    alphabet: str | None = Field(
-        None, description="Its letters, `protein`, or `seen` for those that occur."
-    )
-    spectrum: InputFile | None = Field(None, description="A table of the rates of substitution.")
-    codons: bool = Field(False, description="Mutate the codons of its amino acids.")
     fecundity: Annotated[float, within(FECUNDITY)] | None = Field(
         None, description="The master's offspring, which gives the rate of extinction."
     )
@@ -88,16 +50,10 @@ class Quasispecies(OnLandscape):
         return axes
 
     def check(self) -> None:
-        idle = BUILDING if self.file else READING
         if self.replicates != 1 and (self.replicates == "mean") != bool(self.file):
             raise InputError("replicates: give `mean` for a file, and a number for random draws.")
-        if not self.file:
-            idle = idle | ({"ruggedness"} if self.landscape not in RUGGED else set())
-            idle = idle | ({"replicates"} if self.landscape not in RANDOM else set())
-        for key in sorted(idle):
-            if getattr(self, key) != type(self).model_fields[key].default:
-                subject = "a file" if self.file else self.landscape
-                raise InputError(f"{key}: has no meaning for {subject}: leave it out.")
+        in_use = {"ruggedness": RUGGED, "replicates": RANDOM, "fecundity": ()}
+        self.refuse_idle_keys({key for key, kinds in in_use.items() if self.landscape not in kinds})
         self.check_rates(self.mutation_rate)
         for length in () if self.file else self.length:
             self.check_landscape(length, self.ruggedness, self.mutation_rate)
@@ -107,7 +63,7 @@ class Quasispecies(OnLandscape):
     def sweeps(self, seed: int) -> list[Sweep]:
         wanted = {key: True for key in ("distribution", "spectral_gap") if getattr(self, key)}
         if self.file:
-            return [self._measured(self.file, wanted)]
+            return [self._measured(wanted)]
         longest, rates = max(self.length), self.mutation_rate
         genotypes = self.alphabet_size**longest if self.on_sequences else 0
         shared = {"model": self.model(seed), "convention": self.convention}
@@ -143,29 +99,24 @@ class Quasispecies(OnLandscape):
             working_bytes=2 * stored + max(memory for _, memory in costs),
         )
 
-    def _measured(self, file: Path, wanted: dict[str, bool]) -> Sweep:
-        files = {key: getattr(self, key) for key in ("file", "wildtype", "spectrum")}
-        files = {key: path for key, path in files.items() if isinstance(path, Path)}
-        reading = self.model_dump(include={*READING, "site_rates"} - set(files)) | {
-            "transitions": self.transition_bias,
-            "replicates": "mean" if self.replicates == "mean" else None,
-        }
+    def _measured(self, wanted: dict[str, bool]) -> Sweep:
+        reading = self.reading(averaged=self.replicates == "mean") | {"fecundity": self.fecundity}
         arguments: dict[str, Any] = self.model_dump(
             include={"mutation_rate", "convention", "transitions"}
         )
-        rows = file.stat().st_size / 20
+        rows = self.rows
         # The table may hold independent sites, with a frequency for each row or codon.
         by_site = min(rows, 2e5) * len(self.mutation_rate) * (40 if self.codons else 10)
         return Sweep(
             function="eigensweep.studies.jobs.measured:scan_file",
             arguments=arguments | {"options": wanted, "reading": reading},
-            files=files,
+            files=self.files,
             reader="eigensweep.studies.jobs.measured:read_file",
             cost=Cost(
                 seconds=1 + 1e-5 * rows + 2e-8 * rows * len(self.mutation_rate),
                 stored_bytes=by_site
                 + len(self.mutation_rate) * (600 + 8 * rows * self.distribution),
-                working_bytes=min(3000 * rows, 3e9 + 500 * rows) + 2 * by_site,
+                working_bytes=self.reading_bytes + 2 * by_site,
             ),
         )
 

@@ -1,4 +1,4 @@
-"""The computation of a `quasispecies` study that names a file."""
+"""The computation of a study that names a file."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +11,7 @@ from eigensweep.quasispecies.limits import Convention
 
 
 def read_file(
-    file: Path, convention: Convention, reading: dict[str, Any], **others: Any
+    file: Path, reading: dict[str, Any], convention: Convention = "eigen", **others: Any
 ) -> MeasuredLandscape:
     files = {key: others[key] for key in ("wildtype", "spectrum") if key in others}
     return read_measured(file, growth_rates=convention == "crow-kimura", **reading, **files)
