@@ -46,6 +46,13 @@ def test_both_sides_of_a_crossing(seed, convention):
     assert not assert_true_by_class(classes, rates, convention)[-2:].any()
 
 
+def test_a_small_gap_is_refined_until_it_converges():
+    classes = ClassLandscape([10, *[1] * 5, 9, 9, 9], alphabet_size=4)
+    crossing = brentq(lambda rate: scan(classes, rate).mean_distance.item() - 3, 1e-3, 0.1)
+    offsets = np.geomspace(1e-5, 1e-3, 5)
+    assert not assert_true_by_class(classes, crossing * (1 + np.r_[offsets, -offsets])).any()
+
+
 @pytest.mark.parametrize("difference", [0, 1e-13, 1e-10, 1e-7])
 def test_nearly_equal_twins(difference):
     classes = ClassLandscape([8, *[0.2] * 14, 8 * (1 - difference)])

@@ -130,7 +130,9 @@ class _Search:
         return error + now.noise <= self.goal(now)
 
     def is_done(self, now: _Stage) -> bool:
-        return self.is_met(now) or now.residual <= ROUNDING * now.scale + now.noise
+        # Rounding is relative to each entry, so a refinement can still clear a thin residual.
+        left = max(now.residual, now.thin) if self.gap and not now.noise else now.residual
+        return self.is_met(now) or left <= ROUNDING * now.scale + now.noise
 
     def run(self, steps: Recurrence) -> tuple[_Stage | None, bool]:
         """The best stage, and whether it is as good as is wanted or as rounding allows."""
@@ -145,8 +147,12 @@ class _Search:
             if step < next_test and not exhausted:
                 continue
             now = self.stage(steps)
-            # Past the limit of rounding, a copy of the eigenvalue would start to grow.
-            if best and best.residual < min(1e-12 * now.scale + 20 * best.noise, now.residual / 10):
+            # Past the limit of rounding, a copy of the eigenvalue would start to grow. A known
+            # small gap explains a rise too, by the root of the condition number.
+            rise = 10 * math.sqrt(max(now.scale / self.gap, 1) if self.gap else 1)
+            if best and best.residual < min(
+                1e-12 * now.scale + 20 * best.noise, now.residual / rise
+            ):
                 return best, True
             if self.is_done(now):
                 return now, True
@@ -194,8 +200,11 @@ class Krylov:
         search = _Search(tolerance, gap, avoid, most // 15 if hasty else most)
         if self._may_round(operator) and (found := self._in_rounds(operator, search)):
             return found
+        # A start that is nearly the answer would soon return in the later vectors, by rounding.
+        warm = gap and operator.symmetric
+        avoided = self.start / np.linalg.norm(self.start) if warm else search.avoided
         while True:
-            steps = Recurrence(operator, self.rows, search.avoided)
+            steps = Recurrence(operator, self.rows, avoided)
             best, converged = search.run(steps)
             if best is None:
                 return Ritz(math.nan, self.result, math.nan, math.nan, math.nan, converged=False)

@@ -90,7 +90,7 @@ class SequenceSolver:
     def is_weak(self, rate: float) -> bool:
         """Whether mutation is too weak to part the fittest genotypes, for Krylov's methods."""
         room = SLOW_GAP * self._range - self.model.pressure(rate)
-        return rate == 0 or (room > 0 and self._lead < room)
+        return rate == 0 or (room > 0 and np.ptp(self._two_fittest) < room)
 
     @cached_property
     def _range(self) -> float:
@@ -98,8 +98,8 @@ class SequenceSolver:
         return max(float(np.ptp(self.model.growth)), copies)
 
     @cached_property
-    def _lead(self) -> float:
-        return float(np.ptp(np.partition(self.model.growth, -2)[-2:]))
+    def _two_fittest(self) -> Floats:
+        return np.partition(self.model.growth, -2)[-2:].copy()
 
     def from_scratch(self, operator: Operator, tolerance: float, *, hasty: bool = False) -> Ritz:
         """From an even start. A neighbouring solution could sit on another branch."""
@@ -142,12 +142,13 @@ class SequenceSolver:
         if sterile := self._win_for_the_sterile(operator, ritz):
             return sterile
         gap, wanted = math.nan, self.options.spectral_gap and operator.unit > 0
+        alone = alone or self._outgrows_the_rest(operator, ritz)
         if not (alone or wanted) and ritz.gap > CLEAR_GAP * ritz.scale:
             hidden = gap_to_rival(self.krylov, operator, ritz, self.model.landscape.state_shape)
             ritz = replace(ritz, gap=min(ritz.gap, hidden))
         measures_gap = wanted or ritz.gap <= CLEAR_GAP * ritz.scale
         for refinement in range(MAX_REFINEMENTS + 1):
-            if measures_gap and not gap > CLEAR_GAP * ritz.scale:
+            if measures_gap and not gap > (CLEAR_GAP * ritz.scale if refinement < 2 else 0):
                 ritz = replace(ritz, vector=ritz.vector.copy())
                 gap = ritz.value - second_value(self.krylov, operator, ritz)
                 if math.isnan(gap):
@@ -173,6 +174,13 @@ class SequenceSolver:
         if self.options.resolve_rare and resolve_rare(operator, ritz):
             found = replace(self.measure(operator, ritz, rounding)[0], rare_resolved=True)
         return replace(found, gap=gap * operator.unit)
+
+    def _outgrows_the_rest(self, operator: Operator, ritz: Ritz) -> bool:
+        """That rules out a tie, as no other eigenvalue exceeds the second greatest growth."""
+        if self.model.convention != "eigen" or not (operator.symmetric and operator.unit):
+            return False
+        margin = operator.value(ritz.value) - self._two_fittest[0]
+        return margin > CLEAR_GAP / 10 * operator.unit * ritz.scale
 
     def measure(
         self, operator: Operator, ritz: Ritz, rounding: float = ROUNDING
