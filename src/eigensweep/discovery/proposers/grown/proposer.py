@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import combinations
 from math import lgamma
 
 import numpy as np
@@ -158,7 +159,7 @@ class GrownProposer:
         )
         near = [trial for trial in trials[:FINALISTS] if trial.cost < trials[0].cost + 0.3]
         many = self._stencil(COMPARED_ROWS, known) if near else few
-        again = [t for t in (_pruned(trial.on(many)) for trial in near) if t.cost < np.inf]
+        again = [t for t in (_pruned(trial.on(many)) for trial in near) if _is_sound(t)]
         lean = [trial for trial in again if not any(_is_padded(trial, other) for other in again)]
         return sorted(lean, key=lambda trial: trial.cost)
 
@@ -188,6 +189,15 @@ class GrownProposer:
                 free = unused(taken, *atom.shape.names[at : at + 1])
                 taken.add(free.name)
                 yield free
+
+
+def _is_sound(trial: Trial) -> bool:
+    """Not if two terms have run into each other, to stand in for their difference."""
+    return trial.cost < np.inf and not any(
+        form_of(one) == form_of(other)
+        and np.allclose(constants_of([one]), constants_of([other]), 0.02, 0)
+        for one, other in combinations(trial.terms, 2)
+    )
 
 
 def _is_padded(trial: Trial, other: Trial) -> bool:
