@@ -24,7 +24,7 @@ def summarise(result: xr.Dataset) -> dict[str, Any]:
     return {
         "laws": len(laws),
         "formula": "; ".join(map(str, laws)),
-        "kind": "; ".join(law.kind for law in laws),
+        "kind": "; ".join(law.kind + ", empirical" * law.empirical for law in laws),
         "p_value": max((law.p_value for law in laws), default=math.nan),
         "tightness": max((law.tightness for law in laws), default=math.nan),
     }
