@@ -75,7 +75,9 @@ def test_a_kill_loses_only_the_unfinished_chunk(project, stalled, undisturbed, v
 
 
 @pytest.mark.parametrize(
-    "kill", [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)], ids=["killed", "ctrl-c"]
+    "kill",
+    [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT), (os.killpg, signal.SIGTERM)],
+    ids=["killed", "ctrl-c", "terminated"],
 )
 def test_a_worker_inside_a_long_kernel_ends_with_its_run(project, kill):
     (project.folder / "kernel").touch()

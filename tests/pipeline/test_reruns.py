@@ -209,3 +209,11 @@ def test_the_report_holds_each_study_under_its_topic(built):
     built.run(command=("eigensweep", "report", "config.yaml", "--out", "$PYTHONPATH/r.html"))
     report = (built.folder / "$PYTHONPATH" / "r.html").read_text(encoding="utf-8")
     assert all(text in report for text in ("Other studies", 'id="a"', 'id="b"'))
+
+
+def test_a_stack_of_variants_does_not_depend_on_their_chunks(tmp_path):
+    whole, cut = Project(tmp_path / "whole"), Project(tmp_path / "cut")
+    for project, seconds in ((whole, 100), (cut, 1)):
+        project.configure(seconds, a={"x": 1, "vary": {"y": [[1], [1, 2]]}})
+        project.run("results/a.nc")
+    assert cut.outputs() == whole.outputs()

@@ -33,7 +33,13 @@ def locate(
     ]
 
 
-def gather(sweeps: Sequence[Sequence[Piece]], attributes: Mapping[str, Any], path: Path) -> None:
+def gather(
+    sweeps: Sequence[Sequence[Piece]],
+    attributes: Mapping[str, Any],
+    path: Path,
+    *,
+    is_final: bool = True,
+) -> None:
     """Write the variables of all sweeps to `path`, with a checksum. Nothing is dropped or cast."""
     headers = [common_header(pieces) for pieces in sweeps]
     whole = Header({}, {}, dict(attributes))
@@ -53,7 +59,7 @@ def gather(sweeps: Sequence[Sequence[Piece]], attributes: Mapping[str, Any], pat
         return values
 
     with netCDF4.Dataset(path, "w") as result, closing(reader):
-        added = _conform(whole, read)
+        added = _conform(whole, read) if is_final else {}
         result.setncatts(whole.attributes)
         for name, size in whole.sizes.items():
             result.createDimension(name, size)

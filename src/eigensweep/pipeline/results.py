@@ -82,7 +82,7 @@ def _stacked(plan: StudyPlan, folder: Path, path: Path) -> "xr.Dataset":
         if [len(pieces) for pieces in sweeps] == [1]:
             return load_values(sweeps[0][0].path)
         with _beside(path) as scratch:
-            gather(sweeps, file_attributes(), scratch)
+            gather(sweeps, file_attributes(), scratch, is_final=False)
             return load_values(scratch)
 
     variants = [load(variant) for variant in track(plan.variants, "stacking")]

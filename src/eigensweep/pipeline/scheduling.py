@@ -1,6 +1,7 @@
 """Fitting Snakemake's scheduler to the machine or the cluster, however the run was started."""
 
 import re
+import signal
 import sys
 import threading
 from dataclasses import dataclass
@@ -47,8 +48,9 @@ def prepare_scheduler(workflow: Any, run: Run) -> None:
     if not workflow.is_main_process:
         return
     scheduler = workflow.scheduler
-    # Its handler of SIGTERM takes this lock, which the interrupted thread may be holding.
-    scheduler._lock = threading.RLock()
+    # Snakemake's own handler can leave the run waiting for ever. Treat SIGTERM like Ctrl-C.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     by_path = {run.paths(job)[0]: job for job in run.jobs}
     due = (each for each in workflow.dag.needrun_jobs() if each.output)
     jobs = {each.jobid: by_path[each.output[0]] for each in due if each.output[0] in by_path}
