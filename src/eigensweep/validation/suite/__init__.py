@@ -1,6 +1,6 @@
 """Systems with known invariants, controls with none, and the grading of what a search finds."""
 
-from eigensweep.validation.suite import recordings  # noqa: F401
+from eigensweep.validation.suite import recordings, unseen  # noqa: F401
 from eigensweep.validation.suite.builders import CASES
 from eigensweep.validation.suite.case import Case
 from eigensweep.validation.suite.controls import CONTROLS, sample_control
