@@ -11,6 +11,7 @@ from eigensweep.arrays import Floats, as_floats, as_vector
 from eigensweep.errors import InputError, check_kind
 from eigensweep.intervals import NON_NEGATIVE, POSITIVE
 from eigensweep.quasispecies.limits import MUTATION_PROBABILITY, Convention, check_convention
+from eigensweep.spelling import option
 
 NUCLEOTIDES = "ACGT"
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
@@ -133,9 +134,10 @@ def transition_bias(ratio: float, letters: str = NUCLEOTIDES) -> Floats:
 
 def as_site_rates(site_rates: ArrayLike, length: int) -> Floats:
     """A factor on the mutation rate for each site."""
-    rates = as_vector(site_rates, "site_rates", POSITIVE)
+    name = option("site_rates")
+    rates = as_vector(site_rates, name, POSITIVE)
     if rates.size not in (1, length):
-        raise InputError(f"site_rates: has {rates.size} values: give one, or {length}.")
+        raise InputError(f"{name}: has {rates.size} values: give one, or {length}.")
     return np.resize(rates, length)
 
 

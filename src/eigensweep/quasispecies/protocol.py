@@ -12,6 +12,7 @@ from eigensweep.arrays import Floats
 from eigensweep.errors import InputError, check_kind
 from eigensweep.quasispecies.heredity import Heredity
 from eigensweep.quasispecies.limits import Convention
+from eigensweep.spelling import option
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class ScanOptions:
         for field in fields(self):
             if field.name not in allowed and getattr(self, field.name) != field.default:
                 raise InputError(
-                    f"{field.name}: is no option for {kind}: give a SequenceLandscape."
+                    f"{option(field.name)}: is no option for {kind}: give a SequenceLandscape."
                 )
 
 

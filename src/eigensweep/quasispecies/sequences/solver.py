@@ -90,7 +90,7 @@ class SequenceSolver:
     def is_weak(self, rate: float) -> bool:
         """Whether mutation is too weak to part the fittest genotypes, for Krylov's methods."""
         room = SLOW_GAP * self._range - self.model.pressure(rate)
-        return rate == 0 or (room > 0 and np.ptp(self._two_fittest) < room)
+        return rate == 0 or (room > 0 and float(np.ptp(self._two_fittest)) < room)
 
     @cached_property
     def _range(self) -> float:
