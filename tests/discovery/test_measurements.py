@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import sympy
 
 from eigensweep import InputError, discover
 from eigensweep.discovery.expressions.formulas import gradient, parse
@@ -11,6 +12,14 @@ from eigensweep.iras.steps import angle_between
 
 def ratio(law, term, other):
     return law.coefficients[term] / law.coefficients[other]
+
+
+def is_conic(law):
+    """As a quadratic, or in the focal form r + e·(x, y, z)."""
+    axes = sympy.symbols("x y z")
+    radius = sympy.sqrt(sum(axis**2 for axis in axes))
+    rest = law.expression.subs(radius, 0).as_poly(*axes)
+    return rest.total_degree() == (1 if law.expression.has(radius) else 2)
 
 
 def test_pinene(real_data):
@@ -50,7 +59,7 @@ def test_mars_moves_on_a_conic_in_a_plane(real_data):
     plane, conic = discover(real_data / "series/mars.csv", columns="x,y,z").laws
     normal = [plane.coefficients[axis] for axis in "xyz"]
     assert np.degrees(angle_between(normal, [0.024555, -0.416782, 0.908675])) < 0.001
-    assert conic.expression.as_poly().total_degree() == 2
+    assert is_conic(conic)
     assert conic.tightness < 1e-3
 
 
@@ -150,8 +159,7 @@ def test_other_bodies_move_on_conics_in_planes(real_data, body, normal):
     laws = discover(real_data / f"series/{body}.csv").laws
     plane, conic = sorted(laws, key=lambda law: not all(term.is_Symbol for term in law.terms))
     assert np.degrees(angle_between([plane.coefficients[axis] for axis in "xyz"], normal)) < 0.01
-    radius = parse("sqrt(x**2 + y**2 + z**2)", list("xyz"), "radius")
-    assert conic.expression.subs(radius, 0).as_poly().total_degree() <= 2
+    assert is_conic(conic)
     assert conic.tightness < 0.01
 
 
