@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes import read_landscape, read_measured, read_spectrum
-from eigensweep.quasispecies import IndependentSites, SequenceLandscape, scan
+from eigensweep.quasispecies import IndependentSites, SequenceLandscape, evolve, scan
 
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 
@@ -356,3 +356,33 @@ def test_a_matrix_with_a_column_for_each_site(table, corner, labels):
     landscape = read_landscape(table(scores.set_axis(labels).T.to_csv(index_label=corner)))
     assert landscape.positions.tolist() == [11, 12, 13, 14]
     assert_allclose(landscape.fitness, scores)
+
+
+@pytest.mark.parametrize("convention", ["eigen", "crow-kimura"])
+def test_unmeasured_letters_that_live_are_one_state(table, convention):
+    genotypes = list(map("".join, product("AG", "CT", "ACG", "GT")))[1:]
+    scores = np.random.default_rng(1).uniform(0.5, 2, len(genotypes))
+    path = table(pd.Series(scores, genotypes, name="fitness").to_csv(index_label="sequence"))
+    options = {"missing": 1.2, "site_rates": [1, 0.5, 1.2, 1]}
+    lumped, grown = (read_landscape(path, alphabet=each, **options) for each in (None, "ACGT"))
+    assert lumped.fitness.shape == (3, 3, 4, 3)
+    rates = np.linspace(0.01, 0.6, 12)
+    for solve in (
+        lambda each: scan(each, rates, convention),
+        lambda each: evolve(each, 0.1, [0, 3], convention, start="uniform"),
+    ):
+        found, expected = solve(lumped), solve(grown)
+        assert found.assumptions == expected.assumptions
+        for name in ("mean_fitness", "class_frequency", "entropy", "participation_ratio"):
+            assert_allclose(found[name], expected[name], rtol=1e-8)
+        assert_allclose(found.commonest_frequency[:, 0], expected.commonest_frequency[:, 0], 1e-8)
+    with pytest.raises(InputError, match="alphabet='ACGT'"):
+        scan(lumped, 0.1, "kozyrev")
+
+
+def test_a_space_that_missing_makes_too_large_is_refused_by_that_name(table):
+    rows = [f"{''.join(each)},1" for each in product("AV", "DG", "KR", "LM", "ST", "FY", "NQ")]
+    path = table("|".join(["sequence,fitness", *rows]))
+    assert read_landscape(path, missing=0.1).fitness.size == 3**7
+    with pytest.raises(InputError, match="missing: lets the unmeasured letters live at 7 sites"):
+        read_landscape(path, missing=0.1, codons=True)

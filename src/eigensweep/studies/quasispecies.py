@@ -110,7 +110,7 @@ class Quasispecies(OnLandscapeOrFile):
         return Sweep(
             function="eigensweep.studies.jobs.measured:scan_file",
             arguments=arguments | {"options": wanted, "reading": reading},
-            files=self.files,
+            files={**self.files},
             reader="eigensweep.studies.jobs.measured:read_file",
             cost=Cost(
                 seconds=1 + 1e-5 * rows + 2e-8 * rows * len(self.mutation_rate),

@@ -15,8 +15,11 @@ from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.io.landscapes.scores import as_fitness, describe_scale
 from eigensweep.io.landscapes.spectra import substitution
 from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
+from eigensweep.quasispecies.sequences.lumped import OTHERS, LumpedLandscape
 from eigensweep.quasispecies.sequences.space import MAX_GENOTYPES, SITES, check_space
 from eigensweep.spelling import option
+
+SENSE_CODONS = 61
 
 
 def on_full_space(
@@ -26,28 +29,43 @@ def on_full_space(
     fitness = as_fitness(scores, options)
     by_position, alphabet = _with_alphabet(library.sites, options)
     sites = _without_long_flanks(by_position, notes)
+    measured = tuple(len(site.letters) for site in sites)
+    if alphabet and (options.missing or (options.growth_rates and options.missing == 0)):
+        sites = _with_unmeasured_letters(sites, alphabet, fitness.max(), options)
     shape = tuple(len(site.letters) for site in sites)
     check_space(shape, "genotypes")
     index = np.ravel_multi_index([site.codes for site in sites], shape)
     absent = _spread(False, index, shape, True)
-    landscape = SequenceLandscape(
+    arrays = (
         _spread(fitness, index, shape, options.missing or 0.0),
         _spread(deaths[0], index, shape, deaths[0].max()) if deaths else 0.0,
-        site_rates=options.site_rates,
-        substitution=substitution(alphabet or max((s.letters for s in sites), key=len), options),
-        alphabets=[site.letters for site in sites],
-        missing=absent if absent.any() and options.missing is None else None,
-        full_alphabet=alphabet,
-        codons=options.codons,
     )
-    notes.insert(1, _describe(shape))
+    keys: dict[str, Any] = {
+        "site_rates": options.site_rates,
+        "alphabets": [site.letters for site in sites],
+    }
+    landscape: SequenceLandscape
+    if alphabet and OTHERS not in alphabet and any(OTHERS in site.letters for site in sites):
+        landscape = LumpedLandscape(*arrays, whole=alphabet, **keys)
+        notes.append(f"In a genotype's name, {OTHERS} is any letter not measured at that site.")
+    else:
+        landscape = SequenceLandscape(
+            *arrays,
+            substitution=substitution(alphabet or max(keys["alphabets"], key=len), options),
+            missing=absent if absent.any() and options.missing is None else None,
+            full_alphabet=alphabet,
+            codons=options.codons,
+            **keys,
+        )
+    notes.insert(1, _describe(measured))
     assumed = [
         describe_scale(scores, options),
         *_lethal_ancestor(landscape, index, fitness, options),
     ]
     fate = "are lethal" if options.missing is None else f"have fitness {options.missing:g}"
     if absent.any():
-        assumed.append(f"{absent.sum():,} of {absent.size:,} genotypes are missing, and {fate}.")
+        total = absent.size if landscape.multiplicity is None else int(landscape.multiplicity.sum())
+        assumed.append(f"{total - len(index):,} of {total:,} genotypes are missing, and {fate}.")
     if absent.sum() == 1 and not library.wildtype:
         assumed.append(
             f"If {landscape.genotype(int(absent.argmax()))} is the wild type, give it with "
@@ -72,17 +90,32 @@ def _with_alphabet(
         alphabet = sorted({*real, *seen})
     else:
         return sites, None
-    if options.missing is None or (options.missing == 0 and not options.growth_rates):
-        return sites, alphabet
-    if len(alphabet) ** len(varying) > MAX_GENOTYPES:
+    return sites, alphabet
+
+
+def _with_unmeasured_letters(
+    sites: list[Locus], alphabet: list[str], best: float, options: LandscapeOptions
+) -> list[Locus]:
+    """With a place for the letters that `missing` lets live: one for all, if they are alike."""
+    is_even = options.spectrum is None and options.transitions is None and not options.codons
+    is_lumped = is_even and (options.missing or 0) < best and OTHERS not in alphabet
+
+    def grown(letters: list[str]) -> list[str]:
+        if len(letters) == 1:
+            return letters
+        return [*letters, OTHERS] if is_lumped and len(letters) < len(alphabet) - 1 else alphabet
+
+    sites = [site.spelt(site.letters, grown(site.letters)) for site in sites]
+    sizes = [len(site.letters) for site in sites if len(site.letters) > 1]
+    try:
+        check_space([SENSE_CODONS] * len(sizes) if options.codons else sizes, "genotypes")
+    except InputError:
         raise InputError(
-            f"{option('missing')}: lets {len(alphabet)} letters live at each of {len(varying)} "
-            f"sites, which are too many genotypes: leave it out, or give "
-            f"{option('alphabet', 'seen')}."
-        )
-    return sites | {
-        at: site.spelt(site.letters, alphabet) for at, site in varying.items()
-    }, alphabet
+            f"{option('missing')}: lets the unmeasured letters live at {len(sizes)} sites, which "
+            f"makes too large a space for this machine: leave it out, or give "
+            f"{option('space', 'sites') if options.codons else option('alphabet', 'seen')}."
+        ) from None
+    return sites
 
 
 def _without_long_flanks(sites: dict[Hashable, Locus], notes: list[str]) -> list[Locus]:

@@ -42,6 +42,11 @@ class Census:
         index, amount = np.zeros(self.commonest, np.int64), np.full(self.commonest, -1.0)
         rows = population.reshape(self.row_distance.size, -1)
         squares, surprise = _count(rows, self.row_distance, sums, index, amount)
+        if (multiplicity := self.landscape.multiplicity) is not None:
+            each, amount[:] = population / multiplicity, -1
+            _count(each.reshape(rows.shape), self.row_distance, sums.copy(), index, amount)
+            squares = float(population @ each)
+            surprise -= float(population @ np.log(multiplicity))
         distance = np.arange(self.split + 1)[:, None] + self.column_distance
         classes = np.bincount(distance.ravel(), sums.ravel(), self.classes).astype(float)
         kept = classes.sum()

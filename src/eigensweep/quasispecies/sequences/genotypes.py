@@ -29,6 +29,8 @@ class Genotypes:
     alphabets: tuple[tuple[str, ...], ...]
     sites: tuple[Site, ...]
     missing: NDArray[np.bool_] | None
+    multiplicity: Floats | None = None
+    """How many genotypes each entry of the flat array stands for, if not one."""
     assumed: str = ""
     """What the reader of a file assumed, which every result repeats."""
 
