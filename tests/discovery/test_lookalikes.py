@@ -32,6 +32,11 @@ def test_nor_are_they_on_several_short_runs():
     assert not discover([measured(*(1 - np.exp(-run * TIME[::8]))) for run in paces]).laws
 
 
+def test_nor_are_two_decays_that_are_measured_precisely_but_seldom():
+    decays = np.exp(-2.5 * TIME[::7]), np.exp(-3.4 * TIME[::7])
+    assert not discover(measured(*decays, noise=0.001), rates=False).laws
+
+
 def test_a_total_or_a_product_is_a_law_on_one_passage():
     left = np.exp(-4 * TIME)
     (total,) = discover(measured(left, 1 - left, noise=0.005)).laws

@@ -27,6 +27,9 @@ TAIL = 0.1
 class Null(ABC):
     """Draws in which each variable, or each of the user's groups, goes its own way."""
 
+    allowance = 1.0
+    """The factor by which drawing alone may raise the ratio of a relation that it keeps."""
+
     def __init__(self, series: Series, options: Options, rows: int = NULL_ROWS) -> None:
         self._whole, self._rates = series.take(plausible_rows(series)), rates_among(series.names)
         if self._rates:
@@ -69,7 +72,7 @@ class Null(ABC):
         values = np.concatenate([series.values[:, None], self.draws(series.names)], axis=1)
         values, shuffled = self._with_shuffles(series, values, is_fitted=len(terms) > 1)
         ratios = _ratios(series, Features(terms, series.names), values, shuffled, theta, broken)
-        return tail_probability(ratios[0] * max(dilution, 1 + 1e-9), ratios[1:])
+        return tail_probability(ratios[0] * self.allowance * max(dilution, 1 + 1e-9), ratios[1:])
 
     @abstractmethod
     def _with_shuffles(
@@ -120,13 +123,15 @@ class Paces(Null):
     trajectories, each variable takes its course from any of them.
     """
 
+    allowance = 2.0  # a slower course covers less ground, under the same noise
+
     def _draw(self, group: list[int], rng: np.random.Generator) -> Floats:
         whole, clock = self._whole, self._clock
         runs, done = np.divmod(clock[np.isin(whole.row, self.series.row)], 2)
         shape, runs = (self._size, whole.starts.size), runs.astype(int)
         sources, paces = rng.integers(shape[1], size=shape), 2 ** -rng.random(shape)
         reached = 2 * sources[:, runs] + paces[:, runs] * done
-        return np.array([np.interp(reached, clock, whole.values[at]) for at in group])
+        return np.array([_interpolated(whole, clock, whole.values[at], reached) for at in group])
 
     def _with_shuffles(
         self, series: Series, values: Floats, *, is_fitted: bool
@@ -161,6 +166,21 @@ def tail_probability(observed: float, drawn: Floats) -> float:
     shape = drawn.mean() ** 2 / drawn.var()
     by_gamma = gammainc(shape, shape * observed / drawn.mean()) if drawn.mean() < 0.5 else 1
     return float(max(counted, min(by_gamma, TAIL * (observed / lowest[-1]) ** exponent)))
+
+
+def _interpolated(series: Series, clock: Floats, values: Floats, times: Floats) -> Floats:
+    """By cubics where the values bend one way. Chords would blur a draw more than noise does."""
+    if series.lengths.min() < 4:
+        return np.interp(times, clock, values)
+    steps = np.diff(clock)
+    bends = np.pad(np.diff(np.diff(values) / steps) / (steps[1:] + steps[:-1]), 1)
+    for ends, inward in ((series.starts, 1), (series.starts + series.lengths - 1, -1)):
+        bends[ends] = 2 * bends[ends + inward] - bends[ends + 2 * inward]
+    at = np.clip(np.searchsorted(clock, times, "right") - 1, 0, steps.size - 1)
+    done = (times - clock[at]) / steps[at]
+    bend = (bends[at] * (2 - done) + bends[at + 1] * (1 + done)) / 3
+    bend *= bends[at] * bends[at + 1] > 0
+    return values[at] + done * (np.diff(values)[at] - (1 - done) * steps[at] ** 2 * bend)
 
 
 def _smoothed(power: Floats) -> Floats:
