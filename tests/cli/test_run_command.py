@@ -14,8 +14,10 @@ import pytest
 from project import Project
 
 from eigensweep import InputError
+from eigensweep.bundle import SNAKEFILE
 from eigensweep.cli import forecast
 from eigensweep.cli.launch import LOG_OPTIONS, QUERIES, prepare
+from eigensweep.pipeline import scheduling
 from eigensweep.pipeline.jobs import Job
 
 STATUS = ("eigensweep", "status", "config.yaml")
@@ -75,6 +77,7 @@ def test_a_terminal_shows_the_reason_and_the_time_left_even_with_no_home(tmp_pat
     assert process.wait() == 0, shown
     assert "a: key y changed" in shown
     assert re.search(r"\d of 2 jobs done, about \d+ s left", shown)
+    assert re.search(r"/2 +\d+ s left", shown)
 
 
 def test_the_user_s_profile_wins_and_memory_is_that_of_the_allocation(tmp_path, monkeypatch):
@@ -100,6 +103,17 @@ def test_the_scheduler_is_greedy_unless_the_user_names_one(tmp_path, monkeypatch
     assert not launch.has_any(f"{QUERIES} {LOG_OPTIONS}")
     for flag in ("-n", "--dag", "--summary", "--list-rules", "--lint", "--touch"):
         assert prepare([flag]).has_any(QUERIES)
+
+
+@pytest.mark.parametrize(("profile", "chosen"), [("cores: 1", "greedy"), ("scheduler: ilp", "own")])
+def test_so_it_is_under_snakemake_itself(tmp_path, monkeypatch, profile, chosen):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.yaml").write_text(profile)
+    flags = ["--profile", "mine.yaml", "--snakefile", str(SNAKEFILE)]
+    monkeypatch.setattr(sys, "argv", ["bin/snakemake", *flags])
+    scheduler = SimpleNamespace(_job_selector="own", job_selector_greedy="greedy")
+    scheduling._choose_greedily_by_default(scheduler)
+    assert scheduler._job_selector == chosen
 
 
 def test_a_mistyped_flag_or_target_gets_one_line(tmp_path):
@@ -133,13 +147,25 @@ def test_the_time_left_learns_from_the_jobs_that_ended(tmp_path, monkeypatch):
     monkeypatch.setattr(forecast, "time", clock)
     jobs = {n: Job("chunk", "", "a", "", (), seconds=1000) for n in range(6)}
     run = forecast.Forecast(jobs, slots=2)
-    assert run.outlook() == ({}, 3000)
+    assert run.outlook() == forecast.Outlook({}, {"a": 3000}, 3000)
     for number in (0, 1):
         run.start(number, tmp_path / "log")
     clock.now = 3000
     for number in (0, 1):
         run.finish(number)
-    assert run.outlook()[1] == pytest.approx(6000, 0.01)
+    assert run.outlook().total == pytest.approx(6000, 0.01)
     run.start(2, tmp_path / "log")
     (tmp_path / "log").write_text("a: solving [#...] 1/20, about 50000 s left\n")
-    assert run.outlook() == ({"a": "solving 1/20"}, 50000)
+    assert run.outlook() == forecast.Outlook({"a": "solving 1/20"}, {"a": 50000}, 50000)
+
+
+def test_a_job_that_is_late_raises_the_time_left_before_it_ends(tmp_path, monkeypatch):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(forecast, "time", clock)
+    short = [Job(stage, "", "short", "", (), seconds=2) for stage in ("chunk", "result", "figure")]
+    long = Job("chunk", "", "long", "", (), seconds=3600)
+    run = forecast.Forecast(dict(enumerate([*short, long])), slots=4)
+    assert run.outlook().left == {"short": 6, "long": 3600}
+    run.start(0, tmp_path / "log")
+    clock.now = 62  # it is compiling
+    assert run.outlook().left == pytest.approx({"short": 62 + 12 + 12, "long": 3660})

@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,15 @@ from eigensweep.pipeline.jobs import Job
 TRUST = 10
 # How a job's log ends while it is in a long loop.
 LOOP = re.compile(rb": ([^\n]*) \[[#.]+\] (\d+/\d+), about (\d+) s left\n\Z")
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What each running study is doing, and the seconds left: for each by itself, and for all."""
+
+    doing: dict[str, str]
+    left: dict[str, float]
+    total: float
 
 
 @dataclass
@@ -29,10 +39,10 @@ class Forecast:
 
     def __post_init__(self) -> None:
         self.totals = Counter(job.study for job in self.jobs.values())
-        self._waiting = sum(job.seconds for job in self.jobs.values())
+        self._waiting = dict(self.jobs)
 
     def start(self, number: int, log: Path) -> None:
-        self._waiting -= 0 if number in self.failed else self.jobs[number].seconds
+        self._waiting.pop(number, None)
         self.failed.discard(number)
         self.running[number] = (time.monotonic(), log)
 
@@ -45,21 +55,34 @@ class Forecast:
         self.running.pop(number, None)
         self.failed.add(number)
 
-    def outlook(self) -> tuple[dict[str, str], float]:
-        """What each running study is doing, and the seconds until all are done."""
-        slowness = self._taken / self._estimated
-        doing: dict[str, str] = {}
-        rests = []
-        for number, (started, log) in list(self.running.items()):
-            job, elapsed = self.jobs[number], time.monotonic() - started
+    def outlook(self) -> Outlook:
+        now = time.monotonic()
+        running = [(self.jobs[n], now - at, log) for n, (at, log) in list(self.running.items())]
+        expected = self._corrected([(job, elapsed) for job, elapsed, _ in running])
+        doing = {job.study: "" for job, _, _ in running}
+        stages: dict[tuple[str, str], list[float]] = defaultdict(list)
+        for job, elapsed, log in running:
             # A job that is late is not about to end.
-            rest = max(slowness * job.seconds - elapsed, elapsed / 4)
-            doing.setdefault(job.study, "")
+            rest = max(expected(job) - elapsed, elapsed / 4 if elapsed < expected(job) else elapsed)
             if loop := _last_loop(log):
                 doing[job.study], rest = loop
-            rests.append(rest)
-        work = sum(rests) + slowness * self._waiting
-        return doing, max([work / self.slots, *rests])
+            stages[job.study, job.stage].append(rest)
+        for job in list(self._waiting.values()):
+            stages[job.study, job.stage].append(expected(job))
+        left: dict[str, float] = defaultdict(float)
+        for (study, _), rests in stages.items():  # a study's stages follow each other
+            left[study] += max(sum(rests) / self.slots, *rests)
+        work = sum(map(sum, stages.values()))
+        return Outlook(doing, left, max([work / self.slots, *left.values()]))
+
+    def _corrected(self, running: list[tuple[Job, float]]) -> Callable[[Job], float]:
+        """A job's seconds, going by those that have ended, and by those that are late already."""
+        taken, estimated = self._taken, self._estimated
+        for job, elapsed in running:
+            if elapsed > job.seconds * self._taken / self._estimated:
+                taken, estimated = taken + elapsed, estimated + job.seconds
+        # Compiling delays short jobs many times over, which says little of much longer ones.
+        return lambda job: job.seconds + (taken - estimated) * min(1, job.seconds / estimated)
 
 
 def _last_loop(log: Path) -> tuple[str, float] | None:

@@ -56,6 +56,8 @@ def prepare(flags: list[str]) -> Launch:
     with loading():
         import snakemake.cli  # noqa: F401
 
+        from eigensweep.pipeline.scheduling import names_scheduler
+
     config = _take_config(flags)
     _check_overrides(flags)
     if config and (second := _take_config(flags)):
@@ -67,15 +69,9 @@ def prepare(flags: list[str]) -> Launch:
         # Snakemake reads the file before the workflow can, and explains less when that fails.
         read_mapping(config)
         command += ["--configfile", str(config)]
-    # The bundled workflow profile would override the user's profile.
-    own = Path("profiles", "default")
-    is_users = own.is_dir() and own.resolve() != PROFILES / "default"
-    if not is_users and not any(flag.startswith("--workflow-prof") for flag in flags):
-        command += ["--workflow-profile", "none"]
     parser, arguments = _parsed(command)
-    profiles = [v for k, v in parser.get_source_to_settings_dict().items() if "config_file" in k]
-    if not any("scheduler" in given for given in (*profiles, {f.split("=")[0][2:] for f in flags})):
-        arguments.scheduler = "greedy"  # the default one solves an integer program for each job
+    if not names_scheduler(parser, command):
+        arguments.scheduler = "greedy"
     return Launch(parser, arguments)
 
 

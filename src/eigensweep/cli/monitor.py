@@ -137,24 +137,29 @@ class Monitor(logging.Filter):
             self.display.callback(ended.set)
 
     def _bars(self) -> RenderableType:
-        forecast = self.forecast
-        doing, seconds = forecast.outlook()
+        forecast, outlook = self.forecast, self.forecast.outlook()
+        doing = outlook.doing
         begun = [s for s, n in forecast.totals.items() if s in doing or 0 < forecast.done[s] < n]
-        columns = Column(), Column(), Column(justify="right"), Column(no_wrap=True)
-        bars = Table.grid(*columns, padding=(0, 2))
+        figures = Column(justify="right"), Column(justify="right")
+        bars = Table.grid(Column(), Column(), *figures, Column(no_wrap=True), padding=(0, 2))
         for study in sorted(begun, key=lambda study: study not in doing)[:MOST_BARS]:
             done, total = forecast.done[study], forecast.totals[study]
-            bar = ProgressBar(total, done, width=20)
-            bars.add_row(study, bar, f"{done}/{total}", Text(doing.get(study, "waiting"), "dim"))
-        return Group(bars, Text(self._total(seconds), "bold"))
+            bar, left = ProgressBar(total, done, width=20), f"{duration(outlook.left[study])} left"
+            note = Text(doing.get(study, "waiting"), "dim")
+            bars.add_row(study, bar, f"{done}/{total}", left, note)
+        return Group(bars, Text(self._total(outlook.total), "bold"))
 
     def _write_lines(self, ended: threading.Event) -> None:
         """For a log file: ever more rarely, so that it stays short however long the run."""
         forecast = self.forecast
         while not ended.wait(max(SECONDS_BETWEEN_LINES, (time.monotonic() - self.began) / 10)):
-            doing, seconds = forecast.outlook()
-            parts = (f"{s} {forecast.done[s]}/{forecast.totals[s]} {at}" for s, at in doing.items())
-            self.console.print(f"{self._total(seconds)}: {', '.join(map(str.strip, parts))}")
+            outlook = forecast.outlook()
+            parts = (
+                f"{study} {forecast.done[study]}/{forecast.totals[study]} "
+                f"({duration(outlook.left[study])} left) {at}".strip()
+                for study, at in outlook.doing.items()
+            )
+            self.console.print(f"{self._total(outlook.total)}: {', '.join(parts)}")
 
     def _total(self, seconds: float) -> str:
         done, total = self.forecast.done.total(), len(self.forecast.jobs)

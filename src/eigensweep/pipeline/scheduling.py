@@ -4,8 +4,10 @@ import re
 import signal
 import sys
 import threading
+from contextlib import redirect_stderr
 from dataclasses import dataclass
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +53,7 @@ def prepare_scheduler(workflow: Any, run: Run) -> None:
     # Snakemake's own handler can leave the run waiting for ever. Treat SIGTERM like Ctrl-C.
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _choose_greedily_by_default(scheduler)
     by_path = {run.paths(job)[0]: job for job in run.jobs}
     due = (each for each in workflow.dag.needrun_jobs() if each.output)
     jobs = {each.jobid: by_path[each.output[0]] for each in due if each.output[0] in by_path}
@@ -71,6 +74,25 @@ def prepare_scheduler(workflow: Any, run: Run) -> None:
         scheduler.job_rate_limiter = None
     slots = workflow.cores if workflow.local_exec else workflow.nodes
     logger.info("", extra={"start": Start(run, jobs, min(slots, len(jobs)) or 1)})
+
+
+def names_scheduler(parser: Any, flags: list[str]) -> bool:
+    """Whether flags or profiles do. The default one would solve an integer program for each job."""
+    sources = parser.get_source_to_settings_dict().items()
+    in_profile = any("scheduler" in given for source, given in sources if "config_file" in source)
+    return in_profile or any(flag.partition("=")[0] == "--scheduler" for flag in flags)
+
+
+def _choose_greedily_by_default(scheduler: Any) -> None:
+    """For Snakemake's own command. A workflow profile could say so, but would beat the user's."""
+    command, *flags = sys.argv
+    if "snakemake" in Path(command).parts[-2:]:
+        from snakemake.cli import parse_args
+
+        with redirect_stderr(StringIO()):
+            parser, _ = parse_args(flags)
+        if not names_scheduler(parser, flags):
+            scheduler._job_selector = scheduler.job_selector_greedy
 
 
 def _mark_submitted(run: Run, jobs: dict[int, Job], then: Any, submitted: Any) -> None:
