@@ -16,6 +16,7 @@ SCIENCE = """
 import importlib
 import importlib.util
 import pathlib
+import runpy
 import sys
 
 import loose.constants
@@ -32,6 +33,7 @@ import helper
 def compute(x, y, factor):
     spec = importlib.util.spec_from_file_location("script", HERE / "elsewhere" / "script.py")
     spec.loader.exec_module(importlib.util.module_from_spec(spec))
+    runpy.run_path(HERE / "elsewhere" / "set-up.v2.py"), runpy.run_module("as_script")
     importlib.import_module("by_name"), importlib.import_module("nick"), quasispecies.Status
     return xr.Dataset({"value": helper.n})
 """
@@ -45,6 +47,8 @@ FILES = {
     "code/pkg/__init__.py": "n = 1",
     "code/pkg/inner.py": "",
     "by_name.py": "n = 1",
+    "as_script.py": "n = 1",
+    "code/toy/elsewhere/set-up.v2.py": "n = 1",
     "unused.py": "n = 1",
     "listed.txt": "1",
     "code/nick/__init__.py": "import __main__\nimport nick_backend",
@@ -76,6 +80,8 @@ def copy(original, tmp_path):
         ("code/loose/constants.py", "module loose.constants"),
         ("code/pkg/__init__.py", "module pkg"),
         ("by_name.py", "module by_name"),
+        ("as_script.py", "module as_script"),
+        ("code/toy/elsewhere/set-up.v2.py", "file code/toy/elsewhere/set-up.v2.py"),
         ("code/toy/elsewhere/helper.py", "file code/toy/elsewhere/helper.py"),
         ("code/toy/elsewhere/script.py", "file code/toy/elsewhere/script.py"),
         ("code/toy/elsewhere/table.txt", "file code/toy/elsewhere/table.txt"),

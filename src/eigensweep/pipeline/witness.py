@@ -1,9 +1,10 @@
 """What a job really runs and reads, set against what was planned.
 
-Statements show most imports beforehand. Those through `sys.path`, `importlib` or a library show
-only as the job runs, so they are noted here, and kept in its receipts.
+Statements show most imports beforehand. Those through `sys.path`, `importlib`, `runpy` or a
+library show only as the job runs, so they are noted here, and kept in its receipts.
 """
 
+import io
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
+from typing import IO
 
 from eigensweep.errors import InputError
 from eigensweep.pipeline.fingerprint import Ingredients, Scanner, declared_files
@@ -48,28 +50,43 @@ class Witness:
 
     @contextmanager
     def watching_imports(self) -> Iterator[None]:
-        get_code = SourceFileLoader.get_code
+        get_code, open_code = SourceFileLoader.get_code, io.open_code
 
         def witnessed(loader: SourceFileLoader, name: str) -> CodeType | None:
             if self._owners(name, loader.path) is not None:
                 return get_code(loader, name)
-            source = Path(loader.path)
-            content = source.read_bytes()
-            syntax = syntax_of(source, content)
-            self._executed[loader.path] = name, syntax.digest
-            for path in declared_files(source, syntax):
-                self._digest(path)
-                self._declared.add(path)
+            content = self._read_code(name, loader.path)
             if name.partition(".")[0] == "eigensweep":
                 return get_code(loader, name)
             # Cached bytecode would miss an edit that keeps the file's size and date.
             return loader.source_to_code(content, loader.path)
 
+        def opened_to_run(path: str) -> IO[bytes]:  # as by runpy, which imports nothing
+            if self._owners(Path(path).stem, path) is not None:
+                return open_code(path)
+            return io.BytesIO(self._read_code(Path(path).stem, path))
+
         SourceFileLoader.get_code = witnessed  # type: ignore[assignment, method-assign]
+        io.open_code = opened_to_run
         try:
             yield
         finally:
             del SourceFileLoader.get_code
+            io.open_code = open_code
+
+    def _read_code(self, name: str, file: str) -> bytes:
+        source = Path(file)
+        content = source.read_bytes()
+        if source.suffix != ".py":
+            self._digest(source)
+            self._declared.add(source)
+            return content
+        syntax = syntax_of(source, content)
+        self._executed[file] = name, syntax.digest
+        for path in declared_files(source, syntax):
+            self._digest(path)
+            self._declared.add(path)
+        return content
 
     def testify(self, planned: Ingredients) -> Ingredients:
         """What the job has used so far beyond `planned`. Raises if anything differs from it."""
