@@ -101,6 +101,8 @@ def gather_cells(folder, *sweeps):
     [
         [0, 0.75],
         [0.75, 0],
+        [True, 300],
+        [0.5, False],
         [np.int8(1), np.int64(2**40)],
         [np.float32(0.1), 0.1],
         ["a", "a longer text"],

@@ -104,6 +104,8 @@ def _widened(common: Header, other: Header, piece: Piece) -> Header:
 def _wider(name: str, first: Variable, second: Variable) -> Variable:
     if first.dimensions != second.dimensions:
         raise _disagreement(f"the dimensions of {name}", "always return the same")
+    if _is_boolean(first) != _is_boolean(second):  # beside numbers, True is 1
+        del (first if _is_boolean(first) else second).attributes["dtype"]
     if first.dtype == second.dtype:
         _check_attributes(first.attributes, second.attributes, f" of {name}")
         return first
@@ -117,6 +119,11 @@ def _wider(name: str, first: Variable, second: Variable) -> Variable:
     ]
     _check_attributes(own[0], own[1], f" of {name}")
     return Variable(first.dimensions, dtype, max(first.attributes, second.attributes, key=len))
+
+
+def _is_boolean(variable: Variable) -> bool:
+    """xarray stores truth values as bytes, with this mark."""
+    return variable.attributes.get("dtype") == "bool"
 
 
 def _check_attributes(first: dict[str, Any], second: dict[str, Any], owner: str) -> None:
