@@ -125,6 +125,14 @@ def test_a_mistyped_flag_or_target_gets_one_line(tmp_path):
     assert line.startswith("results/b.nc: no study makes this file")
 
 
+def test_an_unknown_font_is_refused_before_any_job(tmp_path):
+    project = Project(tmp_path)
+    project.configure(a={"kind": "perturbation", "figures": {"font": "DejaVu Serf"}})
+    (line,) = project.run(fails=True).splitlines()
+    assert line.startswith("config.yaml: studies.a.figures.font: 'DejaVu Serf' is not installed")
+    assert not project.outputs()
+
+
 def test_the_report_opens_on_the_results(tmp_path):
     project = Project(tmp_path)
     (project.code / "view.py").write_text("def write(result):\n    return '<script> [a](b) $x'\n")

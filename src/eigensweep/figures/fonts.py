@@ -11,9 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from eigensweep.errors import InputError, suggest
+from eigensweep.figures.settings import GENERIC
 
-# These come with matplotlib, so they give the same bytes on every machine.
-GENERIC = {"sans-serif": "DejaVu Sans", "serif": "DejaVu Serif", "monospace": "DejaVu Sans Mono"}
 MATHEMATICS = {"DejaVu Sans": "dejavusans", "DejaVu Serif": "dejavuserif", "STIXGeneral": "stix"}
 WITHOUT_SERIFS = "Sans|Arial|Helvetica|Calibri|Verdana"
 # Matplotlib's placeholders, and fonts that put symbols at the code points of letters.

@@ -9,6 +9,8 @@ from eigensweep.intervals import Interval
 from eigensweep.specs import Spec, within
 
 Format = Literal["pdf", "png", "svg", "eps"]
+# These come with matplotlib, so they give the same bytes on every machine.
+GENERIC = {"sans-serif": "DejaVu Sans", "serif": "DejaVu Serif", "monospace": "DejaVu Sans Mono"}
 WIDTH = Interval(3, 20, "[]", "it is in inches, and a journal's column has about 3.4")
 
 

@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 
 from eigensweep.config import Config, NamedStudy, Settings
 from eigensweep.errors import InputError
+from eigensweep.figures.settings import GENERIC
 from eigensweep.pipeline.fingerprint import Scanner
 from eigensweep.pipeline.jobs import Job, chunk_jobs
 from eigensweep.pipeline.plan import PlannedSweep, PlannedVariant, Snapshot, StudyPlan
@@ -59,6 +60,18 @@ def read_input_files(jobs: Iterable[Job], source: str) -> None:
                 resolve_name(str(sweep.reader))(**sweep.files, **sweep.arguments)
             except InputError as error:
                 raise InputError(f"{source}: studies.{study}: {error}") from None
+
+
+def check_fonts(plans: Iterable[StudyPlan], source: str) -> None:
+    """Only a family named by the user is worth the time that matplotlib takes to load."""
+    for plan in plans:
+        if plan.figure_settings.font not in GENERIC:
+            from eigensweep.figures.fonts import font_settings
+
+            try:
+                font_settings(plan.figure_settings.font)
+            except InputError as error:
+                raise InputError(f"{source}: studies.{plan.name}.figures.{error}") from None
 
 
 def _plan_study(study: NamedStudy, settings: Settings, scanner: Scanner) -> StudyPlan:

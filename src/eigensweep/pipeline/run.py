@@ -10,7 +10,7 @@ from eigensweep.pipeline.failures import repeat_at_exit
 from eigensweep.pipeline.fingerprint import Scanner
 from eigensweep.pipeline.freshness import FORCED, Freshness, Reason
 from eigensweep.pipeline.jobs import Job, jobs_of
-from eigensweep.pipeline.planner import plan_studies, read_input_files
+from eigensweep.pipeline.planner import check_fonts, plan_studies, read_input_files
 from eigensweep.pipeline.store import Store
 
 
@@ -44,6 +44,8 @@ class Run:
 
     def check_inputs(self, jobs: list[Job]) -> None:
         read_input_files(jobs, self.source)
+        drawn = {job.study for job in jobs if job.stage == "figure"}
+        check_fonts((plan for plan in self.plans if plan.name in drawn), self.source)
 
     @contextmanager
     def started(self, jobs: list[Job]) -> Iterator[None]:
