@@ -23,6 +23,7 @@ from eigensweep.studies.messages import explain, under
 from eigensweep.studies.vary import Seeded, Variant, variants_of
 
 STUDY_NAME = r"\w[\w-]{0,49}"
+STUDY_METHODS = {"check", "dataset", "figures", "sweeps", "table"}
 
 
 class Settings(Seeded):
@@ -153,6 +154,12 @@ def _parse_study(name: Any, fields: Any, settings: Settings, folder: Path) -> Na
         model = study_class(kind, folder)
     except InputError as error:
         raise InputError(f"{place}.kind: {error}") from None
+    called = STUDY_METHODS | ({"summary"} if "vary" in fields else set())
+    if hidden := sorted(model.model_fields.keys() & called):
+        raise InputError(
+            f"{place}.kind: the field {hidden[0]} of {model.__name__} hides the method "
+            f"Study.{hidden[0]}: rename the field."
+        )
     common_keys = Common.model_fields.keys() - model.model_fields.keys()
     own = {key: value for key, value in fields.items() if key not in {"kind", *common_keys}}
     try:

@@ -1,9 +1,14 @@
+import math
 import sys
+from pkgutil import resolve_name
 
 import pytest
+import xarray as xr
 
 from eigensweep import InputError
 from eigensweep.config import parse_config
+from eigensweep.figures import vary_overview
+from eigensweep.io.variants import stack_variants
 from eigensweep.pipeline.jobs import jobs_of
 from eigensweep.pipeline.planner import plan_studies
 
@@ -98,3 +103,28 @@ def test_bad_input_names_the_key(keys, message):
     with pytest.raises(InputError) as caught:
         study(**keys)
     assert message in str(caught.value)
+
+
+@pytest.mark.filterwarnings("ignore:Field name")
+def test_a_field_that_hides_a_method_is_named(tmp_path):
+    source = "from eigensweep.studies.base import Study\nclass Mine(Study):\n    table: str"
+    (tmp_path / "hiding.py").write_text(source)
+    with pytest.raises(InputError, match=r"a\.kind: the field table of Mine hides the method"):
+        parse_config({"studies": {"a": {"kind": "hiding:Mine", "table": "x"}}}, "", {"a": tmp_path})
+
+
+def test_variants_of_the_sampled_algorithm_are_compared_by_how_they_converge():
+    sizes = {"samples": 100, "surrogates": 300, "replicates": 2}
+    spec = study(kind="iras_sampled", sigma_bar=[0.45, 0.95], **sizes).spec
+    summary = resolve_name(f"{spec.summary()}:summarise")(spec.run())
+    assert next(iter(summary.items())) == ("average_converged_share", 0.5)
+
+
+def test_the_overview_s_caption_names_lines_and_seeds_only_if_it_has_them():
+    def caption(**vary):
+        values = range(math.prod(map(len, vary.values())))
+        parts = [xr.Dataset({"v": value}) for value in values]
+        return vary_overview.caption(stack_variants(parts, vary, [{"v": v} for v in values]))
+
+    assert caption(file=["a", "b"], seed=[0, 1]) == caption(noise=[0.1, 0.2]) == ""
+    assert caption(noise=[0.1, 0.2], seed=[0, 1]) == "Lines join the means over the seeds."

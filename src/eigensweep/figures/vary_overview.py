@@ -1,6 +1,6 @@
 """Summaries of a study's variants, against the key that varies.
 
-Each dot is one variant. Lines join the means over the seeds.
+Each dot is one variant.
 """
 
 import numpy as np
@@ -26,17 +26,8 @@ def draw(result: xr.Dataset) -> Figure:
     across = len(shown) if len(shown) < 4 else (len(shown) + 1) // 2
     down = 1 + (len(shown) > 3)
     figure, grid = panels(down, max(across, 1), height=0.4 + 2 * down)
-    # Numbers make the best axis, and seeds the worst.
-    keys = sorted(
-        map(str, result["variant_layout"].dims),
-        key=lambda key: (
-            result.sizes[key] == 1,
-            key == "seed",
-            result[key].dtype.kind not in "iuf",
-        ),
-    )
     for axes, summary in zip(grid, shown, strict=False):
-        _panel(axes, summary, keys)
+        _panel(axes, summary, _keys(result))
     for axes in grid[len(shown) :]:
         axes.set_axis_off()
     if not shown:
@@ -46,10 +37,28 @@ def draw(result: xr.Dataset) -> Figure:
     return figure
 
 
+def caption(result: xr.Dataset) -> str:
+    along, *others = _keys(result)
+    is_pooled = _is_scale(result[along]) and "seed" in others and result.sizes["seed"] > 1
+    return "Lines join the means over the seeds." if is_pooled else ""
+
+
+def _keys(result: xr.Dataset) -> list[str]:
+    """Numbers make the best axis, and seeds the worst."""
+    return sorted(
+        map(str, result["variant_layout"].dims),
+        key=lambda key: (result.sizes[key] == 1, key == "seed", not _is_scale(result[key])),
+    )
+
+
+def _is_scale(key: xr.DataArray) -> bool:
+    return key.name != "seed" and key.dtype.kind in "iuf"
+
+
 def _panel(axes: Axes, summary: xr.DataArray, keys: list[str]) -> None:
     along, *others = keys
     others = [key for key in others if key != "seed"]
-    is_scale = along != "seed" and summary[along].dtype.kind in "iuf"
+    is_scale = _is_scale(summary[along])
     summary = (summary.sortby(along) if is_scale else summary).astype(float)
     x = summary[along].to_numpy() if is_scale else np.arange(summary.sizes[along])
     series = list(np.ndindex(*(summary.sizes[key] for key in others)))

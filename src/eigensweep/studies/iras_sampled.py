@@ -103,3 +103,6 @@ class IrasSampled(Study):
         if not names or max(map(len, (self.surrogates, self.step, self.noise, self.epsilon))) > 1:
             names.append("convergence")
         return {name: f"eigensweep.figures.sampled_{name}" for name in names}
+
+    def summary(self) -> str:
+        return "eigensweep.tables.sampled"
