@@ -81,7 +81,8 @@ class Freshness:
         receipt = self.store.receipt(output)
         if receipt is None:
             exists = (self.store.folder / output).exists()
-            return Reason(remark=f"{output} is of unknown origin") if exists else MISSING
+            remark = f"{output} is from another release, or was not made here"
+            return Reason(remark=remark) if exists else MISSING
         if changed := self._changes(job, receipt):
             return Reason(changed)
         if not self.store.is_intact(output, receipt):

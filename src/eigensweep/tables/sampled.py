@@ -11,6 +11,5 @@ SHOWN = ["converged_share", "median_angle", "mean_iterations", "overlap", "s1", 
 
 def summarise(result: xr.Dataset) -> dict[str, Any]:
     """How the fits ended comes first, whichever variables happen to be single values."""
-    return {
-        k: v for name in SHOWN for k, v in summaries.summarise(result[[name]].drop_attrs()).items()
-    }
+    each = (summaries.summarise(xr.Dataset({name: result[name]})) for name in SHOWN)
+    return {label: value for summary in each for label, value in summary.items()}
