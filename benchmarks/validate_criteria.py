@@ -33,7 +33,6 @@ LEFT_OUT = {
     "misfit, by prediction": [(Scrutiny, "predictable", property(lambda _: 0))],
     "misfit, by other laws": [(Scrutiny, "excess", property(lambda _: 0))],
     "misfit, by a longer formula": [(Scrutiny, "corrected", property(lambda _: (0, None)))],
-    "held-out runs": [(Scrutiny, "overfit", property(lambda _: 0))],
     "null of spectra": [(Judge, "p_values", lambda *given: (0, P_VALUES(*given)[1]))],
     "null of paces": [(Judge, "p_values", lambda *given: (P_VALUES(*given)[0], 0))],
     "unrivalled": [(Scrutiny, "rival", property(lambda _: None))],

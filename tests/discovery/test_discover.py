@@ -137,6 +137,12 @@ def test_own_formulas_are_ranked(spring):
     assert scores.p_value.iloc[0] < 0.01 < 0.9 < scores.p_value["x"]
 
 
+def test_a_broken_row_does_not_loosen_a_score(spring):
+    faulty = spring.assign(x=np.where(spring.index == 7, 300, spring.x))
+    clean, broken = (score_formulas(rows, "4*x**2 + v**2").iloc[0] for rows in (spring, faulty))
+    assert broken.tightness == pytest.approx(clean.tightness, rel=0.1)
+
+
 def test_the_score_of_linear_terms_is_the_least_eigenvalue_of_their_correlations(rng):
     rows = rng.standard_normal((300, 3)) @ rng.standard_normal((3, 3))
     score = subset_score(rows, ["x1", "x2", "x3"])

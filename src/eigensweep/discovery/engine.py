@@ -43,7 +43,8 @@ class Engine:
         lean = sorted(_lean(offers), key=lambda proposal: proposal.description_length)
         chosen = {q.parts: q for q in reversed([*short[:1], *offers[:1], *lean[:1]])}
         leads = [self._fitted(self._scrutiny(proposal)) for proposal in reversed(chosen.values())]
-        return [lead for lead in leads if not lead.kind.is_law]
+        leads = [lead for lead in leads if not lead.kind.is_law]
+        return leads[:1] + [x for x in leads[1:] if self._judge.options.budget.admits(x.p_value)]
 
     def _next_law(self) -> Relation | None:
         """The best form that is singled out, or else the stand-in of least description length."""

@@ -76,7 +76,7 @@ def _score(g: Formula, series: Series, surrogates: Surrogates, seed: int) -> dic
     features = Features([g], residuals.series.names)
     options, rows = Options(surrogates=surrogates, seed=seed), residuals.series
     chance = Spectra(rows, options).chance([g], np.ones(1), broken=residuals.broken.mean())
-    rows = rows.thinned(SCORED_ROWS, rng := stream(seed, "score"))
+    rows = residuals.sound.thinned(SCORED_ROWS, rng := stream(seed, "score"))
     drawn = surrogates.draw(rows, max(SCORED_ROWS // len(rows), 1), rng)
     moments = _moments(residuals.sound, features, seed)
     return {

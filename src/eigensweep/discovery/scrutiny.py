@@ -10,13 +10,12 @@ from typing import Self
 import numpy as np
 
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.evidence.holdout import folds_of
 from eigensweep.discovery.evidence.misfit import excess, predictability
 from eigensweep.discovery.evidence.surrogates import Surrogates, tightness
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.proposers.base import EXACT, Proposal
-from eigensweep.discovery.proposers.terms.moments import Geometry, Moments, form
+from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
 from eigensweep.discovery.residuals import Residuals, residuals_of, residuals_on
 from eigensweep.streams import stream
 
@@ -28,8 +27,10 @@ BEYOND = 3
 """The measured range is stretched by this factor to compare predictions."""
 BY_CHANCE = 6
 """The best of many useless terms explains about this many degrees of freedom."""
+MEMORY = 0.3
+"""The autocorrelation from which a variable runs a course."""
 COMPARED = 8
-OWN = ("residuals", "independence", "gain", "overfit", "tightness", "predictable", "excess")
+OWN = ("residuals", "independence", "gain", "tightness", "predictable", "excess")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +59,10 @@ class Scrutiny:
 
     @cached_property
     def tightness(self) -> float:
-        rows = self.residuals.series
+        rows = self.residuals.sound
         shuffled = Surrogates().draw(rows, max(1000 // len(rows), 1), stream(self.seed, "shuffles"))
         g = Features([self.proposal.formula], rows.names)
-        return tightness(rows, self.residuals.values, g(shuffled)[0])
+        return tightness(rows, self.residuals.values[~self.residuals.broken], g(shuffled)[0])
 
     @cached_property
     def is_exact(self) -> bool:
@@ -70,6 +71,13 @@ class Scrutiny:
             return False
         is_first = not self.proposal.variables & variables_of(self.known)
         return is_first and residuals_of(self.proposal.formula, self.series).is_finely_exact
+
+    @property
+    def has_course(self) -> bool:
+        """Whether any of g's variables carries over from one row to the next."""
+        rows = self.series.complete(self.proposal.variables)
+        steps = np.sum(rows.differences(rows.values, 1) ** 2, axis=1) / max(rows.freedom, 1)
+        return bool((np.abs(steps - 2 * rows.spread**2) > 2 * MEMORY * rows.spread**2).any())
 
     @property
     def broken(self) -> float:
@@ -106,17 +114,6 @@ class Scrutiny:
         return float(without.min() / score - 1)
 
     @cached_property
-    def overfit(self) -> float:
-        """The share by which the squared scatter grows on runs that the fit has not seen."""
-        moments, every = self._moments, np.arange(len(self.proposal.terms))[None]
-        folds, unseen = folds_of(self.residuals.sound), 0.0
-        for fold in np.unique(folds):
-            rows = moments.rows[:, folds == fold]
-            theta = replace(moments, scatter=moments.scatter - rows @ rows.T).solve(every)[1]
-            unseen += np.sum((theta @ rows) ** 2) / form(moments.slope, every, theta)[0]
-        return max(float(unseen / moments.solve(every)[0][0]) - 1, 0)
-
-    @cached_property
     def _moments(self) -> Moments:
         rows = self.residuals.sound
         features = Features(self.proposal.terms, rows.names)
@@ -149,13 +146,15 @@ class Scrutiny:
         middle = rows.values.mean(axis=1, keepdims=True)
         beyond = replace(rows, values=middle + BEYOND * (rows.values - middle))
         given = [*self.known, own.formula]
+        # Over a narrow range all curves are alike. A straight line then stands, and no other.
+        askew = ASKEW if own.is_linear else min(ASKEW, 2 * self.distance**2 + ASKEW / 20)
         near = (q for q in self._kin if q.size <= own.size and q.score < AS_GOOD * own.score)
         as_good = (q for q in near if q.rank < own.rank + log(AS_GOOD))
         for other in self._alike(as_good if own.rivals is None else own.rivals):
             if own.is_power_law and other.is_power_law and own.has_logs != other.has_logs:
                 continue  # another spelling
             within, outside = (self._independence(other.formula, given, r) for r in (rows, beyond))
-            if outside > ASKEW + 2 * within:
+            if outside > askew + 2 * within:
                 return other
         return None
 

@@ -43,8 +43,7 @@ REASONS = {
         "other starts, or the missing term, would settle it."
     ),
     Kind.CHANCE: (
-        "Unrelated series with these autocorrelations often do as well. A longer record, or more "
-        "runs, would settle it."
+        "Unrelated columns like these often do as well. More rows or runs would settle it."
     ),
     Kind.TREND: (
         "Unrelated variables that run such courses in time often do as well. Runs from other "
@@ -114,13 +113,12 @@ class Judge:
         """Whether it has a knee and needs no correction, or else is an accurate stand-in."""
         if self.has_own_form(case):
             return True
-        error = case.misfit + case.overfit
         # A formula's misfit may hide in its scatter. A network would have followed it.
-        blur = max(error, 0.02) ** 0.5 if case.proposal.is_flexible else 1
+        blur = max(case.misfit, 0.02) ** 0.5 if case.proposal.is_flexible else 1
         # Orbits that known laws leave regular have near-invariants, which enough terms follow.
         is_fresh = case.proposal.is_flexible or case.proposal.variables - variables_of(case.known)
         if case.levels_apart >= APART * blur and (is_fresh or self.has_knee(case)):
-            return error * case.distance**2 <= ACCURATE**2
+            return case.misfit * case.distance**2 <= ACCURATE**2
         return self.has_knee(case) and case.misfit * case.distance**2 <= (ACCURATE / KNEE) ** 2
 
     def doubt(self, case: Scrutiny) -> str:
@@ -157,6 +155,7 @@ class Judge:
                 spectra = self._spectra.chance(*test) * exp(min(proposal.length, 700))
                 # A column and its own rate cannot run at different paces, nor can its conversion.
                 is_alone = is_of_one_column(proposal.variables) or case.is_exact
+                is_alone = is_alone or not case.has_course
                 paces = 0 if is_alone else self._paces.chance(*test) * choices * proposal.wholeness
             self._chances[proposal] = budget.corrected(spectra), budget.corrected(paces)
         return self._chances[proposal]

@@ -85,6 +85,10 @@ class Proposal:
         return False
 
     @property
+    def is_linear(self) -> bool:
+        return all(part.is_Symbol for part in self.parts)
+
+    @property
     def has_logs(self) -> bool:
         """Whether it is a sum of logarithms."""
         return all(part.func is sympy.log for part in self.parts)

@@ -82,7 +82,11 @@ def sections(found: Record) -> list[Section]:
 
 
 def caveats(found: Record) -> list[str]:
-    if found.trajectories == 1 and any(law.kind is not Kind.IDENTITY for law in found.laws):
+    if (
+        found.time
+        and found.trajectories == 1
+        and any(law.kind is not Kind.IDENTITY for law in found.laws)
+    ):
         return [ONE_ORBIT, *found.hints]
     return list(found.hints)
 

@@ -119,7 +119,6 @@ def _moments(
         whole_slope=_lesser(whole[:count, :count], limit),
         bend=np.zeros_like(slope),
         steps=_covariance(np.diff(data[:count])) / 2,
-        rows=data[:count] / np.sqrt(data.shape[1]),
         scale=scale[:count],
         freedom=data.shape[1],
         row_by_row=lambda at, theta: float(

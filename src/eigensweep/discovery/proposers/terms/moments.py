@@ -39,8 +39,6 @@ class Moments:
     """Products of second derivatives."""
     steps: Floats
     """Half the covariance of the changes from row to row. It equals C for white noise."""
-    rows: Floats
-    """(term, row), whose products are C."""
     scale: Floats
     freedom: int
     row_by_row: Callable[[Integers, Floats], float]
@@ -123,7 +121,6 @@ class Geometry:
             whole_slope=self._whole_slope,
             bend=self._bend,
             steps=_gram(steps) / 2 + FLOOR * np.eye(len(terms)),
-            rows=terms,
             scale=self._scale[:, 0],
             freedom=series.freedom,
             row_by_row=partial(self._row_by_row, terms, given),
