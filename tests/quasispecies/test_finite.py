@@ -400,3 +400,6 @@ def test_the_study_takes_a_file(tmp_path, rows):
     for wrong in ({"file": path, "length": 5}, {"codons": True}, {"replicates": "mean"}):
         with pytest.raises(ValueError, match=[*wrong][-1]):
             FinitePopulation(**wrong)
+    for key, value in {"replicates": 1, "wildtype": "absent.fasta"}.items():
+        with pytest.raises(ValueError, match=rf"{key}\n.* is {value!r}: give"):
+            FinitePopulation(file=path, **{key: value})

@@ -14,13 +14,17 @@ from eigensweep.quasispecies.finite.limits import (
 from eigensweep.quasispecies.limits import MUTATION_PROBABILITY
 from eigensweep.studies.base import Cost, Sweep
 from eigensweep.studies.fields import Axis, WholeAxis, span, within
-from eigensweep.studies.landscape_files import OnLandscapeOrFile
+from eigensweep.studies.landscape_files import OnLandscapeOrFile, or_else
 from eigensweep.studies.landscapes import OnOneLandscape
 
 JOBS = "eigensweep.studies.jobs.finite_population"
 RUNS_PER_THRESHOLD = 14  # about 20 rates, at half of which the runs end early
 RUNS = 8
 Runs = Annotated[int, within(COMPARED_REPLICATES)]
+RunsOrMean = Annotated[
+    Runs | Literal["mean"] | tuple[Runs, Literal["mean"]],
+    or_else("give from 2 to a million runs, or for a file `mean` or as in `[16, mean]`"),
+]
 
 
 class FinitePopulation(OnLandscapeOrFile, OnOneLandscape):
@@ -38,7 +42,7 @@ class FinitePopulation(OnLandscapeOrFile, OnOneLandscape):
     generations: Annotated[int, within(SUMMED_GENERATIONS)] = Field(
         1000, description="The length of a run. Its second half is averaged."
     )
-    replicates: Runs | Literal["mean"] | tuple[Runs, Literal["mean"]] = Field(
+    replicates: RunsOrMean = Field(
         RUNS,
         description="Runs in each cell. `[16, mean]` also averages a variant's rows in a file.",
     )

@@ -4,7 +4,7 @@ from collections.abc import Set
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from eigensweep.errors import InputError
 from eigensweep.studies.fields import InputFile
@@ -12,6 +12,25 @@ from eigensweep.studies.landscapes import OnLandscape
 
 BUILDING = {"landscape", "length", "selection", "ruggedness", "alphabet_size", "substitution"}
 Letters = Annotated[str, Field(pattern=r"^[\w\s*+-]+$")]
+
+
+def or_else(remedy: str) -> WrapValidator:
+    """One message for a key of several forms, in place of the first form's."""
+
+    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise InputError(f"is {value!r}: {remedy}.") from None
+
+    return WrapValidator(validate)
+
+
+Wildtype = Annotated[
+    InputFile | Letters,
+    Field(union_mode="left_to_right"),
+    or_else("give a FASTA file that exists, or the sequence"),
+]
 
 
 class OnLandscapeOrFile(OnLandscape):
@@ -32,9 +51,7 @@ class OnLandscapeOrFile(OnLandscape):
     )
     log_fitness: Literal["e", 2, 10] | None = Field(None, description="The base of logarithms.")
     floor: float | None = Field(None, description="Lower scores are raised to this.")
-    wildtype: InputFile | Letters | None = Field(
-        None, description="A FASTA file, or the sequence.", union_mode="left_to_right"
-    )
+    wildtype: Wildtype | None = Field(None, description="A FASTA file, or the sequence.")
     wildtype_fitness: float | None = Field(
         None, description="Its score. Without a row 1, or 0 among logarithms."
     )

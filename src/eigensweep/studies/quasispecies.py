@@ -10,7 +10,7 @@ from eigensweep.quasispecies.limits import CLASS_LENGTH, FECUNDITY
 from eigensweep.quasispecies.sequences.space import SHARED_SIZES
 from eigensweep.studies.base import Axes, Cost, Sweep
 from eigensweep.studies.fields import Axis, Replicates, WholeAxis, span, within
-from eigensweep.studies.landscape_files import OnLandscapeOrFile
+from eigensweep.studies.landscape_files import OnLandscapeOrFile, or_else
 from eigensweep.studies.landscapes import RANDOM, RUGGED, RUGGEDNESS, SELECTION
 
 SOLVES_TO_LOCATE = 40
@@ -26,7 +26,9 @@ class Quasispecies(OnLandscapeOrFile):
     length: Annotated[WholeAxis, within(CLASS_LENGTH)] = Field((12,), description="ν: sites.")
     selection: Annotated[Axis, within(POSITIVE)] = Field((1,), description=SELECTION)
     ruggedness: Annotated[Axis, within(NON_NEGATIVE)] = Field((2,), description=RUGGEDNESS)
-    replicates: Replicates | Literal["mean"] = Field(
+    replicates: Annotated[
+        Replicates | Literal["mean"], or_else("give a number of draws, or `mean`")
+    ] = Field(
         1, description="Draws of a random landscape. For a file, `mean` averages a variant's rows."
     )
     fecundity: Annotated[float, within(FECUNDITY)] | None = Field(
