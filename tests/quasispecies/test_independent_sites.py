@@ -173,3 +173,8 @@ def test_the_genome_of_sars_cov_2(real_data):
     logs = table.pivot(index="nt_site", columns="nt", values="fitness")
     found = scan(IndependentSites(np.exp(logs).fillna(0)), [1e-6, 1e-4])
     assert_allclose(found.log_mean_fitness, [7165.047838333, 7162.147751267], rtol=0, atol=1e-9)
+
+
+def test_every_coordinate_is_described():
+    result = scan(IndependentSites(np.arange(1, 41).reshape(2, 20), codons=True), 0.01)
+    assert all(result[name].attrs.get("long_name") for name in result.coords)
