@@ -35,10 +35,13 @@ def test_units_names_and_column_order_change_nothing(energy, spring):
 
 
 @pytest.mark.parametrize("offset", [3, 1e4])
-def test_an_offset_goes_into_lower_terms(energy, spring, offset):
+def test_an_offset_goes_into_lower_terms(spring, offset):
     found = discover(spring.assign(x=spring.x + offset))
-    assert stiffness(found) == pytest.approx(stiffness(energy), rel=2e-3)
-    coefficients = found.laws[0].coefficients
+    coefficients = {
+        str(term): float(value)
+        for term, value in found.laws[0].expression.expand().as_coefficients_dict().items()
+    }
+    assert coefficients["x**2"] / coefficients["v**2"] == pytest.approx(4, rel=2e-3)
     assert coefficients["x"] / coefficients["x**2"] == pytest.approx(-2 * offset, abs=0.01)
 
 

@@ -82,7 +82,7 @@ def _score(g: Formula, series: Series, surrogates: Surrogates, seed: int) -> dic
     return {
         "distance": float(np.sqrt(SubsetScore((str(g),), moments)([0]))),
         "tightness": tightness(rows, features(rows.values)[0], features(drawn)[0]),
-        "p_value": options.budget.corrected(chance),
+        "p_value": options.budget.corrected(chance) if len(rows.names) > 1 else 1.0,
         "rows_used": len(residuals.series),
         "broken_rows": int(residuals.broken.sum()),
     }

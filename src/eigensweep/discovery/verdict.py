@@ -137,10 +137,11 @@ class Judge:
         return max(self.p_values(case))
 
     def _insignificance(self, case: Scrutiny) -> Verdict | None:
-        for kind, p_value in zip((Kind.CHANCE, Kind.TREND), self.p_values(case), strict=True):
-            if not self.options.budget.admits(p_value):
-                return Verdict(kind, REASONS[kind])
-        return None
+        spectra, paces = map(self.options.budget.admits, self.p_values(case))
+        if spectra and paces:
+            return None
+        kind = Kind.TREND if not paces and (spectra or case.distance <= TIGHT) else Kind.CHANCE
+        return Verdict(kind, REASONS[kind])
 
     def p_values(self, case: Scrutiny) -> tuple[float, float]:
         """Against each null, with a Bonferroni correction for the search."""
