@@ -1,4 +1,4 @@
-"""A claim, its evidence, and the verdict that follows from them."""
+"""A claim, its check, and the verdict that follows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,29 +17,26 @@ class Verdict(IntEnum):
 
 @dataclass(frozen=True)
 class Check:
-    """A statement holds if its `measured` departure, a `quantity`, is within the tolerance."""
+    """A statement holds if its `measured` departure, a `quantity`, is within the tolerance.
+
+    The check of a published claim may add what else is true: something `sharper` than it says,
+    or something `instead` of it.
+    """
 
     statement: str
     quantity: str
     measured: float
     tolerance: float
+    sharper: "Check | None" = None
+    instead: "Check | None" = None
 
     @property
     def holds(self) -> bool:
         return bool(self.measured <= self.tolerance)
 
-
-@dataclass(frozen=True)
-class Evidence:
-    """The published claim, and perhaps what else is true: more than it says, or in its place."""
-
-    claim: Check
-    sharper: Check | None = None
-    instead: Check | None = None
-
     @property
     def verdict(self) -> Verdict:
-        if not self.claim.holds:
+        if not self.holds:
             return Verdict.NOT_REPRODUCED
         return Verdict.SHARPENED if self.sharper and self.sharper.holds else Verdict.CONFIRMED
 
@@ -50,7 +47,7 @@ class Claim:
 
     name: str
     figure: str
-    examine: Callable[[np.random.Generator], Evidence]
+    examine: Callable[[np.random.Generator], Check]
 
 
 def largest_error(found: ArrayLike, expected: ArrayLike) -> float:

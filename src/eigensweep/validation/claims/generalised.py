@@ -15,7 +15,7 @@ from eigensweep.evolution.operations import Operation
 from eigensweep.evolution.orthologs import ortholog_scan
 from eigensweep.evolution.paralogs import paralog_scan
 from eigensweep.evolution.strings import point_mutation
-from eigensweep.validation.claims.claim import Check, Claim, Evidence, largest_error
+from eigensweep.validation.claims.claim import Check, Claim, largest_error
 from eigensweep.validation.claims.eigen import dense_perron, integrate_eigen
 
 RING = 6
@@ -38,15 +38,13 @@ def _ring() -> tuple[MutationGraph, Floats]:
     return graph, total[np.ix_(graph.states, graph.states)]
 
 
-def equation_6(rng: Generator) -> Evidence:
+def equation_6(rng: Generator) -> Check:
     graph, paths = _ring()
-    return Evidence(
-        Check(
-            "The rate from one state to another sums exp(-αw) over all paths.",
-            "largest error against paths followed step by step",
-            largest_error(graph.path_sums(ALPHA)[1:], paths[1:, 0]),
-            1e-12,
-        )
+    return Check(
+        "The rate from one state to another sums exp(-αw) over all paths.",
+        "largest error against paths followed step by step",
+        largest_error(graph.path_sums(ALPHA)[1:], paths[1:, 0]),
+        1e-12,
     )
 
 
@@ -57,43 +55,37 @@ def _with_selection(rng: Generator) -> tuple[MutationGraph, Floats, Floats]:
     return graph, risk, matrix
 
 
-def equations_7_10(rng: Generator) -> Evidence:
+def equations_7_10(rng: Generator) -> Check:
     graph, risk, matrix = _with_selection(rng)
     found, (value, vector) = graph.quasispecies(ALPHA, BETA, risk), dense_perron(matrix)
-    return Evidence(
-        Check(
-            "With exp(-βR) on the diagonal, the path sums define a quasispecies.",
-            "largest error of the Perron pair against that matrix written out",
-            largest_error([found.eigenvalue, *found.frequency], [value, *vector]),
-            1e-10,
-        )
+    return Check(
+        "With exp(-βR) on the diagonal, the path sums define a quasispecies.",
+        "largest error of the Perron pair against that matrix written out",
+        largest_error([found.eigenvalue, *found.frequency], [value, *vector]),
+        1e-10,
     )
 
 
-def equation_11(rng: Generator) -> Evidence:
+def equation_11(rng: Generator) -> Check:
     graph, risk, matrix = _with_selection(rng)
     expected = [integrate_eigen(matrix, np.eye(RING)[0], 2), dense_perron(matrix)[1]]
-    return Evidence(
-        Check(
-            "A population that starts from one hypothesis tends to that quasispecies.",
-            "largest error against integration, and of the limit",
-            largest_error(graph.evolve(ALPHA, BETA, risk, [2, 500]).frequency, expected),
-            1e-9,
-        )
+    return Check(
+        "A population that starts from one hypothesis tends to that quasispecies.",
+        "largest error against integration, and of the limit",
+        largest_error(graph.evolve(ALPHA, BETA, risk, [2, 500]).frequency, expected),
+        1e-9,
     )
 
 
-def equation_12(rng: Generator) -> Evidence:
+def equation_12(rng: Generator) -> Check:
     graph = MutationGraph.explore("AAAA", [point_mutation("ACG")])
     critical = math.log(8)
     sides = [graph.statistical_sum(factor * critical) for factor in (0.99, 1.01)]
-    return Evidence(
-        Check(
-            "The sum Z turns from convergent to divergent as α falls.",
-            "Z above the critical α over Z below it",
-            sides[1] / sides[0],
-            0,
-        ),
+    return Check(
+        "The sum Z turns from convergent to divergent as α falls.",
+        "Z above the critical α over Z below it",
+        sides[1] / sides[0],
+        0,
         sharper=Check(
             "For point mutations it does so at ln(ν(k − 1))/w, as Z = 1/(1 − ν(k − 1)exp(−αw)).",
             "largest error of the critical α and of Z",
@@ -103,18 +95,16 @@ def equation_12(rng: Generator) -> Evidence:
     )
 
 
-def purifying_selection(rng: Generator) -> Evidence:
+def purifying_selection(rng: Generator) -> Check:
     graph = MutationGraph.explore("A" * 10, [point_mutation("AC")])
     risk = np.arange(len(graph)) > 0
     near, far = (graph.quasispecies(alpha, 5.0, risk) for alpha in (2.6, 4.0))
     converges = graph.statistical_sum(2.6) < math.inf
-    return Evidence(
-        Check(
-            "Where Z converges, purifying selection is effective.",
-            "share of the population off the peak at α = 2.6, where the critical α is 2.3",
-            1 - near.frequency[0] if converges else math.nan,
-            0.5,
-        ),
+    return Check(
+        "Where Z converges, purifying selection is effective.",
+        "share of the population off the peak at α = 2.6, where the critical α is 2.3",
+        1 - near.frequency[0] if converges else math.nan,
+        0.5,
         instead=Check(
             "The population gathers on the peak only where Z − 1 < 1 − exp(−β).",
             "the same at α = 4",
@@ -124,27 +114,23 @@ def purifying_selection(rng: Generator) -> Evidence:
     )
 
 
-def lognormal(rng: Generator) -> Evidence:
+def lognormal(rng: Generator) -> Check:
     found = ortholog_scan([12], range(3), 6.0, 1.0, (0.5, 1.5), 200, int(rng.integers(2**32)))
-    return Evidence(
-        Check(
-            "Independent substitutions give frequencies that are close to lognormal.",
-            "Kolmogorov distance of the Perron vector's logarithms from a normal, at 12 sites",
-            found.distance.sel(estimate="perron").max().item(),
-            0.05,
-        )
+    return Check(
+        "Independent substitutions give frequencies that are close to lognormal.",
+        "Kolmogorov distance of the Perron vector's logarithms from a normal, at 12 sites",
+        found.distance.sel(estimate="perron").max().item(),
+        0.05,
     )
 
 
-def power_law(rng: Generator) -> Evidence:
+def power_law(rng: Generator) -> Check:
     fits = paralog_scan([1.5], 1.0, 1.0, 64).divergence.sel(estimate="perron").squeeze()
-    return Evidence(
-        Check(
-            "Single duplications give a power law for the sizes of gene families.",
-            "divergence from the best power law, in nats",
-            fits.sel(mechanism="single", law="power_law").item(),
-            1e-3,
-        ),
+    return Check(
+        "Single duplications give a power law for the sizes of gene families.",
+        "divergence from the best power law, in nats",
+        fits.sel(mechanism="single", law="power_law").item(),
+        1e-3,
         instead=Check(
             "They give a geometric law. A power law needs doublings of the whole family.",
             "the larger of those two divergences",
@@ -169,29 +155,25 @@ def _learners(rng: Generator) -> xr.Dataset:
     return xr.concat([one() for _ in range(60)], "draw", data_vars="all").mean("draw").squeeze()
 
 
-def equations_8_9(rng: Generator) -> Evidence:
+def equations_8_9(rng: Generator) -> Check:
     plain, regularised = _learners(rng).minimiser_test_risk.to_numpy()
-    return Evidence(
-        Check(
-            "A penalty on complexity curbs the overfitting of risk minimisation.",
-            "test risk with the penalty over that without it, in 60 small regressions",
-            regularised / plain,
-            1,
-        )
+    return Check(
+        "A penalty on complexity curbs the overfitting of risk minimisation.",
+        "test risk with the penalty over that without it, in 60 small regressions",
+        regularised / plain,
+        1,
     )
 
 
-def overfitting(rng: Generator) -> Evidence:
+def overfitting(rng: Generator) -> Check:
     found = _learners(rng)
     plain = found.minimiser_gap[0].item()
     early, settled = found.gap.to_numpy()
-    return Evidence(
-        Check(
-            "Overfitting is the error catastrophe, so a large α, where Z converges, removes it.",
-            "gap between test and train risk at α = 9, over that of plain risk minimisation",
-            settled / plain,
-            0.5,
-        ),
+    return Check(
+        "Overfitting is the error catastrophe, so a large α, where Z converges, removes it.",
+        "gap between test and train risk at α = 9, over that of plain risk minimisation",
+        settled / plain,
+        0.5,
         instead=Check(
             "The Perron vector overfits as plain minimisation does. Stopping early regularises.",
             "the same after 10 generations from the empty hypothesis",

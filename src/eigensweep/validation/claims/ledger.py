@@ -22,14 +22,14 @@ def ledger(seed: int = 0) -> xr.Dataset:
     sources = [source for source, claims in PUBLICATIONS.items() for _ in claims]
     claims = [claim for claims in PUBLICATIONS.values() for claim in claims]
     found = [claim.examine(stream(seed, "claim", claim.name)) for claim in track(claims, "claims")]
-    further = [evidence.sharper or evidence.instead or NO_CHECK for evidence in found]
+    further = [check.sharper or check.instead or NO_CHECK for check in found]
     return xr.Dataset(
         {
             "publication": labelled("claim", sources, "authors of the claim"),
-            "verdict": flags("claim", [evidence.verdict for evidence in found], "verdict", Verdict),
+            "verdict": flags("claim", [check.verdict for check in found], "verdict", Verdict),
             "figure": labelled("claim", [c.figure for c in claims], "default figure that shows it"),
         }
-        | _columns("", [evidence.claim for evidence in found])
+        | _columns("", found)
         | _columns("further_", further),
         {"claim": labelled("claim", [claim.name for claim in claims], "place in the publication")},
     )
