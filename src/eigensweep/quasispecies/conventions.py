@@ -8,17 +8,10 @@ With M the mutation matrix and Q the chance of an exact copy:
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from eigensweep.arrays import Floats, as_floats, as_vector
+from eigensweep.arrays import Floats, as_floats
 from eigensweep.errors import InputError
-from eigensweep.intervals import NON_NEGATIVE
-from eigensweep.quasispecies.limits import (
-    FITNESS,
-    MUTATION_PROBABILITY,
-    Convention,
-    check_convention,
-)
+from eigensweep.quasispecies.limits import FITNESS, Convention, check_convention
 
 FITNESS_SCALES: dict[Convention, str] = {
     "eigen": "Fitness is a number of copies, on a linear scale, and zero is lethal.",
@@ -27,15 +20,13 @@ FITNESS_SCALES: dict[Convention, str] = {
 }
 
 
-def check_model(fitness: Floats, mutation_rate: ArrayLike, convention: Convention) -> Floats:
-    """The mutation rates as a vector, if they and the fitness make sense in the convention."""
+def check_fitness(fitness: Floats, convention: Convention) -> None:
+    """Refuse a fitness that makes no sense in the convention."""
     check_convention(convention)
-    if convention == "crow-kimura":
-        return as_vector(mutation_rate, "mutation_rate", NON_NEGATIVE)
-    as_floats(fitness, "fitness", FITNESS)
+    if convention != "crow-kimura":
+        as_floats(fitness, "fitness", FITNESS)
     if convention == "eigen" and not np.any(fitness):
         raise InputError("fitness: is zero everywhere: at least one type has to reproduce.")
-    return as_vector(mutation_rate, "mutation_rate", MUTATION_PROBABILITY)
 
 
 def split_matrix(

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import gammaln
 
@@ -11,8 +12,9 @@ from eigensweep.arrays import Floats
 from eigensweep.linalg.matrices import Matrix
 from eigensweep.quasispecies.classes.band import mutation_band
 from eigensweep.quasispecies.classes.band_perron import Wide
-from eigensweep.quasispecies.conventions import check_model, split_matrix
+from eigensweep.quasispecies.conventions import check_fitness, split_matrix
 from eigensweep.quasispecies.limits import Convention, check_class_rates, usual_reach
+from eigensweep.quasispecies.mutation import check_rates
 
 
 @dataclass(eq=False)
@@ -25,6 +27,13 @@ class Classes:
     def length(self) -> int:
         return self.fitness.size - 1
 
+    def check_rates(self, mutation_rate: ArrayLike, convention: Convention) -> Floats:
+        """The rates as a vector, if the model and the class solver take them."""
+        check_fitness(self.fitness, convention)
+        rates = check_rates(mutation_rate, 1.0, convention)
+        check_class_rates(self.length, rates.tolist(), convention)
+        return rates
+
 
 def log_class_sizes(landscape: Classes) -> Floats:
     distance = np.arange(landscape.length + 1)
@@ -35,9 +44,8 @@ def log_class_sizes(landscape: Classes) -> Floats:
 
 def class_matrix(landscape: Classes, rate: float, convention: Convention) -> Matrix:
     """The model's sparse matrix on the classes, without jumps that are rarer than 1e-30."""
-    rate = check_model(landscape.fitness, rate, convention).item()
+    rate = landscape.check_rates(rate, convention).item()
     length, letters = landscape.length, landscape.alphabet_size
-    check_class_rates(length, [rate], convention)
     exact_copy = 0 if convention == "crow-kimura" else math.exp(length * math.log1p(-rate))
     weight, diagonal = split_matrix(landscape.fitness, landscape.mortality, exact_copy, convention)
     if convention == "crow-kimura":

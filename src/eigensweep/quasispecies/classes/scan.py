@@ -14,8 +14,8 @@ from eigensweep.linalg.status import Status
 from eigensweep.machine import machine_bytes
 from eigensweep.quasispecies.classes.model import Classes, log_class_sizes
 from eigensweep.quasispecies.classes.solver import solve_classes
-from eigensweep.quasispecies.conventions import FITNESS_SCALES, check_model
-from eigensweep.quasispecies.limits import Convention, check_class_rates, class_solve_cost
+from eigensweep.quasispecies.conventions import FITNESS_SCALES
+from eigensweep.quasispecies.limits import Convention, class_solve_cost
 from eigensweep.quasispecies.mutation import even_sharing
 from eigensweep.quasispecies.summaries import class_variables, growth_variable
 
@@ -26,8 +26,7 @@ def scan_classes(
     landscape: Classes, mutation_rate: ArrayLike, convention: Convention = "eigen"
 ) -> xr.Dataset:
     """Frequencies below the range of a double are 0, and their logarithms hold them."""
-    rates = check_model(landscape.fitness, mutation_rate, convention)
-    check_class_rates(landscape.length, rates.tolist(), convention)
+    rates = landscape.check_rates(mutation_rate, convention)
     distance = np.arange(landscape.length + 1)
     if rates.size * distance.size > MAX_FREQUENCIES:
         raise InputError(

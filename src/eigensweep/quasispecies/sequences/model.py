@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
-from eigensweep.quasispecies.conventions import check_model
+from eigensweep.quasispecies.conventions import check_fitness
 from eigensweep.quasispecies.limits import Convention
 from eigensweep.quasispecies.mutation import check_rates
 from eigensweep.quasispecies.sequences.genotypes import Genotypes
@@ -109,7 +109,7 @@ class SequenceModel:
         """Whether all states are as likely to mutate."""
 
     def check_rates(self, mutation_rate: ArrayLike) -> Floats:
-        check_model(self.fitness, mutation_rate, self.convention)
+        check_fitness(self.fitness, self.convention)
         return check_rates(mutation_rate, self.landscape.fastest, self.convention)
 
     @cached_property

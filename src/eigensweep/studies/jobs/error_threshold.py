@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import xarray as xr
 
 from eigensweep.arrays import labelled
@@ -39,24 +38,15 @@ def peak_scan(
 
 
 def sharpening_scan(
-    length: Sequence[int],
-    relative_rate: Sequence[float],
-    *,
-    alphabet_size: int,
-    convention: Convention,
-    **peak: Any,
+    length: Sequence[int], relative_rate: Sequence[float], *, alphabet_size: int, **model: Any
 ) -> xr.Dataset:
     """Summaries at each length, at multiples of that length's own threshold."""
-    thresholds = [single_peak_threshold(n, convention=convention, **peak) for n in length]
     rows = []
-    for sites, threshold in zip(track(length, "lengths"), thresholds, strict=True):
-        rates = (threshold * np.array(relative_rate)).tolist()
-        row = peak_scan(
-            rates, length=sites, alphabet_size=alphabet_size, convention=convention, **peak
-        )
-        rows.append(row[SUMMARIES].drop_vars("mutation_rate"))
-    result = xr.concat(rows, "length").rename_dims(mutation_rate="relative_rate")
-    result["threshold"] = labelled("length", thresholds, "analytic error threshold, per site")
+    for sites in track(length, "lengths"):
+        rates = [single_peak_threshold(sites, **model) * share for share in relative_rate]
+        row = peak_scan(rates, length=sites, alphabet_size=alphabet_size, **model)
+        rows.append(row[[*SUMMARIES, "threshold"]].drop_vars("mutation_rate"))
+    result = xr.concat(rows, "length", data_vars="all").rename_dims(mutation_rate="relative_rate")
     return result.rename({name: f"scaled_{name}" for name in result.data_vars}).assign_coords(
         length=labelled("length", length, "sequence length"),
         relative_rate=labelled("relative_rate", relative_rate, "mutation rate over the threshold"),
