@@ -44,6 +44,12 @@ def labelled(dims: str, values: ArrayLike, long_name: str, units: str = "") -> L
     return tuple(dims.split()), np.asarray(values), attrs
 
 
+def labelled_rows(dims: str, rows: Floats, long_names: dict[str, str]) -> dict[str, Labelled]:
+    """An entry for each name, from the `rows` in their order."""
+    named = zip(long_names.items(), rows, strict=True)
+    return {name: labelled(dims, row, long_name) for (name, long_name), row in named}
+
+
 def flags(dims: str, values: ArrayLike, long_name: str, meanings: type[IntEnum]) -> Labelled:
     """Like `labelled`, for codes that the CF flag attributes explain."""
     names, codes, attrs = labelled(dims, np.asarray(values, dtype=np.int8), long_name)

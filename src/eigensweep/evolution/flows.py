@@ -80,14 +80,9 @@ class Flows:
     def split_off_last(self) -> tuple["Flows", "Flows"]:
         """The edges into all states but the last, and those into the last."""
         end = self.starts[-2]
-        first, last = (
-            Flows(starts, self.source[edges], self.kind[edges], self.count[edges], self.weights)
-            for starts, edges in [
-                (self.starts[:-1], np.s_[:end]),
-                (self.starts[-2:] - end, np.s_[end:]),
-            ]
-        )
-        return first, last
+        first = self.source[:end], self.kind[:end], self.count[:end], self.weights
+        last = self.source[end:], self.kind[end:], self.count[end:], self.weights
+        return Flows(self.starts[:-1], *first), Flows(self.starts[-2:] - end, *last)
 
     @cached_property
     def components(self) -> Indices:

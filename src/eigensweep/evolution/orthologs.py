@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from scipy import stats
 
-from eigensweep.arrays import Floats, flags, labelled
+from eigensweep.arrays import Floats, flags, labelled, labelled_rows
 from eigensweep.evolution.graph import MutationGraph
 from eigensweep.evolution.operations import Operation
 from eigensweep.evolution.outcome import PathOutcome
@@ -39,9 +39,8 @@ def variant_frequencies(efforts: Floats, alpha: float, beta: float) -> tuple[Flo
     substituted = np.array(graph.states)[:, None] >> np.arange(efforts.size) & 1
     boltzmann = np.exp(-alpha * (substituted * efforts).sum(axis=1))
     first_order = graph.path_sums(alpha) / -np.expm1(-beta)  # eq. (4)
-    return np.array([boltzmann, first_order, found.frequency / found.frequency[0]])[
-        :, 1:
-    ], found.outcome
+    perron = found.frequency / found.frequency[0]
+    return np.array([boltzmann, first_order, perron])[:, 1:], found.outcome
 
 
 def ortholog_scan(
@@ -70,10 +69,7 @@ def ortholog_scan(
             quantiles[row, column] = np.quantile(standard, stats.norm.cdf(NORMAL_SCORES), axis=1).T
     dims = "sites replicate estimate"
     return xr.Dataset(
-        {
-            name: labelled(dims, values, long_name)
-            for (name, long_name), values in zip(_STATISTICS.items(), statistics, strict=True)
-        }
+        labelled_rows(dims, statistics, _STATISTICS)
         | {
             "log_quantile": labelled(f"{dims} normal_score", quantiles, "standardised quantile"),
             "outcome": flags(

@@ -1,12 +1,11 @@
 """Scans over α and β, as xarray Datasets."""
 
 import math
-from itertools import product
 
 import numpy as np
 import xarray as xr
 
-from eigensweep.arrays import Floats, flags, labelled
+from eigensweep.arrays import Floats, flags, labelled, labelled_rows
 from eigensweep.evolution.outcome import PathOutcome, PathSumError
 from eigensweep.evolution.selection import Selection, effective_states
 from eigensweep.evolution.sums.paths import Paths
@@ -50,7 +49,7 @@ def scan_paths(paths: Paths, sizes: Floats, alphas: Floats) -> xr.Dataset:
         )
     values[0, outcomes == PathOutcome.DIVERGES] = math.inf
     return xr.Dataset(
-        _labelled("alpha", _OF_PATHS, values)
+        labelled_rows("alpha", values, _OF_PATHS)
         | {
             "path_outcome": flags("alpha", outcomes, "outcome of the sum over paths", PathOutcome),
             "critical_alpha": labelled("", paths.critical_alpha, "critical α"),
@@ -63,7 +62,7 @@ def scan_selection(selection: Selection, alphas: Floats, betas: Floats) -> xr.Da
     values = np.full((len(_OF_POPULATIONS), alphas.size, betas.size), np.nan)
     outcomes = np.empty(values.shape[1:])
     at_cut_off = np.unique(selection.paths.exits.source)
-    for row, column in track(list(product(*map(range, outcomes.shape))), "quasispecies"):
+    for row, column in track(list(np.ndindex(outcomes.shape)), "quasispecies"):
         found = selection.quasispecies(float(alphas[row]), float(betas[column]))
         frequency, outcomes[row, column] = found.frequency, found.outcome
         values[0, row, column] = found.eigenvalue
@@ -72,17 +71,10 @@ def scan_selection(selection: Selection, alphas: Floats, betas: Floats) -> xr.Da
             summary = frequency[0], found.effective_states, mean_risk, frequency[at_cut_off].sum()
             values[1:, row, column] = summary
     return xr.Dataset(
-        _labelled("alpha beta", _OF_POPULATIONS, values)
+        labelled_rows("alpha beta", values, _OF_POPULATIONS)
         | {"outcome": flags("alpha beta", outcomes, "outcome of the quasispecies", PathOutcome)},
         {
             "alpha": labelled("alpha", alphas, ALPHA_NAME),
             "beta": labelled("beta", betas, BETA_NAME),
         },
     )
-
-
-def _labelled(dims: str, long_names: dict[str, str], values: Floats) -> dict[str, object]:
-    return {
-        name: labelled(dims, row, long_name)
-        for (name, long_name), row in zip(long_names.items(), values, strict=True)
-    }

@@ -8,6 +8,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
+from eigensweep.figures.landscape_axes import RATE
 from eigensweep.figures.style import RED, THEORY, panels
 
 NEEDS = {"class_frequency", "scaled_threshold"}
@@ -34,7 +35,7 @@ def draw(result: xr.Dataset) -> Figure:
     axes.plot(shares.mutation_rate, shares[:, 0], color=RED, marker=marker, label="master")
     axes.axvline(result.threshold.item(), linestyle="--", label="analytic threshold", **THEORY)
     axes.margins(x=0)
-    axes.set(xlabel=r"mutation rate per site $\mu$", ylabel="class frequency", ylim=(0, 1))
+    axes.set(xlabel=RATE, ylabel="class frequency", ylim=(0, 1))
     axes.set_title(rf"$\nu$ = {length}, $k$ = {result.alphabet_size}")
     axes.legend(loc="upper left", bbox_to_anchor=(0.08, 1))
     figure.colorbar(colours, ax=axes, label="Hamming distance from the master")

@@ -20,6 +20,8 @@ from eigensweep.evolution.limits import (
 from eigensweep.studies.base import Cost, Study, Sweep
 from eigensweep.studies.fields import Axis, InputFile, Replicates, WholeAxis, within
 
+TABLE_KEYS = ("terms", "trajectory", "target", "columns")
+
 
 class Learning(Study):
     """Train and test risk of a population of hypotheses, over (α, β, generations, sample size)."""
@@ -83,7 +85,7 @@ class Learning(Study):
         own = ("terms", "trajectory") if conserved else ("target", "columns")
         if self.data and not getattr(self, own[0]):
             raise InputError(f"{own[0]}: is missing: {self.problem} on a table needs it.")
-        for key in ("terms", "trajectory", "target", "columns"):
+        for key in TABLE_KEYS:
             if getattr(self, key) and key not in own:
                 raise InputError(f"{key}: has no meaning for {self.problem}: remove it.")
             if getattr(self, key) and key != "terms" and not self.data:
@@ -94,16 +96,7 @@ class Learning(Study):
             )
 
     def sweeps(self, seed: int) -> list[Sweep]:
-        options = {
-            "problem",
-            "target",
-            "columns",
-            "terms",
-            "trajectory",
-            "noise",
-            "splits",
-            "degree",
-        }
+        options = {"problem", *TABLE_KEYS, "noise", "splits", "degree"}
         subsets = self.model_dump(include={"most", "add_weight", "remove_weight"})
         hypotheses = 512 if self.data is None and self.degree == 1 else USUAL_HYPOTHESES
         populations = len(self.alpha) * len(self.beta)

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import xarray as xr
 
-from eigensweep.arrays import Floats, labelled
+from eigensweep.arrays import Floats, labelled, labelled_rows
 from eigensweep.discovery.expressions.formulas import Features, Formula, combine, parse
 from eigensweep.discovery.expressions.network import rank_agreement
 from eigensweep.discovery.request import Request
@@ -52,14 +52,9 @@ def compare_methods(
     cells = list(product(system, noise, samples, replicate, algorithm))
     rows = [_cell(*cell, trajectories, seed) for cell in track(cells, "comparison")]
     table = np.transpose(rows).reshape(len(METRICS), *map(len, axes.values()))
-    return xr.Dataset(
-        {
-            name: labelled(" ".join(AXES), values, meaning)
-            for (name, meaning), values in zip(METRICS.items(), table, strict=True)
-            if timed == (name == "cpu_seconds")
-        },
-        {name: labelled(name, np.array(values), AXES[name]) for name, values in axes.items()},
-    )
+    coords = {name: labelled(name, np.array(values), AXES[name]) for name, values in axes.items()}
+    result = xr.Dataset(labelled_rows(" ".join(AXES), table, METRICS), coords)
+    return result[["cpu_seconds"]] if timed else result.drop_vars("cpu_seconds")
 
 
 def _cell(
