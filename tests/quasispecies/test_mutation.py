@@ -77,7 +77,7 @@ def test_any_spectrum_matches_the_dense_matrix(convention, reversible, rounds, r
     landscape = SequenceLandscape(fitness, deaths, **options)
     first, second, _ = dense_equilibrium(landscape, rate, convention)
     expected = precise_equilibrium(dense_matrix(landscape, rate, convention), float)
-    with patch.object(krylov, "ROUGH_SIZE", 0 if rounds else 2**15):
+    with patch.object(krylov, "SINGLE_SIZE", 0 if rounds else 2**15):
         found = scan(landscape, rate, convention, distribution=True, spectral_gap=True).squeeze()
     assert found.mean_fitness == pytest.approx(first, abs=1e-11)
     assert found.spectral_gap == pytest.approx(first - second, abs=1e-8)

@@ -71,7 +71,7 @@ def test_a_crossing_without_reversibility(rounds):
 
     crossing = brentq(lambda rate: exact(rate)[0] - 0.5, 1e-4, 0.1)
     for rate in crossing * (1 + np.array([0, 1e-6, -1e-4])):
-        with patch.object(krylov, "ROUGH_SIZE", 0 if rounds else 2**15):
+        with patch.object(krylov, "SINGLE_SIZE", 0 if rounds else 2**15):
             found = scan(landscape, rate, distribution=True, resolve_rare=False).squeeze()
         assert np.abs(found.distribution - exact(rate)).sum() <= found.frequency_error < 1e-6
 

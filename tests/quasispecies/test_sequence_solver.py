@@ -66,7 +66,7 @@ def test_any_small_model_matches_the_dense_matrix(shape, convention, rate, death
     mortality = rng.uniform(0, 0.2, shape) if deaths else 0.3
     landscape = SequenceLandscape(fitness, mortality, site_rates=rng.uniform(0.3, 1, len(shape)))
     first, second, expected = dense_equilibrium(landscape, rate, convention)
-    with patch.object(krylov, "ROUGH_SIZE", 0 if rounds else 2**15):
+    with patch.object(krylov, "SINGLE_SIZE", 0 if rounds else 2**15):
         found = scan(landscape, rate, convention, distribution=True, spectral_gap=True)
     found = found.isel(mutation_rate=0)
     assert (found.status, found.rare_resolved) == (Status.CONVERGED, 1)
@@ -198,7 +198,7 @@ def test_a_flat_landscape_is_filled_evenly():
 def test_large_spaces_need_few_steps_in_double_precision(convention, monkeypatch):
     advance, precise = Recurrence.advance, []
     monkeypatch.setattr(
-        Recurrence, "advance", lambda *a: (precise.append(not a[0].is_rough), advance(*a))
+        Recurrence, "advance", lambda *a: (precise.append(not a[0].is_single), advance(*a))
     )
     classes = landscapes.multiplicative(16, 0.1)
     found, exact = scan(full(classes), 0.02, convention), scan(classes, 0.02, convention)
@@ -214,7 +214,7 @@ def test_large_spaces_need_few_steps_in_double_precision(convention, monkeypatch
 def test_numbers_past_single_precision_are_solved_in_double(unit, rate, convention, monkeypatch):
     landscape = SequenceLandscape(unit * landscapes.house_of_cards(15).fitness)
     found = scan(landscape, rate, convention)
-    monkeypatch.setattr(krylov, "ROUGH_SIZE", 2**16)
+    monkeypatch.setattr(krylov, "SINGLE_SIZE", 2**16)
     assert found.status.item() == Status.CONVERGED
     assert found.identical(scan(landscape, rate, convention))
 

@@ -6,7 +6,7 @@ from eigensweep.iras import gaussian
 from eigensweep.iras.theory import exact
 from eigensweep.tables.claims import write
 from eigensweep.validation.claims import eigen, generalised
-from eigensweep.validation.claims.claim import Verdict
+from eigensweep.validation.claims.claim import ClaimVerdict
 from eigensweep.validation.claims.ledger import PUBLICATIONS, ledger
 
 CLAIMS = {claim.name: claim for claims in PUBLICATIONS.values() for claim in claims}
@@ -21,8 +21,8 @@ def test_verdicts_are_those_that_the_manual_gives(result):
     def named(verdict):
         return set(result.claim[result.verdict == verdict].values)
 
-    assert named(Verdict.SHARPENED) == {"Proposition 4", "Proposition 5", "Eq. (12)"}
-    assert named(Verdict.NOT_REPRODUCED) == {
+    assert named(ClaimVerdict.SHARPENED) == {"Proposition 4", "Proposition 5", "Eq. (12)"}
+    assert named(ClaimVerdict.NOT_REPRODUCED) == {
         "RFMR: printed iterates",
         "Eq. (4)",
         "Eq. (5)",
@@ -60,7 +60,7 @@ def test_a_broken_formula_turns_its_row(monkeypatch, claim, home, formula, broke
     def verdict():
         return CLAIMS[claim].examine(np.random.default_rng(0)).verdict
 
-    assert verdict() != Verdict.NOT_REPRODUCED
+    assert verdict() != ClaimVerdict.NOT_REPRODUCED
     right = getattr(home, formula)
     monkeypatch.setattr(home, formula, lambda *args, **options: broken(right(*args, **options)))
-    assert verdict() == Verdict.NOT_REPRODUCED
+    assert verdict() == ClaimVerdict.NOT_REPRODUCED

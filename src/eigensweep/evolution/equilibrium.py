@@ -16,7 +16,7 @@ from eigensweep.arrays import Floats
 from eigensweep.evolution.flows import Flows
 from eigensweep.evolution.outcome import PathOutcome
 from eigensweep.evolution.sums.solver import TINY, bisect, factorise
-from eigensweep.linalg.irreducible import Estimate, irreducible_perron
+from eigensweep.linalg.irreducible import Iterate, irreducible_perron
 from eigensweep.linalg.perron import perron_pair
 
 TOLERANCE = 1e-13
@@ -62,7 +62,7 @@ def perron_of_paths(
 
 def _distance_from_one(matrix: sparse.csr_array, start: Floats) -> tuple[float, Floats]:
     """The Perron pair, with the value right to a small share of its distance from 1."""
-    found = Estimate.of(matrix, start)
+    found = Iterate.of(matrix, start)
     while found.width > (wanted := max(TOLERANCE, SLACK * min(abs(found.value - 1), 1))):
         found = irreducible_perron(matrix, found.vector, max(TOLERANCE, wanted / 3))
         if found.width > wanted:
@@ -86,7 +86,7 @@ class _Equation:
         try:
             return self._by_perron_values()
         except _UnsolvedError:
-            if not self._flows.is_flat:
+            if not self._flows.is_factorisable:
                 raise
             return self._by_pivots()
 

@@ -131,6 +131,6 @@ class Flows:
         return self.layers[1].size > 100
 
     @property
-    def is_flat(self) -> bool:
+    def is_factorisable(self) -> bool:
         """Whether a factorisation fits in memory, as it does for a lattice in the plane."""
         return bool(self.layers[1].max() <= 2500)

@@ -1,6 +1,6 @@
 """Eigen's dynamics, Kozyrev's eq. (3), for any matrix with no negative entry off the diagonal.
 
-dx/dt = Ax - (ΣAx)x is solved by exp(At)x₀, normalised. That is summed here as a series of
+dx/dt = Ax - (ΣAx)x is solved by exp(At)x₀, normalised. That is summed as a Taylor series of
 non-negative terms, so a type that takes over from a share of 1e-30 does so at the right time.
 """
 

@@ -23,8 +23,8 @@ MAX_INVERSE_STEPS = 1000
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """A positive vector that sums to 1, with its image."""
+class Iterate:
+    """A positive vector that sums to 1, with its image and its Collatz-Wielandt bounds."""
 
     vector: Floats
     image: Floats
@@ -32,7 +32,7 @@ class Estimate:
     upper: float
 
     @classmethod
-    def of(cls, matrix: Matrix, vector: Floats) -> "Estimate":
+    def of(cls, matrix: Matrix, vector: Floats) -> "Iterate":
         vector = np.maximum(vector / vector.sum(), FLOOR)
         image = matrix @ vector
         ratio = image / vector
@@ -49,9 +49,9 @@ class Estimate:
         return (self.upper - self.lower) / self.upper if self.upper > 0 else 0.0
 
 
-def irreducible_perron(matrix: Matrix, start: Floats, tolerance: float) -> Estimate:
+def irreducible_perron(matrix: Matrix, start: Floats, tolerance: float) -> Iterate:
     """The best estimate that was reached. Its `width` tells whether it meets the tolerance."""
-    found = _power_steps(matrix, Estimate.of(matrix, start), tolerance)
+    found = _power_steps(matrix, Iterate.of(matrix, start), tolerance)
     if matrix.shape[0] <= DENSE_SIZE:
         return _inverse_steps(as_dense(matrix), found, tolerance)
     for _ in range(MAX_KRYLOV_ROUNDS):
@@ -67,18 +67,18 @@ def irreducible_perron(matrix: Matrix, start: Floats, tolerance: float) -> Estim
     return _inverse_steps(matrix, found, tolerance)
 
 
-def _power_steps(matrix: Matrix, found: Estimate, tolerance: float) -> Estimate:
+def _power_steps(matrix: Matrix, found: Iterate, tolerance: float) -> Iterate:
     """For as long as they pay. A little of x is kept, which damps a periodic matrix."""
     history = [found.width]
     while found.width > tolerance and len(history) < MAX_POWER_STEPS:
-        found = Estimate.of(matrix, found.image + found.value / 16 * found.vector)
+        found = Iterate.of(matrix, found.image + found.value / 16 * found.vector)
         history.append(found.width)
         if len(history) > 12 and found.width > history[-12] / 10:
             break
     return found
 
 
-def _krylov_step(matrix: Matrix, found: Estimate, tolerance: float) -> Estimate:
+def _krylov_step(matrix: Matrix, found: Iterate, tolerance: float) -> Iterate:
     scale = found.vector
 
     def balanced(factor: Floats) -> Floats:
@@ -88,10 +88,10 @@ def _krylov_step(matrix: Matrix, found: Estimate, tolerance: float) -> Estimate:
     start, residual = np.ones(scale.size), max(tolerance / 100, 1e-14)
     _, vectors = eigs(operator, 1, which="LR", v0=start, tol=residual, maxiter=300)
     factor = np.abs(vectors[:, 0])
-    return Estimate.of(matrix, scale * np.maximum(factor, 1e-15 * factor.max()))
+    return Iterate.of(matrix, scale * np.maximum(factor, 1e-15 * factor.max()))
 
 
-def _inverse_steps(matrix: Matrix, found: Estimate, tolerance: float) -> Estimate:
+def _inverse_steps(matrix: Matrix, found: Iterate, tolerance: float) -> Iterate:
     """Noda's iteration: inverse iteration, shifted to the upper bound."""
     solve = spsolve if sparse.issparse(matrix) else np.linalg.solve
     for _ in range(MAX_INVERSE_STEPS):
@@ -105,5 +105,5 @@ def _inverse_steps(matrix: Matrix, found: Estimate, tolerance: float) -> Estimat
             factor = solve((1 + 1e-14) * identity_like(matrix) - balanced, np.ones(scale.size))
         if not np.isfinite(factor).all():
             break
-        found = Estimate.of(matrix, scale * np.abs(factor))
+        found = Iterate.of(matrix, scale * np.abs(factor))
     return found

@@ -13,7 +13,7 @@ from scipy.sparse.linalg import LinearOperator, spsolve
 from eigensweep.arrays import Floats, Integers, as_vector
 from eigensweep.errors import InputError
 from eigensweep.intervals import NON_NEGATIVE, Interval
-from eigensweep.linalg.irreducible import DENSE_SIZE, Estimate, irreducible_perron
+from eigensweep.linalg.irreducible import DENSE_SIZE, Iterate, irreducible_perron
 from eigensweep.linalg.matrices import Matrix, as_dense, as_non_negative
 from eigensweep.linalg.status import Status
 
@@ -164,12 +164,12 @@ def limit_projection(matrix: Matrix) -> tuple[Floats, Floats]:
     return right.vector, left.vector / overlap
 
 
-def _status(found: Estimate, tolerance: float) -> Status:
+def _status(found: Iterate, tolerance: float) -> Status:
     return Status.CONVERGED if found.width <= tolerance else Status.NOT_CONVERGED
 
 
 def _pair(
-    found: Estimate, vector: Floats, status: Status, structure: Structure, period: int, shift: float
+    found: Iterate, vector: Floats, status: Status, structure: Structure, period: int, shift: float
 ) -> PerronPair:
     value = math.nan if status == Status.NOT_CONVERGED else found.value - shift
     vector = vector / vector.sum() if status == Status.CONVERGED else np.full(vector.size, np.nan)
@@ -185,7 +185,7 @@ def _by_components(matrix: Matrix, guess: Floats, tolerance: float, shift: float
     dominant = values >= values.max() * (1 - 4 * tolerance)
     last = np.flatnonzero(dominant & ~_feeds_another(flows, label, dominant))
     states = np.flatnonzero(label == last[0])
-    found = solved.get(last[0]) or Estimate.of(values[last[:1], None], np.ones(1))
+    found = solved.get(last[0]) or Iterate.of(values[last[:1], None], np.ones(1))
     status = max(_status(each, tolerance) for each in (found, *solved.values()))
     if status == Status.CONVERGED and last.size > 1:
         status = Status.NOT_UNIQUE
@@ -202,7 +202,7 @@ def _by_components(matrix: Matrix, guess: Floats, tolerance: float, shift: float
 
 def _solve_components(
     matrix: Matrix, label: Integers, guess: Floats, tolerance: float
-) -> tuple[dict[int, Estimate], Floats]:
+) -> tuple[dict[int, Iterate], Floats]:
     """The components of several states that might dominate, and a Perron value for each."""
     values, ceiling = np.zeros((2, label.max() + 1))
     np.maximum.at(values, label, matrix.diagonal())

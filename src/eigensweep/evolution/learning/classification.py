@@ -10,7 +10,7 @@ import pandas as pd
 from eigensweep.arrays import Floats, Integers, as_vector
 from eigensweep.errors import InputError
 from eigensweep.evolution.learning.cells import Sides, Votes, add_answers, tally
-from eigensweep.evolution.learning.problem import LearningProblem, turns
+from eigensweep.evolution.learning.problem import LearningProblem, batch_slices
 from eigensweep.evolution.learning.rows import numbers, usable
 from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size, subset_graph
 from eigensweep.evolution.limits import CANDIDATES
@@ -98,9 +98,9 @@ class Classification(LearningProblem):
     def _risk(self, rows: pd.DataFrame, train: pd.DataFrame) -> Floats:
         if self._overrides("predict") or self._overrides("loss"):
             return super()._risk(rows, train)
-        ballot, gain = self._ballot(rows), np.empty(len(self.graph))
+        votes, gain = self._votes(rows), np.empty(len(self.graph))
         for group, splits, answers, lead in self._fits(self.graph.states, train):
-            gain[group] = (answers * (lead if rows is train else tally(splits, *ballot))).sum(1)
+            gain[group] = (answers * (lead if rows is train else tally(splits, *votes))).sum(1)
         return (self._truth(rows).sum() - gain) / len(rows)
 
     def _mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
@@ -125,7 +125,7 @@ class Classification(LearningProblem):
         _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
         return np.ascontiguousarray(above[first].T).view(np.uint8), pattern
 
-    def _ballot(self, rows: pd.DataFrame) -> tuple[Sides, Votes]:
+    def _votes(self, rows: pd.DataFrame) -> tuple[Sides, Votes]:
         """The patterns, and by how many rows the second label leads in each."""
         sides, pattern = self._patterns(rows)
         return sides, np.bincount(pattern, 2 * self._truth(rows) - 1).astype(np.int32)
@@ -134,9 +134,9 @@ class Classification(LearningProblem):
         self, hypotheses: Sequence[Subset], train: pd.DataFrame
     ) -> Iterator[tuple[Integers, Integers, Floats, Integers]]:
         """For batches of hypotheses: their positions and splits, each cell's answer and lead."""
-        sides, votes = self._ballot(train)
+        sides, votes = self._votes(train)
         for group, splits in by_size(hypotheses, smallest=0):
-            for at in turns(len(group), 2 ** splits.shape[1]):
+            for at in batch_slices(len(group), 2 ** splits.shape[1]):
                 lead = tally(splits[at], sides, votes)
                 answers = np.where(lead == 0, votes.sum() > 0, lead > 0).astype(np.float64)
                 yield group[at], splits[at], answers, lead

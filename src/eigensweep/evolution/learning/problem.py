@@ -53,7 +53,7 @@ class LearningProblem(ABC):
     train: pd.DataFrame
 
     predicts_each_row: ClassVar[bool] = True
-    """If so, hypotheses take turns, to bound the memory. Lines of coefficients need not."""
+    """If so, hypotheses go in batches, to bound the memory. Lines of coefficients need not."""
 
     @abstractmethod
     def predict(self, hypotheses: Sequence[Any], train: pd.DataFrame, rows: pd.DataFrame) -> Floats:
@@ -99,11 +99,11 @@ class LearningProblem(ABC):
 
     def _batches(self, rows: pd.DataFrame, train: pd.DataFrame) -> Iterator[tuple[slice, Floats]]:
         width = len(rows) + len(train) if self.predicts_each_row else 1
-        for batch in turns(len(self.graph), width):
+        for batch in batch_slices(len(self.graph), width):
             yield batch, np.asarray(self.predict(self.graph.states[batch], train, rows), np.float64)
 
 
-def turns(hypotheses: int, width: int) -> list[slice]:
+def batch_slices(hypotheses: int, width: int) -> list[slice]:
     """Batches of hypotheses that fit in memory, if each needs `width` numbers."""
     step = max(1, PREDICTIONS_AT_ONCE // width)
     return [slice(start, start + step) for start in range(0, hypotheses, step)]

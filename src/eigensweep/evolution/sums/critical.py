@@ -31,7 +31,7 @@ def critical_alpha(flows: Flows) -> float:
     try:
         return _by_radius(core)
     except PathSumError:
-        if not core.is_flat:
+        if not core.is_factorisable:
             raise
         return _by_pivots(core)
 
@@ -66,7 +66,7 @@ def _radius(
 ) -> tuple[float, Floats | None]:
     """The spectral radius, and a vector to start from at the next α."""
     matrix = _symmetrised(matrix)
-    if flows.is_long and flows.is_flat and not flows.components.any():
+    if flows.is_long and flows.is_factorisable and not flows.components.any():
         bound = min(matrix.sum(axis=0).max(), matrix.sum(axis=1).max()) * (1 + 1e-9)
         inverse = LinearOperator(matrix.shape, factorise(flows, matrix / bound), dtype=np.float64)
         pair = perron_pair(inverse, start=start, tolerance=1e-11)
@@ -80,7 +80,7 @@ def _radius(
 
 
 def _symmetrised(matrix: sparse.csr_array) -> sparse.csr_array:
-    """√(W∘Wᵀ), if every cycle weighs the same both ways round, as that keeps the eigenvalues."""
+    """√(W∘Wᵀ), which has W's eigenvalues if W meets Kolmogorov's criterion for reversibility."""
     back = sparse.csr_array(matrix.T)
     paired = np.array_equal(matrix.indptr, back.indptr) and np.array_equal(
         matrix.indices, back.indices

@@ -23,7 +23,7 @@ class Returns:
     """The diagonal of (I - W)⁻¹ - I, by whichever of two exact methods is quicker.
 
     One takes a sparse solve for each orbit of the graph's symmetries. The other eliminates the
-    graph's layers from both ends.
+    graph's layers from both ends, by the Schur complements of a block-tridiagonal matrix.
     """
 
     def __init__(self, flows: Flows) -> None:

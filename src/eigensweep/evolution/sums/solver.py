@@ -38,7 +38,7 @@ class PathSolver:
         if self._direct is None and not (cyclic and self.flows.is_thin):
             if (found := self._iterate(inflow, negligible)) is not None:
                 return self._finite(found)
-            if not self.flows.is_flat:
+            if not self.flows.is_factorisable:
                 raise PathSumError(
                     f"alpha: at {self.alpha} the sum over paths did not settle: move away from "
                     "the critical point, or lower the cut-off."
@@ -98,8 +98,9 @@ class PathSolver:
 def factorise(flows: Flows, matrix: sparse.csr_array) -> Solve | None:
     """A solver for (I - `matrix`)x = b, or None if the matrix's powers have no finite sum.
 
-    They have one exactly when elimination without exchanges meets only positive pivots. Solving
-    then adds positive terms alone, so small entries keep their digits.
+    They have one exactly when I - `matrix` is a non-singular M-matrix, and so LU without pivoting
+    meets only positive pivots. Solving then adds positive terms, so small entries keep their
+    digits.
     """
     order = flows.layers[0]
     system = sparse.csc_array(sparse.eye_array(flows.size) - matrix[order][:, order])

@@ -19,13 +19,13 @@ from eigensweep.streams import stream
 Colours = NDArray[np.uint64]
 
 MAX_ROUNDS = 70  # refinement needs about as many as the graph is long
-FEWEST_CHOICES, MOST_CHOICES = 100, 600  # of states to single out: fewer on a large graph
+FEWEST_CHOICES, MOST_CHOICES = 100, 600  # of states to individualise: fewer on a large graph
 MAX_IDLE_SEARCHES = 3
 
 
 @dataclass(frozen=True)
 class Lumping:
-    """Classes whose members all have the same edges coming in from each class.
+    """An equitable partition: the members of a class have the same edges coming in from each.
 
     W maps a vector that is constant on classes to another, and `flows` does that to one
     `member` of each class. This is exact.
@@ -62,18 +62,18 @@ def lump(flows: Flows, *features: Indices) -> Lumping:
 def orbits(flows: Flows) -> Indices:
     """A label for each state, shared only by states that a symmetry of the graph exchanges.
 
-    Two random orders of singling out states that end in the same colours give a symmetry. A few
-    of those join up most orbits, and any that are missed only cost time.
+    Two random runs of individualisation and refinement that end in the same colours give an
+    automorphism. A few of those join up most orbits, and any that are missed only cost time.
     """
     label = np.arange(flows.size)
     stable = _refined(flows, np.zeros(flows.size, dtype=np.uint64))
     if stable is None or (fewest := _distinct(stable)) == flows.size:
         return label
-    generator = stream(0, "orbits")
-    reference = _singled_out(flows, stable, generator)
+    rng = stream(0, "orbits")
+    reference = _individualised(flows, stable, rng)
     idle = 0
     while reference is not None and label.max() >= fewest and idle < MAX_IDLE_SEARCHES:
-        other, before = _singled_out(flows, stable, generator), label.max()
+        other, before = _individualised(flows, stable, rng), label.max()
         if other is not None and np.array_equal(np.sort(other), np.sort(reference)):
             pairs = label[np.argsort(reference)], label[np.argsort(other)]
             joins = sparse.coo_array((np.ones(flows.size), pairs), shape=(before + 1,) * 2)
@@ -82,7 +82,7 @@ def orbits(flows: Flows) -> Indices:
     return label
 
 
-def _singled_out(flows: Flows, stable: Colours, generator: np.random.Generator) -> Colours | None:
+def _individualised(flows: Flows, stable: Colours, rng: np.random.Generator) -> Colours | None:
     """Give a random state of the commonest colour its own, until every state has."""
     affordable = 300_000_000 // (flows.source.size + 10 * flows.size)
     for _ in range(np.clip(affordable, FEWEST_CHOICES, MOST_CHOICES)):
@@ -90,7 +90,7 @@ def _singled_out(flows: Flows, stable: Colours, generator: np.random.Generator) 
         if palette.size == flows.size:
             return stable
         marked = stable.copy()
-        marked[generator.choice(np.flatnonzero(stable == palette[counts.argmax()]))] ^= np.uint64(1)
+        marked[rng.choice(np.flatnonzero(stable == palette[counts.argmax()]))] ^= np.uint64(1)
         if (refined := _refined(flows, marked)) is None:
             break
         stable = refined

@@ -21,14 +21,14 @@ MAX_REFINEMENTS = 12
 
 
 @dataclass(frozen=True)
-class Wide:
-    """A non-negative vector of any range: mantissa × 2**exponent."""
+class Extended:
+    """A non-negative vector in extended-range arithmetic: mantissa × 2**exponent."""
 
     mantissa: Floats
     exponent: Integers
 
     @classmethod
-    def from_log(cls, log: Floats) -> "Wide":
+    def from_log(cls, log: Floats) -> "Extended":
         exponent = np.floor(np.maximum(log / math.log(2), kernels.ZERO))
         return cls(np.exp(log - exponent * math.log(2)), exponent.astype(np.int64))
 
@@ -37,7 +37,7 @@ class Wide:
         with np.errstate(divide="ignore"):
             return np.log(self.mantissa) + math.log(2) * self.exponent
 
-    def log_ratio(self, other: "Wide") -> Floats:
+    def log_ratio(self, other: "Extended") -> Floats:
         """Where both are positive. It keeps digits that a difference of logarithms would lose."""
         both = (self.mantissa > 0) & (other.mantissa > 0)
         shift = (self.exponent - other.exponent)[both]
@@ -46,9 +46,9 @@ class Wide:
     def plain(self) -> Floats:
         return np.ldexp(self.mantissa, np.maximum(self.exponent, -2000))
 
-    def normalised(self) -> "Wide":
-        shifted = Wide(self.mantissa, self.exponent - self.exponent.max())
-        return Wide(self.mantissa / shifted.plain().sum(), shifted.exponent)
+    def normalised(self) -> "Extended":
+        shifted = Extended(self.mantissa, self.exponent - self.exponent.max())
+        return Extended(self.mantissa / shifted.plain().sum(), shifted.exponent)
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class BandMatrix:
     @cached_property
     def floor(self) -> float:
         """The largest entry on the whole diagonal, which λ is never below."""
-        middle = Wide(self.band[:, self.upper], self.band_exponent[:, self.upper])
+        middle = Extended(self.band[:, self.upper], self.band_exponent[:, self.upper])
         return float((self.diagonal + middle.plain()).max())
 
     def scale(self, value: float) -> float:
@@ -83,9 +83,9 @@ class BandMatrix:
 
 
 @dataclass(frozen=True)
-class Perron:
+class Eigenpair:
     value: float
-    vector: Wide
+    vector: Extended
     status: Status
 
 
@@ -100,12 +100,12 @@ class Resolvent:
         self._factors = (*matrix.workspace, matrix.upper, shift - matrix.diagonal)
         self.exists = kernels.factorise(*self._factors)
 
-    def __call__(self, vector: Wide) -> Wide:
-        image = Wide(vector.mantissa.copy(), vector.exponent.copy())
+    def __call__(self, vector: Extended) -> Extended:
+        image = Extended(vector.mantissa.copy(), vector.exponent.copy())
         kernels.solve(*self._factors, image.mantissa, image.exponent)
         return image
 
-    def improve(self, vector: Wide) -> tuple[Wide, float]:
+    def improve(self, vector: Extended) -> tuple[Extended, float]:
         """One step of inverse iteration, and its Rayleigh quotient, which is at most λ."""
         image = self(vector)
         log_image = image.log
@@ -115,30 +115,31 @@ class Resolvent:
         return image.normalised(), self.shift - distance
 
 
-def perron(matrix: BandMatrix, ceiling: float, near: Perron | None = None) -> Perron:
+def perron(matrix: BandMatrix, ceiling: float, near: Eigenpair | None = None) -> Eigenpair:
     """The Perron pair, given a `ceiling` that λ does not exceed and perhaps a `near` answer.
 
     Pass the final answer through `check_gap`, as rounding may have decided the vector.
     """
     bracketed = _bracket(matrix, ceiling, near)
     if bracketed is None:
-        return Perron(math.nan, Wide.from_log(np.zeros(matrix.diagonal.size)), Status.NOT_CONVERGED)
+        even = Extended.from_log(np.zeros(matrix.diagonal.size))
+        return Eigenpair(math.nan, even, Status.NOT_CONVERGED)
     resolvent, vector = bracketed
     # From the class that carries most weight alone, no rare class starts out too common. One
     # that did would take hundreds of iterations to drain.
     weight = matrix.log_weight + 2 * vector.log
-    start = Wide.from_log(np.where(np.arange(weight.size) == weight.argmax(), 0.0, -np.inf))
+    start = Extended.from_log(np.where(np.arange(weight.size) == weight.argmax(), 0.0, -np.inf))
     vector, value = resolvent.improve(start)
     for _ in range(MAX_REFINEMENTS):
         before = vector
         vector, value = resolvent.improve(vector)
         if np.abs(vector.log_ratio(before)).max() < 1e-11:
-            return Perron(max(value, matrix.floor), vector, Status.CONVERGED)
+            return Eigenpair(max(value, matrix.floor), vector, Status.CONVERGED)
     # So close to λ, only a second eigenvalue that is as close keeps the vector moving.
-    return Perron(max(value, matrix.floor), vector, Status.NOT_UNIQUE)
+    return Eigenpair(max(value, matrix.floor), vector, Status.NOT_UNIQUE)
 
 
-def within_window(matrix: BandMatrix, ceiling: float, centre: int) -> Perron | None:
+def within_window(matrix: BandMatrix, ceiling: float, centre: int) -> Eigenpair | None:
     """A near answer from the classes around `centre` alone, if they are a small part of all.
 
     The symmetric form's vector is about as narrow as a binomial distribution, or narrower.
@@ -149,19 +150,21 @@ def within_window(matrix: BandMatrix, ceiling: float, centre: int) -> Perron | N
     if size < 4 * reach:
         return None
     found, log = perron(matrix.block(window), ceiling), np.full(size, -np.inf)
+    if found.status != Status.CONVERGED:
+        return None
     log[window] = found.vector.log
-    return replace(found, vector=Wide.from_log(log)) if found.status == Status.CONVERGED else None
+    return replace(found, vector=Extended.from_log(log))
 
 
 def _bracket(
-    matrix: BandMatrix, ceiling: float, near: Perron | None
-) -> tuple[Resolvent, Wide] | None:
+    matrix: BandMatrix, ceiling: float, near: Eigenpair | None
+) -> tuple[Resolvent, Extended] | None:
     """A resolvent at a shift just above λ, and a rough vector."""
     low, high = matrix.floor, ceiling + 1e-6 * matrix.scale(ceiling)
     if near is None:
         # Equal parts in the symmetric basis overlap with the Perron vector, wherever it lies.
         weighted = np.isfinite(matrix.log_weight)
-        vector, trial = Wide.from_log(np.where(weighted, -matrix.log_weight / 2, -np.inf)), high
+        vector, trial = Extended.from_log(np.where(weighted, -matrix.log_weight / 2, -np.inf)), high
     else:
         vector, trial = near.vector, near.value + BRACKET * matrix.scale(near.value) / 2
     best = None
@@ -181,7 +184,7 @@ def _bracket(
     return None
 
 
-def _climb(resolvent: Resolvent, vector: Wide, low: float) -> tuple[Wide, float, float]:
+def _climb(resolvent: Resolvent, vector: Extended, low: float) -> tuple[Extended, float, float]:
     """A better vector, a better lower bound, and a generous guess at how far above it λ lies."""
     quotients = []
     for _ in range(3):
@@ -199,13 +202,13 @@ def _climb(resolvent: Resolvent, vector: Wide, low: float) -> tuple[Wide, float,
     return vector, max(low, quotient - margin), stride
 
 
-def check_gap(matrix: BandMatrix, found: Perron) -> Perron:
+def check_gap(matrix: BandMatrix, found: Eigenpair) -> Eigenpair:
     """Mark the answer if a second eigenvalue is so close that a tilt survives inverse iteration."""
     if found.status != Status.CONVERGED:
         return found
     vector = found.vector
     resolvent = Resolvent(matrix, found.value + SMALLEST_GAP * matrix.scale(found.value))
-    tilted = Wide(vector.mantissa * np.linspace(1, 2, vector.mantissa.size), vector.exponent)
+    tilted = Extended(vector.mantissa * np.linspace(1, 2, vector.mantissa.size), vector.exponent)
     once = resolvent(tilted)
     spreads = [np.ptp(image.log_ratio(vector)) for image in (once, resolvent(once))]
     tied = spreads[1] > max(spreads[0] / 2, 1e-9)

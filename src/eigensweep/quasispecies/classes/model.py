@@ -11,7 +11,7 @@ from scipy.special import gammaln
 from eigensweep.arrays import Floats
 from eigensweep.linalg.matrices import Matrix
 from eigensweep.quasispecies.classes.band import mutation_band
-from eigensweep.quasispecies.classes.band_perron import Wide
+from eigensweep.quasispecies.classes.band_perron import Extended
 from eigensweep.quasispecies.conventions import check_fitness, split_matrix
 from eigensweep.quasispecies.limits import Convention, check_class_rates, usual_reach
 from eigensweep.quasispecies.mutation import check_rates
@@ -56,7 +56,7 @@ def class_matrix(landscape: Classes, rate: float, convention: Convention) -> Mat
     if rate == 0:
         return sparse.diags_array(weight + diagonal, format="csr")
     reach = usual_reach(length, rate)
-    band = Wide(*mutation_band(length, letters, rate, weight, reach, reach)).plain()
+    band = Extended(*mutation_band(length, letters, rate, weight, reach, reach)).plain()
     band[:, reach] += diagonal
     offsets = reach - np.arange(2 * reach + 1)
     return sparse.dia_array((band.T, offsets), shape=(length + 1, length + 1)).tocsr()

@@ -11,8 +11,8 @@ from eigensweep.linalg.status import SMALLEST_GAP, Status
 from eigensweep.quasispecies.classes import band as kernels
 from eigensweep.quasispecies.classes.band_perron import (
     BandMatrix,
-    Perron,
-    Wide,
+    Eigenpair,
+    Extended,
     check_gap,
     perron,
     within_window,
@@ -27,7 +27,7 @@ NEGLIGIBLE = 1e-20
 FEW_MUTATIONS = 1e-3
 
 
-def solve_classes(landscape: Classes, rate: float, convention: Convention) -> Perron:
+def solve_classes(landscape: Classes, rate: float, convention: Convention) -> Eigenpair:
     """Mean fitness and class frequencies, which sum to 1."""
     if rate == 0:
         return _without_mutation(landscape.fitness - landscape.mortality)
@@ -42,27 +42,27 @@ def solve_classes(landscape: Classes, rate: float, convention: Convention) -> Pe
     barren = diagonal[weight == 0]
     if barren.size and found.value - barren.max() <= SMALLEST_GAP * abs(barren.max()):
         # Sterile types outlive the rest, and how they share the population depends on the start.
-        return Perron(max(found.value, barren.max()), found.vector, Status.NOT_UNIQUE)
+        return Eigenpair(max(found.value, barren.max()), found.vector, Status.NOT_UNIQUE)
     if viable > landscape.length or found.status != Status.CONVERGED:
         return found
     factor, shift = np.frexp(weight[:viable])
     parents = (found.vector.mantissa * factor, found.vector.exponent + shift)
     born, born_exp = kernels.offspring(landscape.length, landscape.alphabet_size, rate, *parents)
     loss, loss_exp = np.frexp(found.value - diagonal[viable:])
-    whole = Wide(
+    whole = Extended(
         np.concatenate([found.vector.mantissa, born[viable:] / loss]),
         np.concatenate([found.vector.exponent, born_exp[viable:] - loss_exp]),
     )
-    return Perron(found.value, whole.normalised(), found.status)
+    return Eigenpair(found.value, whole.normalised(), found.status)
 
 
-def _without_mutation(growth: Floats) -> Perron:
+def _without_mutation(growth: Floats) -> Eigenpair:
     fittest = growth == growth.max()
     status = Status.CONVERGED if fittest.sum() == 1 else Status.NOT_UNIQUE
-    return Perron(growth.max(), Wide.from_log(np.where(fittest, 0.0, -np.inf)), status)
+    return Eigenpair(growth.max(), Extended.from_log(np.where(fittest, 0.0, -np.inf)), status)
 
 
-def _parallel_mutation(landscape: Classes, rate: float) -> Perron:
+def _parallel_mutation(landscape: Classes, rate: float) -> Eigenpair:
     distance = np.arange(landscape.length + 1)
     back = rate * distance / (landscape.alphabet_size - 1)
     onward = rate * (landscape.length - distance)
@@ -76,12 +76,13 @@ def _parallel_mutation(landscape: Classes, rate: float) -> Perron:
     least_scale = pressure * (pressure / max(np.ptp(growth), pressure))
     diagonal, inner_product = growth - growth[top] + eased, -log_class_sizes(landscape)
     matrix = BandMatrix(band, exponent, 1, diagonal, inner_product, least_scale)
-    near = within_window(matrix, 2 * pressure, int((growth - _drift(landscape, rate)).argmax()))
+    centre = int((growth - _mutational_loss(landscape, rate)).argmax())
+    near = within_window(matrix, 2 * pressure, centre)
     found = check_gap(matrix, perron(matrix, 2 * pressure, near))
     return replace(found, value=found.value + own[top])
 
 
-def _copying_errors(landscape: Classes, rate: float, weight: Floats, diagonal: Floats) -> Perron:
+def _copying_errors(landscape: Classes, rate: float, weight: Floats, diagonal: Floats) -> Eigenpair:
     """Solve on a band, and widen it until no jump outside can matter to any class."""
     length, letters = landscape.length, landscape.alphabet_size
     with np.errstate(divide="ignore"):
@@ -90,7 +91,8 @@ def _copying_errors(landscape: Classes, rate: float, weight: Floats, diagonal: F
     lower = upper = usual_reach(length, rate)
     found, top, least_scale = None, 0.0, 0.0
     ceiling = (weight + diagonal).max()
-    centre = int((weight * np.exp(-_drift(landscape, rate)[: weight.size]) + diagonal).argmax())
+    loss = _mutational_loss(landscape, rate)[: weight.size]
+    centre = int((weight * np.exp(-loss) + diagonal).argmax())
     if few := length * rate < FEW_MUTATIONS:
         top, diagonal = _own_growth(landscape, rate, weight.size)
         pressure = length * rate * weight.max()
@@ -99,7 +101,7 @@ def _copying_errors(landscape: Classes, rate: float, weight: Floats, diagonal: F
         check_band(weight.size, lower, upper, rate)
         band = kernels.mutation_band(length, letters, rate, weight, lower, upper)
         if few:
-            staying = Wide.from_log(
+            staying = Extended.from_log(
                 log_weight + _log_neutral_changes(landscape, rate)[: weight.size]
             )
             band[0][:, upper], band[1][:, upper] = staying.mantissa, staying.exponent
@@ -132,7 +134,7 @@ def _needed_reach(births: Floats, allowed: Floats, sites: Floats, rate: float, k
     return kernels.longest_jump(births + potential, allowed + potential, gammaln(jump + 1.0), known)
 
 
-def _drift(landscape: Classes, rate: float) -> Floats:
+def _mutational_loss(landscape: Classes, rate: float) -> Floats:
     """What a population that is held at each class loses to mutation, as a rate."""
     distance = np.arange(landscape.length + 1)
     back = distance / (landscape.alphabet_size - 1)

@@ -14,7 +14,7 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, eigs
 from eigensweep.arrays import Floats
 from eigensweep.linalg.matrices import as_dense
 from eigensweep.quasispecies.sequences.genotypes import middle
-from eigensweep.quasispecies.sequences.krylov import ROUGH_SIZE, Krylov, Ritz
+from eigensweep.quasispecies.sequences.krylov import SINGLE_SIZE, Krylov, Ritz
 from eigensweep.quasispecies.sequences.model import Operator
 from eigensweep.quasispecies.sequences.recurrence import add_multiple
 from eigensweep.streams import stream
@@ -61,7 +61,7 @@ def second_value(krylov: Krylov, operator: Operator, ritz: Ritz) -> float:
     start *= krylov.noise
     add_multiple(start, -float(start @ y), y)
     # A Rayleigh quotient's error is at most the residual, and mostly near its square.
-    tolerance = 1e-5 * ritz.gap / ritz.scale if y.size >= ROUGH_SIZE else 0.0
+    tolerance = 1e-5 * ritz.gap / ritz.scale if y.size >= SINGLE_SIZE else 0.0
     if not operator.symmetric:
         return max(_by_arpack(operator, ritz, start, max(tolerance / 100, 1e-13)), floor)
     found = krylov.solve(operator, max(tolerance, 1e-14), avoid=ritz)

@@ -4,9 +4,10 @@ From a positive start, which overlaps with the Perron vector wherever that lies,
 cannot settle on a lower branch: the Ritz vector is p(A)v for a polynomial p that is at least as
 large at the Perron value as at the Ritz value.
 
-Large spaces are bound by memory, so they are solved in rounds. A round takes one step in double
-precision, which measures the true residual, and the others in single precision. Their rounding
-enters the vector times their weights, which are as small as the error that is left to correct.
+Large spaces are bound by memory, so they are solved in rounds of mixed-precision iterative
+refinement. A round takes one step in double precision, which measures the true residual, and the
+others in single precision. Their rounding enters the vector times their weights, which are as small
+as the error that is left to correct.
 """
 
 import math
@@ -32,10 +33,10 @@ SUMMED_SLACK = 10.0
 # The vector's error is the residual over the gap, so a small gap tightens the tolerance.
 GAP_SLACK = 100.0
 
-ROUGH_SIZE = 2**15  # from here on, rounds in single precision pay
-ROUGH_ROUNDING = 5e-7
-ROUGH_GAP = 4e-5  # single precision would take too many rounds for a smaller one
-ROUGH_SCALES = 1e-9, 1e9  # cubes of these are within its range
+SINGLE_SIZE = 2**15  # from here on, rounds in single precision pay
+SINGLE_ROUNDING = 5e-7
+SINGLE_GAP = 4e-5  # single precision would take too many rounds for a smaller one
+SINGLE_SCALES = 1e-9, 1e9  # cubes of these are within its range
 MAX_ROUNDS = 12
 
 
@@ -61,7 +62,7 @@ class _Stage:
     value: float
     weights: Floats
     residual: float
-    thin: float
+    summed: float
     """The residual in the 1-norm, over its slack."""
     noise: float
     """What steps in single precision add to the residual."""
@@ -71,7 +72,7 @@ class _Stage:
     steps: int
 
     @property
-    def promise(self) -> float:
+    def expected_residual(self) -> float:
         """The true residual of the Ritz vector, unless rounding did more harm than it should."""
         return self.residual + self.noise + ROUNDING * self.scale
 
@@ -111,12 +112,12 @@ class _Search:
             scale, count = max(scale, self.before.scale), count + self.before.steps
             if values.size == 1 or self.before.gap < gap:
                 gap, second = self.before.gap, self.before.second
-        total = float(vectors[:, -1] @ [size.total for size in steps.sizes[:-1]])
+        total = float(vectors[:, -1] @ [norm.total for norm in steps.norms[:-1]])
         weights = vectors[:, -1] * math.copysign(1, total)
-        thin = residuals[-1] * steps.sizes[-1].summed / (SUMMED_SLACK * max(1, abs(total)))
-        noise = ROUGH_ROUNDING * scale * math.hypot(*weights[1:]) if steps.is_rough else 0.0
+        summed = residuals[-1] * steps.norms[-1].summed / (SUMMED_SLACK * max(1, abs(total)))
+        noise = SINGLE_ROUNDING * scale * math.hypot(*weights[1:]) if steps.is_single else 0.0
         return _Stage(
-            value, weights, residuals[-1], thin, noise, second, self.gap or gap, scale, count
+            value, weights, residuals[-1], summed, noise, second, self.gap or gap, scale, count
         )
 
     def goal(self, now: _Stage) -> float:
@@ -126,12 +127,12 @@ class _Search:
         return max(self.goal(now), ROUNDING * now.scale + now.noise)
 
     def is_met(self, now: _Stage) -> bool:
-        error = now.residual if self.avoid else max(now.residual, now.thin)
+        error = now.residual if self.avoid else max(now.residual, now.summed)
         return error + now.noise <= self.goal(now)
 
     def is_done(self, now: _Stage) -> bool:
-        # Rounding is relative to each entry, so a refinement can still clear a thin residual.
-        left = max(now.residual, now.thin) if self.gap and not now.noise else now.residual
+        # Rounding is relative to each entry, so a refinement can still lower the summed residual.
+        left = max(now.residual, now.summed) if self.gap and not now.noise else now.residual
         return self.is_met(now) or left <= ROUNDING * now.scale + now.noise
 
     def run(self, steps: Recurrence) -> tuple[_Stage | None, bool]:
@@ -175,7 +176,7 @@ class Krylov:
         self.start, self.rows, self.result = memory[1], memory[1:], memory[0]
         # The same memory again, in rows half as long. The start has to outlast the rounds.
         spare: NDArray[Any] = self.rows[2:].view(np.float32)
-        self.rough_rows = as_strided(spare, (2 * len(spare), size), (spare.strides[0] // 2, 4))
+        self.single_rows = as_strided(spare, (2 * len(spare), size), (spare.strides[0] // 2, 4))
         self._result_and_spare = memory[:3:2]
 
     @cached_property
@@ -198,7 +199,7 @@ class Krylov:
         """
         most = MAX_STEPS if operator.symmetric else MAX_STEPS // 6  # as its steps cost more
         search = _Search(tolerance, gap, avoid, most // 15 if hasty else most)
-        if self._may_round(operator) and (found := self._in_rounds(operator, search)):
+        if self._allows_single(operator) and (found := self._in_rounds(operator, search)):
             return found
         # A start that is nearly the answer would soon return in the later vectors, by rounding.
         warm = gap and operator.symmetric
@@ -223,9 +224,10 @@ class Krylov:
         Christoffel function. The search may take as many steps as the solve did.
         """
         steps = Recurrence(operator, self.rows, None if operator.symmetric else ritz.vector)
-        length, values = steps.sizes[0].length, [1.0]
-        if length > overlap and self._may_round(operator) and ritz.gap > ROUGH_GAP * ritz.scale:
-            steps = steps.rounded(self.rough_rows) if _is_moderate(ritz.scale) else steps
+        length, values = steps.norms[0].length, [1.0]
+        is_clear = ritz.gap > SINGLE_GAP * ritz.scale and _is_moderate(ritz.scale)
+        if length > overlap and is_clear and self._allows_single(operator):
+            steps = steps.in_single(self.single_rows)
         while math.hypot(*values) * overlap <= length:
             if len(values) > max(ritz.steps, 20) or steps.is_full or not values[-1] > 0:
                 return 0.0
@@ -236,8 +238,8 @@ class Krylov:
             values.append(value / max(steps.couplings[-1], ROUNDING * ritz.scale))
         return max(ritz.value - _top_two(steps)[0][-1], 0.0) if steps.diagonal else math.inf
 
-    def _may_round(self, operator: Operator) -> bool:
-        return self.start.size >= ROUGH_SIZE and operator.rough_root is not None
+    def _allows_single(self, operator: Operator) -> bool:
+        return self.start.size >= SINGLE_SIZE and operator.single_root is not None
 
     def _in_rounds(self, operator: Operator, search: _Search) -> Ritz | None:
         """The answer, or nothing if single precision is not up to it."""
@@ -249,21 +251,21 @@ class Krylov:
             exact.advance()
             if not _is_moderate(abs(exact.diagonal[0]) + exact.couplings[0]):
                 return None
-            first, length = search.stage(exact), exact.sizes[0].length
-            if search.before and first.residual > 10 * search.before.promise:
+            first, length = search.stage(exact), exact.norms[0].length
+            if search.before and first.residual > 10 * search.before.expected_residual:
                 return None
             if search.is_done(first):
                 y /= length
                 return first.ritz(y)
-            rough = exact.rounded(self.rough_rows)
-            last, converged = search.run(rough)
-            if last and not converged and search.spent + len(rough.diagonal) >= search.most_steps:
+            single = exact.in_single(self.single_rows)
+            last, converged = search.run(single)
+            if last and not converged and search.spent + len(single.diagonal) >= search.most_steps:
                 return last.ritz(y, converged=False)
-            if not (last and (converged or rough.is_full)):
+            if not (last and (converged or single.is_full)):
                 return None
-            if last.gap <= ROUGH_GAP * last.scale and not search.avoid:
+            if last.gap <= SINGLE_GAP * last.scale and not search.avoid:
                 return None
-            rough.combine(last.weights, correction, first=1)
+            single.combine(last.weights, correction, first=1)
             add_multiple(y, 1.0, correction, last.weights[0] / length)
             if search.before and search.is_met(last):  # the caller measures the true residual
                 return last.ritz(y)
@@ -272,7 +274,7 @@ class Krylov:
 
 
 def _is_moderate(scale: float) -> bool:
-    return ROUGH_SCALES[0] < scale < ROUGH_SCALES[1]
+    return SINGLE_SCALES[0] < scale < SINGLE_SCALES[1]
 
 
 def _top_two(steps: Recurrence) -> tuple[Floats, Floats, Floats]:

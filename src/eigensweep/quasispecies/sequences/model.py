@@ -39,7 +39,7 @@ class Operator:
     symmetric: bool
     exact_copy: Callable[[], float | Floats]
     """The diagonal of M."""
-    rough_root: Floats | None
+    single_root: Floats | None
     """The root in single precision, if that will do."""
     weights: Floats | None
     """How much each entry of the Perron vector y counts towards the frequencies."""
@@ -47,14 +47,14 @@ class Operator:
     """The frequencies are yields·M·root·y/(λ - diagonal)."""
 
     @cached_property
-    def rough(self) -> "Operator":
+    def single(self) -> "Operator":
         """The same in single precision."""
-        assert self.rough_root is not None
+        assert self.single_root is not None
         if self.diagonal is None:
-            return replace(self, root=self.rough_root)
+            return replace(self, root=self.single_root)
         with np.errstate(over="ignore"):  # the solver notices, and goes back to double precision
-            diagonal = self.diagonal.astype(self.rough_root.dtype)
-        return replace(self, root=self.rough_root, diagonal=diagonal)
+            diagonal = self.diagonal.astype(self.single_root.dtype)
+        return replace(self, root=self.single_root, diagonal=diagonal)
 
     def value(self, eigenvalue: Value) -> Value:
         """The eigenvalue of W, for one of A."""
@@ -68,7 +68,7 @@ class Operator:
 
     def power(self, exponent: int) -> "Operator":
         """A to this power, if it has no diagonal."""
-        squares = cache(lambda rough: (self.rough if rough else self).root ** 2)
+        squares = cache(lambda single: (self.single if single else self).root ** 2)
 
         def mutate(out: Floats, weight: Floats, x: Floats) -> None:
             target, source = (out, np.empty_like(out))[:: 1 if exponent % 2 else -1]
@@ -126,10 +126,10 @@ class SequenceModel:
         return np.sqrt(self.fitness / self.unit if self.convention == "eigen" else 1, out=root)
 
     @cached_property
-    def rough_root(self) -> Floats:
+    def single_root(self) -> Floats:
         """Roots too small to count are zero, as subnormal numbers slow some processors."""
-        rough = aligned(1, self.size, np.float32)[0]
-        return np.multiply(self.root, self.root > 1e-9, out=rough)
+        single = aligned(1, self.size, np.float32)[0]
+        return np.multiply(self.root, self.root > 1e-9, out=single)
 
     def miscopied(self, rate: float) -> Floats:
         """The chance of any mutation in a copy, or Crow and Kimura's rate. One, or one a state."""
@@ -179,7 +179,7 @@ class SequenceModel:
             offset=offset,
             symmetric=symmetric,
             exact_copy=lambda: self.exact_copy(rate),
-            rough_root=self.rough_root,
+            single_root=self.single_root,
             weights=self.balance,
             yields=self.balance,
         )

@@ -14,7 +14,7 @@ ARNOLDI_STEPS = 100
 RECYCLED = 3  # the last rows take turns for the vectors that are not kept
 
 
-class Size(NamedTuple):
+class Norms(NamedTuple):
     """A vector's 2-norm, and Σ|x| and Σx once it is divided by that."""
 
     length: float
@@ -22,7 +22,7 @@ class Size(NamedTuple):
     total: float
 
     @classmethod
-    def of(cls, squares: float, summed: float, total: float) -> "Size":
+    def of(cls, squares: float, summed: float, total: float) -> "Norms":
         length = math.sqrt(squares)
         return cls(length, summed / (length or 1), total / (length or 1))
 
@@ -40,7 +40,7 @@ class Recurrence:
         operator: Operator,
         rows: Floats,
         avoid: Floats | None = None,
-        start: Size | None = None,
+        start: Norms | None = None,
     ) -> None:
         self.operator, self.rows = operator, rows
         self.avoid = None if avoid is None else avoid.astype(rows.dtype, copy=False)
@@ -48,15 +48,15 @@ class Recurrence:
         self.diagonal: list[float] = []
         self.couplings: list[float] = []
         self.overlaps: list[Floats] = []
-        self.sizes = [start or Size.of(*_sums(rows[0]))]
+        self.norms = [start or Norms.of(*_sums(rows[0]))]
 
     @property
-    def is_rough(self) -> bool:
+    def is_single(self) -> bool:
         return self.rows[0].itemsize == 4
 
     @property
     def is_full(self) -> bool:
-        return not self.operator.symmetric and len(self.sizes) >= min(self.kept, ARNOLDI_STEPS)
+        return not self.operator.symmetric and len(self.norms) >= min(self.kept, ARNOLDI_STEPS)
 
     def hessenberg(self) -> Floats:
         couplings = self.couplings[:-1]
@@ -73,26 +73,26 @@ class Recurrence:
         sums, new = self._step(step), self.row(step + 1)
         if not self.operator.symmetric:
             known = self.rows[: step + 1]
-            lengths = np.array([size.length for size in self.sizes], new.dtype)
+            lengths = np.array([norm.length for norm in self.norms], new.dtype)
             self.overlaps.append(known @ new / lengths)
             sums = _subtract(new, new.dtype.type(1), self.overlaps[-1] / lengths @ known)
-        self.sizes.append(Size.of(*sums))
-        self.couplings.append(self.sizes[-1].length)
+        self.norms.append(Norms.of(*sums))
+        self.couplings.append(self.norms[-1].length)
 
-    def rounded(self, rows: Floats) -> "Recurrence":
+    def in_single(self, rows: Floats) -> "Recurrence":
         """The same after one step, to go on in the precision of these rows."""
-        sizes = [size._replace(length=1.0) for size in self.sizes]
-        for step, size in enumerate(self.sizes):
-            _scale(rows[step], 1 / size.length, self.row(step))
-        rough = Recurrence(self.operator.rough, rows, self.avoid, sizes[0])
-        rough.diagonal, rough.couplings, rough.sizes = [*self.diagonal], [*self.couplings], sizes
-        rough.overlaps = [*self.overlaps]
-        return rough
+        norms = [norm._replace(length=1.0) for norm in self.norms]
+        for step, norm in enumerate(self.norms):
+            _scale(rows[step], 1 / norm.length, self.row(step))
+        single = Recurrence(self.operator.single, rows, self.avoid, norms[0])
+        single.diagonal, single.couplings, single.norms = [*self.diagonal], [*self.couplings], norms
+        single.overlaps = [*self.overlaps]
+        return single
 
     def combine(self, weights: Floats, out: Floats, first: int = 0) -> None:
         """out = the sum of the unit vectors from `first` on, with their weights."""
         stored = min(weights.size, self.kept)
-        weights = weights / [size.length for size in self.sizes[: weights.size]]
+        weights = weights / [norm.length for norm in self.norms[: weights.size]]
         np.matmul(weights[first:stored].astype(out.dtype), self.rows[first:stored], out=out)
         for step in range(stored, weights.size):
             self._step(step - 1)
@@ -100,12 +100,12 @@ class Recurrence:
 
     def _step(self, step: int) -> tuple[float, float, float]:
         """Write the next vector, and return its sums. A replay adds nothing to the matrix."""
-        op, length = self.operator, self.sizes[step].length
+        op, length = self.operator, self.norms[step].length
         old, now, new = self.row(max(step - 1, 0)), self.row(step), self.row(step + 1)
         op.mutate(new, op.root, now)
         if step == len(self.diagonal):
             self.diagonal.append(_quadratic_form(new, now, op.root, op.diagonal) / length**2)
-        back = self.couplings[step - 1] / self.sizes[step - 1].length if step else 0.0
+        back = self.couplings[step - 1] / self.norms[step - 1].length if step else 0.0
         factors = np.array([1 / length, self.diagonal[step] / length, back], new.dtype)
         sums = _recur(new, now, old, op.root, op.diagonal, factors)
         return sums if self.avoid is None else _subtract(new, np.dot(self.avoid, new), self.avoid)

@@ -1,4 +1,4 @@
-"""Dense scans: most rates are solved in the span of a few solved ones.
+"""Dense scans: most rates are solved in the span of a few solved ones, by Rayleigh-Ritz.
 
 Mutation is diagonal in a basis of modes that does not depend on the rate, so the matrix projected
 on that span is known exactly at every rate. Each answer is checked by one true product.
@@ -136,7 +136,7 @@ class Basis:
             mutation = -rate * self.speeds.sum(axis=0)
         else:
             mutation = self.model.unit * np.prod(1 - rate * self.speeds, axis=0)
-        weights = np.append(mutation, [1, _lift(self.model, rate)])
+        weights = np.append(mutation, [1, _convexity_shift(self.model, rate)])
         projected = np.tensordot(weights, self.grams[:, : self.size, : self.size], 1)
         values, vectors = np.linalg.eigh(projected, "L")
         return values[-1], vectors[:, -1] * math.copysign(1, vectors[:, -1] @ self.sums)
@@ -213,10 +213,9 @@ class DenseScan:
             return None
         left, right = self.anchors[place - 1 : place + 1]
         value, coordinates = self.basis.top(rate)
-        ends = [each.rival(coordinates) + _lift(self.model, each.rate) for each in (left, right)]
-        gap = (
-            value + _lift(self.model, rate) - float(np.interp(rate, [left.rate, right.rate], ends))
-        )
+        low, here, high = (_convexity_shift(self.model, at) for at in (left.rate, rate, right.rate))
+        ends = left.rival(coordinates) + low, right.rival(coordinates) + high
+        gap = value + here - float(np.interp(rate, [left.rate, right.rate], ends))
         scale = min(left.scale, right.scale)
         # A chord that takes most of the gap would make the tolerance needlessly tight.
         room = min(left.value - left.second, right.value - right.second) / 8
@@ -258,7 +257,7 @@ class DenseScan:
         return found
 
 
-def _lift(model: SequenceModel, rate: float) -> float:
+def _convexity_shift(model: SequenceModel, rate: float) -> float:
     """What makes the matrix convex in the rate: Kozyrev's has a term -Q on its diagonal."""
     return model.exact_copy(rate).item() if model.convention == "kozyrev" else 0.0
 

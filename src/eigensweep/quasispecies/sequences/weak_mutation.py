@@ -49,7 +49,7 @@ class WeakMutation:
             unit=0.0,
             offset=self.top + plain.unit * excess,
             exact_copy=lambda: 0.0,
-            rough_root=None,
+            single_root=None,
             weights=weights,
             yields=weights * scaling,
         )
@@ -61,7 +61,7 @@ class WeakMutation:
             mutate=self.changes,
             diagonal=-self.deficit,
             offset=self.top,
-            rough_root=None,
+            single_root=None,
         )
 
     def excess(self, perron_value: Callable[[Operator], float]) -> float:

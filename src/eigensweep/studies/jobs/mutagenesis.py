@@ -24,7 +24,7 @@ def scan_gene(
     fecundity: float,
     seed: int,
 ) -> xr.Dataset:
-    """Costs are exponential, on a scale that wanders along the gene. The dearest are lethal."""
+    """Costs are exponential, on a scale that wanders along the gene. The highest are lethal."""
     rng, letters = np.random.default_rng(seed), np.array(list(AMINO_ACIDS))
     wildtype = rng.choice(letters, length)
     mutant = letters != wildtype[:, None]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
-class Verdict(IntEnum):
+class ClaimVerdict(IntEnum):
     CONFIRMED = 0
     SHARPENED = 1
     """It holds, and so does a stronger statement."""
@@ -35,10 +35,11 @@ class Check:
         return bool(self.measured <= self.tolerance)
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> ClaimVerdict:
         if not self.holds:
-            return Verdict.NOT_REPRODUCED
-        return Verdict.SHARPENED if self.sharper and self.sharper.holds else Verdict.CONFIRMED
+            return ClaimVerdict.NOT_REPRODUCED
+        is_sharpened = self.sharper and self.sharper.holds
+        return ClaimVerdict.SHARPENED if is_sharpened else ClaimVerdict.CONFIRMED
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from eigensweep.arrays import Labelled, flags, labelled
 from eigensweep.progress import track
 from eigensweep.streams import stream
 from eigensweep.validation.claims import eigen, generalised, iras
-from eigensweep.validation.claims.claim import Check, Verdict
+from eigensweep.validation.claims.claim import Check, ClaimVerdict
 
 PUBLICATIONS = {
     "Teichner, Meir and Margaliot": iras.CLAIMS,
@@ -26,7 +26,7 @@ def ledger(seed: int = 0) -> xr.Dataset:
     return xr.Dataset(
         {
             "publication": labelled("claim", sources, "authors of the claim"),
-            "verdict": flags("claim", [check.verdict for check in found], "verdict", Verdict),
+            "verdict": flags("claim", [c.verdict for c in found], "verdict", ClaimVerdict),
             "figure": labelled("claim", [c.figure for c in claims], "default figure that shows it"),
         }
         | _columns("", found)

@@ -15,7 +15,7 @@ from eigensweep.discovery.request import Request
 from eigensweep.progress import track
 from eigensweep.streams import stream
 from eigensweep.systems.catalogue import find_system, sample_system
-from eigensweep.validation.comparison.methods import Claim, claims
+from eigensweep.validation.comparison.methods import Claimed, claims
 
 FALSE_BELOW = 0.9
 """The correlation with the truth below which a claim is false."""
@@ -78,7 +78,7 @@ def _sampled(name: str, runs: int, samples: int, noise: float, seed: int) -> xr.
 
 
 def _judged(
-    claimed: Sequence[Claim], truth: Sequence[dict[Formula, float]], unseen: xr.Dataset
+    claimed: Sequence[Claimed], truth: Sequence[dict[Formula, float]], unseen: xr.Dataset
 ) -> tuple[float, float, int]:
     """The worst claim's correlation, the share of right terms, and the number of false claims."""
     series = Request(unseen, None).select(None, None, []).series

@@ -20,11 +20,11 @@ SURROGATE_ROWS = 20_000
 NEGLIGIBLE = 0.05
 """Without selection, a term counts if it moves g by this share of what the largest does."""
 
-Claim = tuple[Formula, set[Formula]]
+Claimed = tuple[Formula, set[Formula]]
 """A g, and the terms that count in it."""
 
 
-def claims(method: str, data: xr.Dataset, terms: Sequence[str], seed: int) -> list[Claim]:
+def claims(method: str, data: xr.Dataset, terms: Sequence[str], seed: int) -> list[Claimed]:
     """The four methods without a search or a test always claim one law."""
     if method == "discover":
         laws = discover(data, terms=terms, seed=seed).laws
@@ -35,7 +35,7 @@ def claims(method: str, data: xr.Dataset, terms: Sequence[str], seed: int) -> li
     return [_without_selection(method, data, terms, seed)]
 
 
-def _without_selection(method: str, data: xr.Dataset, terms: Sequence[str], seed: int) -> Claim:
+def _without_selection(method: str, data: xr.Dataset, terms: Sequence[str], seed: int) -> Claimed:
     """One fit in all the terms that `discover` chooses from."""
     request = Request(data, None)
     own = request.formulas(terms, "terms")
