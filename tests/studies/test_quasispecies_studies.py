@@ -2,6 +2,7 @@ import pytest
 import xarray as xr
 from rendering import rendered
 
+from eigensweep.studies.finite_population import FinitePopulation
 from eigensweep.studies.perturbation import Perturbation
 from eigensweep.studies.quasispecies import Quasispecies
 from eigensweep.studies.relaxation import Relaxation
@@ -66,3 +67,20 @@ def test_a_study_stores_every_threshold(full_space):
     assert result.transitions == 3
     assert sorted(result.transition_kind.values[:3]) == ["takeover", "threshold", "threshold"]
     assert result.transition_rate[3:].isnull().all()
+
+
+@pytest.mark.parametrize(("onward", "back"), [(3, 1), (1, 3)])
+def test_the_analytic_threshold_takes_the_rate_of_the_masters_letter(onward, back):
+    keys = {"length": 8, "selection": 3, "mutation_rate": 0.01}
+    result = Quasispecies(substitution=[[0, back], [onward, 0]], **keys).run()
+    miscopied = result.analytic_threshold.item() * onward / 2  # the mean rate is 2
+    assert 4 * (1 - miscopied) ** 8 == pytest.approx(1)
+
+
+def test_the_diffusion_threshold_takes_the_rate_of_the_masters_letter():
+    keys = {"length": 6, "population_size": 50, "generations": 20, "replicates": 2}
+    even, skewed = (
+        FinitePopulation(mutation_rate=0.01, substitution=spectrum, **keys).run()
+        for spectrum in (None, [[0, 1], [3, 0]])
+    )
+    assert skewed.diffusion_threshold.item() == pytest.approx(even.diffusion_threshold.item() / 1.5)

@@ -13,7 +13,7 @@ from eigensweep.progress import track
 from eigensweep.quasispecies import landscapes
 from eigensweep.quasispecies.classes.landscape import ClassLandscape
 from eigensweep.quasispecies.limits import Convention
-from eigensweep.quasispecies.mutation import transition_bias
+from eigensweep.quasispecies.mutation import Mutation, transition_bias
 from eigensweep.quasispecies.protocol import Landscape
 from eigensweep.quasispecies.scans import scan
 from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
@@ -72,6 +72,12 @@ def build_landscape(
         return SequenceLandscape(random[landscape](), **options)
     classes = by_distance[landscape]()
     return SequenceLandscape.from_classes(classes, **options) if full_space else classes
+
+
+def master_rate(model: dict[str, Any]) -> float:
+    """The chance that a site of the all-zero master is miscopied, per unit of mutation rate."""
+    spectrum = model.get("substitution")
+    return -Mutation(len(spectrum), spectrum).generator[0, 0] if spectrum else 1.0
 
 
 def scan_family(
@@ -136,6 +142,7 @@ def _transitions(landscape: Landscape, scanned: xr.Dataset, keys: dict[str, Any]
     if keys["landscape"] == "single_peak" and keys["site_rates"] == [1]:
         peak = 1 + keys["selection"]
         line = single_peak_threshold(keys["length"], peak, convention=scanned.convention)
+        line /= master_rate(keys)
         found["analytic_threshold"] = labelled("", line, "analytic error threshold, per site")
     return found.assign(
         transitions=labelled("", count, "thresholds and takeovers"),

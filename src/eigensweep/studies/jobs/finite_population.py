@@ -13,7 +13,7 @@ from eigensweep.quasispecies.finite.thresholds import finite_threshold
 from eigensweep.quasispecies.protocol import Landscape
 from eigensweep.quasispecies.scans import scan
 from eigensweep.quasispecies.transitions import find_transitions
-from eigensweep.studies.jobs.families import build_landscape
+from eigensweep.studies.jobs.families import build_landscape, master_rate
 from eigensweep.studies.jobs.measured import read_file
 
 FOLLOWED = ["master_frequency", "mean_distance", "mean_fitness", "log_mean_fitness"]
@@ -30,8 +30,9 @@ def thresholds(**keys: Any) -> xr.Dataset:
     if model and model["landscape"] == "single_peak" and set(model["site_rates"]) == {1}:
         peak = model["length"], 1 + model["selection"]
         line = [diffusion_threshold(*peak, n, runs["generations"]) for n in runs["population_size"]]
+        rates = np.divide(line, master_rate(model))
         meaning = "threshold without recombination, by the diffusion approximation"
-        found["diffusion_threshold"] = labelled("population_size", line, meaning)
+        found["diffusion_threshold"] = labelled("population_size", rates, meaning)
     return found.assign_attrs(generations=runs["generations"], replicates=runs["replicates"])
 
 
