@@ -3,7 +3,15 @@ import pytest
 
 from eigensweep import InputError
 from eigensweep.discovery.expressions.formulas import Features, parse
-from eigensweep.systems import SYSTEMS, System, find_system, flow, sample_system
+from eigensweep.systems import (
+    SYSTEMS,
+    System,
+    add_noise,
+    find_system,
+    flow,
+    rfmr_dataset,
+    sample_system,
+)
 
 CONSERVING = [name for name in SYSTEMS if find_system(name).laws and name != "protein"]
 
@@ -52,3 +60,18 @@ def test_a_stiff_system_that_is_all_but_at_rest_is_integrated():
     fast = flow(lambda a, b: (-3000 * a, 3000 * a), lambda _: [1e-308, 0])
     states = sample_system(System(("a", "b"), fast, duration=3), trajectories=1, noise=0)
     assert np.abs(states.to_dataarray()).max() < 1e-300
+
+
+def test_counts_may_be_written_as_floats():
+    assert sample_system(decay, trajectories=2.0, samples=1e2).a.shape == (2, 100)
+
+
+def test_wrong_arguments_are_named():
+    with pytest.raises(InputError, match=r"trajectories: .* whole number"):
+        sample_system(decay, trajectories=2.5)
+    with pytest.raises(InputError, match=r"samples: .* whole number"):
+        rfmr_dataset([1, 2], [0.2, 0.6], time_step=0.1, samples=2.5, noise_variance=0)
+    with pytest.raises(InputError, match="system: "):
+        sample_system(None)
+    with pytest.raises(InputError, match="variance: "):
+        add_noise(np.zeros(3), -1, seed=0)

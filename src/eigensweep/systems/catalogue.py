@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from eigensweep.arrays import Floats, labelled
-from eigensweep.errors import InputError
+from eigensweep.errors import InputError, check_kind
 from eigensweep.intervals import NON_NEGATIVE
 from eigensweep.streams import stream
 from eigensweep.systems.limits import SAMPLES, TRAJECTORIES, locate_system
@@ -158,10 +158,11 @@ def sample_system(
     {'trajectory': 3, 'time': 50}
     """
     system = find_system(system) if isinstance(system, str) else system
+    check_kind(system, System, "system", "a System, or the name of one")
     trajectories = system.trajectories if trajectories is None else trajectories
     samples = system.samples if samples is None else samples
-    TRAJECTORIES.check(trajectories, "trajectories")
-    SAMPLES.check(samples, "samples")
+    trajectories = TRAJECTORIES.whole(trajectories, "trajectories")
+    samples = SAMPLES.whole(samples, "samples")
     NON_NEGATIVE.check(noise, "noise")
     times = np.linspace(0, system.duration, samples)
     states = system.simulate(trajectories, times, stream(seed, "starts"))

@@ -85,7 +85,7 @@ def rfmr_dataset(
     [0.8, 0.8, 0.8]
     """
     POSITIVE.check(time_step, "time_step")
-    SAMPLES.check(samples, "samples")
+    samples = SAMPLES.whole(samples, "samples")
     NON_NEGATIVE.check(noise_variance, "noise_variance")
     times = time_step * np.arange(1, samples + 1)
     states = rfmr_trajectory(rates, start, times)

@@ -7,6 +7,7 @@ from scipy.integrate import solve_ivp
 
 from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
+from eigensweep.intervals import NON_NEGATIVE
 from eigensweep.streams import stream
 
 AT_REST = 1e-200  # at smaller speeds, LSODA's difference quotients can overflow
@@ -84,5 +85,6 @@ def add_noise(states: Floats, variance: float, *, seed: int, replicate: int = 0)
     >>> round(float(add_noise(np.zeros(10_000), 4.0, seed=0).std()), 1)
     2.0
     """
+    NON_NEGATIVE.check(variance, "variance")
     noise = stream(seed, "measurement noise", replicate).standard_normal(states.shape)
     return states + np.sqrt(variance) * noise
