@@ -116,7 +116,12 @@ def _course(axes: Axes, law: xr.Dataset, time: str) -> None:
     runs, broken = law.trace_trajectory.to_numpy(), law.trace_broken.to_numpy() > 0
     _by_trajectory(axes, times[~broken], values[~broken], runs[~broken])
     if broken.any():
-        axes.plot(times[broken], values[broken], "x", color=RED, mew=0.7, label="breaks it")
+        # A faulty reading must not flatten the rest, so it is pinned to the edge.
+        reach = 0.5 * np.ptp(values[~broken]) or np.inf
+        pinned = np.clip(
+            values[broken], values[~broken].min() - reach, values[~broken].max() + reach
+        )
+        axes.plot(times[broken], pinned, "x", color=RED, mew=0.7, label="breaks it")
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1), handletextpad=0.1, borderaxespad=0)
     axes.set(xlabel=time, ylabel="g, by trajectory")
 
@@ -142,6 +147,6 @@ def _search(axes: Axes, law: xr.Dataset) -> None:
     size = law.sizes["term"] + len(json.loads(law.constants.item()))
     axes.semilogy(law.size_terms, np.minimum.accumulate(law.distance.to_numpy()), "o-")
     axes.axvline(size, linestyle=":", label="chosen", **THEORY)
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axes.set(xlabel="terms and constants", ylabel="distance to level set")
     axes.legend()

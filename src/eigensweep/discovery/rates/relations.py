@@ -80,6 +80,8 @@ def unless_motion(law: Relation, series: Series) -> Relation:
         what = "It holds rates, and has one level throughout, as an equation of motion does."
     elif is_of_one_column(variables_of(terms)) and len(series.names) > 2:
         what = "It describes the course of one column, and relates it to no other."
+    elif law.reason or len(terms) + len(law.estimate.constants) > len(variables_of(terms)) + 1:
+        what = "It is a long formula with one level throughout, and such can trace any motion."
     else:
         return law
     remedy = f"Runs at other levels would make it a law, and so does {option('rates', True)}."

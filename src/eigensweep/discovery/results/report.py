@@ -116,6 +116,8 @@ def _facts(law: Law, row_name: str) -> list[tuple[str, str]]:
     ]
     if law.network and law.expression == law.network.term:
         facts[4:6] = [("no adversary", f"tightness {law.plain_tightness:.3g}{remark}")]
+    elif len(law.terms) == 1 and law.scatter:
+        del facts[4:6]
     facts += [(name, str(part)) for name in ("drift", "network") if (part := getattr(law, name))]
     facts = [facts[at] for at in (0, 1, 2, 6)] if law.scatter == 0 else facts
     facts += [

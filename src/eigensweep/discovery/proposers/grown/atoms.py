@@ -10,12 +10,20 @@ from typing import Any, NamedTuple
 import sympy
 
 from eigensweep.discovery.expressions.formulas import Formula
-from eigensweep.discovery.proposers.grown.shapes import CONSTANT, LOG, POWERS, Constants, Shape
+from eigensweep.discovery.proposers.grown.shapes import (
+    CONSTANT,
+    LOG,
+    POWERS,
+    SOFTENED,
+    Constants,
+    Shape,
+)
 
 COEFFICIENT = 4.0
 """The length, in nats, of a term's coefficient."""
 
 OF_LENGTHS = {POWERS[2]: 0.5, POWERS[-1]: -0.5, LOG: 0.5, POWERS[1]: 2.5}
+OF_LENGTHS |= dict.fromkeys(SOFTENED, -0.5)
 """What a shape costs besides, as a function of a length."""
 
 Leg = tuple[tuple[int, int], ...]

@@ -47,7 +47,10 @@ HOPEFUL = 0.25
 SLIGHT = 1.12
 """The factor of the score that a term can gain from the errors of known laws, or from bias."""
 DECISIVE = 4
-"""The nats by which a form must beat another for the data to single it out."""
+"""The nats by which a form must beat another for the data to single it out.
+
+On one trajectory, which many forms of three or more terms can trace, it takes twice as many.
+"""
 
 
 class GrownProposer:
@@ -66,7 +69,8 @@ class GrownProposer:
         if not finalists:
             return []
         many, scale = finalists[0].guide.stencil, 1.0
-        margin = DECISIVE * finalists[0].guide.price
+        is_tracing = many.series.starts.size == 1 and len(finalists[0].terms) > 2
+        margin = DECISIVE * finalists[0].guide.price * (2 if is_tracing else 1)
         fixed = sorted(fixed, key=lambda proposal: proposal.description_length)[:FINALISTS]
         guides = {q: Guide(many, many.jet_of(q.formula)) for q in fixed}
         # The fixed terms are scored by least squares, and these by a likelihood with heavy tails.

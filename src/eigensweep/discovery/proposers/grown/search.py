@@ -162,15 +162,15 @@ class Growth:
                 yield from ((*rest, at) for at in simplest)
 
     def _merged(self, trial: Trial) -> Iterator[Trial]:
-        """With one atom, whose constants are fitted, for all the terms in a variable."""
-        for place in self._places:
-            rest = [t for t in trial.terms if any(atom.variables != [place] for atom in t)]
-            gone = [term for term in trial.terms if term not in rest]
+        """With one atom, whose constants are fitted, for all the functions of one u."""
+        for inner in dict.fromkeys(term[0].inner for term in trial.terms):
+            gone = [term for term in trial.terms if all(atom.inner == inner for atom in term)]
+            rest = [term for term in trial.terms if term not in gone]
             if rest and len(rest) < 2 * SHORT and len(gone) + len(constants_of(gone)) > 1:
                 atoms = self._dictionary.atoms
-                curves = np.flatnonzero(
-                    [bool(a.constants) and a.variables == [place] for a in atoms]
-                )
+                curves = np.flatnonzero([bool(a.constants) and a.inner == inner for a in atoms])
+                if not curves.size:
+                    continue
                 beams, pool = self._beams(trial.guide, rest, curves, GRID**2)
                 beams.complete([tuple(range(len(rest)))])
                 for _, subset in beams.best(len(rest) + 1)[:4]:

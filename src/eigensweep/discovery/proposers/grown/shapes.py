@@ -73,7 +73,7 @@ SATURATION = Shape(lambda m, u, a: u / (a + u), 2)
 SHIFTED_LOG = Shape(lambda m, u, a: m.log(a + u), 2)
 HYPERBOLA = Shape(lambda m, u, a: 1 / (a + u), 2)
 _BELOW_A_POLE = (Shape(lambda m, u, a: m.log(a - u), 3), Shape(lambda m, u, a: 1 / (a - u), 3))
-_SOFTENED = (
+SOFTENED = (
     Shape(lambda m, u, a: m.sqrt(a + u**2), 2.5),
     Shape(lambda m, u, a: 1 / m.sqrt(a + u**2), 3),
     Shape(lambda m, u, a: 1 / (a + u**2), 3),
@@ -132,8 +132,9 @@ class Range:
             yield (_OF_RADIANS + _OF_HALF_TURN * (self.low > 0.05 and self.high < 3.1),)
         if reach > 30 and max(-self.low, self.high) < 400:
             yield (_OF_DEGREES,)
+        if self.is_about_zero or self.size < 8 * self.spread:
+            yield SOFTENED, (self.size * self._grid(0.2, 1.8, 3)) ** 2
         if self.is_about_zero:
-            yield _SOFTENED, (self.size * self._grid(0.2, 1.8, 3)) ** 2
             yield [_GAUSSIAN], self._grid(0.12, 2, 3) / self.size**2
             yield [*_SIGMOIDS, _COSH], self._grid(0.6, 2, 2) / self.size
             yield _WAVES, np.linspace(3, 30, 6 * self._fineness) / reach
