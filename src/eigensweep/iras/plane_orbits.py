@@ -71,5 +71,5 @@ def _start_on_axes(a: Floats, b: Floats, starts: Floats, power: bool, ends: Ends
         ((across | (starts == 0)) & (b > 1) & (not power), Outcome.TWO_CYCLE, 0, True, right, 0),
     ]
     for cells, *values in cases:
-        for array, value in zip(ends, values, strict=True):
-            array[cells] = value
+        for field, value in zip(ends._fields, values, strict=True):
+            getattr(ends, field)[cells] = value
