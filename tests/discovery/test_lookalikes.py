@@ -45,6 +45,12 @@ def test_a_total_or_a_product_is_a_law_on_one_passage():
     assert set(product.coefficients) in ({"x1*x2"}, {"log(x1)", "log(x2)"})
 
 
+def test_over_a_narrow_range_no_curve_is_singled_out():
+    heat = np.random.default_rng(0).uniform(195, 212, 17)
+    (law,) = discover(measured(heat, np.exp(0.0206 * heat)), time=False).laws
+    assert law.empirical or all(term.is_Symbol for term in law.terms)
+
+
 def test_the_grid_of_coarse_readings_is_no_identity():
     wave = np.sin(20 * TIME)
     found = discover(np.round(measured(2 * wave + 0.2, 2 * wave + 0.6)))
