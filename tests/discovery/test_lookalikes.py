@@ -45,10 +45,11 @@ def test_a_total_or_a_product_is_a_law_on_one_passage():
     assert set(product.coefficients) in ({"x1*x2"}, {"log(x1)", "log(x2)"})
 
 
-def test_over_a_narrow_range_no_curve_is_singled_out():
-    heat = np.random.default_rng(0).uniform(195, 212, 17)
-    (law,) = discover(measured(heat, np.exp(0.0206 * heat)), time=False).laws
-    assert law.empirical or all(term.is_Symbol for term in law.terms)
+@pytest.mark.parametrize("seed", range(3))
+def test_over_a_narrow_range_an_exponential_does_not_pass_for_a_power_law(seed):
+    heat, scatter = np.random.default_rng(seed).normal([[203], [1]], [[5], [0.003]], (2, 17))
+    (law,) = discover({"T": heat, "p": np.exp(0.0206 * heat) * scatter}, time=False).laws
+    assert law.empirical or "T" in law.coefficients
 
 
 def test_the_grid_of_coarse_readings_is_no_identity():

@@ -15,7 +15,7 @@ from eigensweep.discovery.evidence.surrogates import Surrogates, tightness
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.proposers.base import EXACT, Proposal
-from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
+from eigensweep.discovery.proposers.terms.moments import Geometry
 from eigensweep.discovery.residuals import Residuals, residuals_of, residuals_on
 from eigensweep.streams import stream
 
@@ -109,15 +109,12 @@ class Scrutiny:
             return 0.0
         if every.size == 1:
             return 1 / max(self.distance**2, EXACT) - 1
-        without = self._moments.solve(np.array([np.delete(every, at) for at in every]))[0]
-        score = max(self._moments.solve(every[None])[0][0], self.residuals.finest**2)
-        return float(without.min() / score - 1)
-
-    @cached_property
-    def _moments(self) -> Moments:
         rows = self.residuals.sound
         features = Features(self.proposal.terms, rows.names)
-        return Geometry(rows, features, stream(self.seed, "knee")).moments(self.known)
+        moments = Geometry(rows, features, stream(self.seed, "knee")).moments(self.known)
+        without = moments.solve(np.array([np.delete(every, at) for at in every]))[0]
+        score = max(moments.solve(every[None])[0][0], self.residuals.finest**2)
+        return float(without.min() / score - 1)
 
     @property
     def misfit(self) -> float:
