@@ -140,7 +140,7 @@ class Judge:
         spectra, paces = map(self.options.budget.admits, self.p_values(case))
         if spectra and paces:
             return None
-        kind = Kind.TREND if not paces and (spectra or case.distance <= TIGHT) else Kind.CHANCE
+        kind = Kind.CHANCE if paces else Kind.TREND
         return Verdict(kind, REASONS[kind])
 
     def p_values(self, case: Scrutiny) -> tuple[float, float]:
@@ -154,12 +154,16 @@ class Judge:
                 # Like courses suit all forms or none, so only the choice of variables counts.
                 choices = comb(len(self.series.names), len(proposal.variables))
                 spectra = self._spectra.chance(*test) * exp(min(proposal.length, 700))
-                # A column and its own rate cannot run at different paces, nor can its conversion.
-                is_alone = is_of_one_column(proposal.variables) or case.is_exact
-                is_alone = is_alone or not case.has_course
-                paces = 0 if is_alone else self._paces.chance(*test) * choices * proposal.wholeness
+                paces = 0.0
+                if self._has_paces(case):
+                    paces = self._paces.chance(*test) * choices * proposal.wholeness
             self._chances[proposal] = budget.corrected(spectra), budget.corrected(paces)
         return self._chances[proposal]
+
+    def _has_paces(self, case: Scrutiny) -> bool:
+        """A column and its own rate cannot run at different paces, nor can its conversion."""
+        is_alone = is_of_one_column(case.proposal.variables) or case.is_exact
+        return not is_alone and case.has_course and self.is_tight(case)
 
     @cached_property
     def _spectra(self) -> Spectra:
