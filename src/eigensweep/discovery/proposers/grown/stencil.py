@@ -34,7 +34,7 @@ class Stencil:
         before = moved = series.values
         for _ in range(NEWTON_STEPS if known else 0):
             before, moved = moved, _nearer(moved, levels, laws, units)
-        arrived = (np.abs(moved - before) < 1e-7 * units[:, None]).all(axis=0)
+        arrived = np.max(np.abs(moved - before) / units[:, None], axis=0) < 1e-7
         self.series = replace(series, values=moved).take(arrived)
         centre, normals = self.series.values, _normals(self.series.values, laws, units)
         tangents = np.linalg.qr(normals, mode="complete")[0][..., len(known) :].transpose(1, 2, 0)

@@ -33,7 +33,7 @@ class Beams:
         self._keep(np.arange(pulls.size)[:, None], prices + self._misfit(pulls**2))
 
     def seed(self, subset: Subset) -> None:
-        gain = np.sum(self._whitened(np.array([subset]))[1] ** 2)
+        gain = np.sum(self._whitened(np.array([subset]))[1] ** 2, axis=1)
         self._keep(
             np.array([subset]), self._prices[list(subset)].sum(keepdims=True) + self._misfit(gain)
         )
