@@ -111,10 +111,15 @@ def _is_plain(case: Scrutiny) -> bool:
 
 
 def _shortlist(offered: Sequence[Proposal]) -> list[Proposal]:
-    """Of those that can be tight: the first few that may have a knee, and the best stand-in."""
+    """Of those that can be tight: the first few that may have a knee, and the best stand-in.
+
+    The best sums of columns come too, or the variants of one short formula could crowd them out.
+    """
     tight = [q for q in offered if q.score < (2 * TIGHT) ** 2 or q.drifts or q.is_flexible]
-    lean = _lean(sorted(tight, key=lambda q: q.rank))[:TRIED]
-    return list(dict.fromkeys(lean + sorted(tight, key=lambda q: q.description_length)[:1]))
+    lean = _lean(sorted(tight, key=lambda q: q.rank))
+    sums = sorted((q for q in lean if q.is_linear), key=lambda q: q.description_length)[:2]
+    best = sorted(tight, key=lambda q: q.description_length)[:1]
+    return list(dict.fromkeys(lean[:TRIED] + sums + best))
 
 
 def _lean(offered: Sequence[Proposal]) -> list[Proposal]:
