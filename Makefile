@@ -23,6 +23,7 @@ lint: $(NEURAL)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports
 	.venv/bin/snakefmt --check Snakefile workflow
 
 docs: $(READY)
