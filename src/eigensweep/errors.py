@@ -6,7 +6,15 @@ from types import UnionType
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the place, the cause and the remedy."""
+    """Input that cannot be used. The message names the place, the cause and the remedy.
+
+    Examples
+    --------
+    >>> from eigensweep.quasispecies import ClassLandscape, scan
+    >>> scan(ClassLandscape.single_peak(10), mutation_rate=2)
+    Traceback (most recent call last):
+    eigensweep.errors.InputError: mutation_rate: 2.0 is outside [0, 1): ...
+    """
 
 
 def check_kind(given: object, kind: type | UnionType, name: str, wanted: str) -> None:

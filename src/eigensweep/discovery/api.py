@@ -63,7 +63,7 @@ def discover(
     ----------
     data
         A DataFrame, an array (time, variable), an xarray object or a path. A list of tables or
-        of paths holds one trajectory each, as does a pattern such as "runs/*.csv".
+        of paths holds one trajectory each, as does a pattern such as ``"runs/*.csv"``.
     time
         The column of times or dates, or `False` if the order of the rows means nothing.
     trajectory
@@ -79,7 +79,7 @@ def discover(
         columns alone give no law.
     terms
         Formulas to offer besides the built-in ones. A name that is no column is a constant to be
-        fitted, as in "exp(-a*x)/x".
+        fitted, as in ``"exp(-a*x)/x"``.
     known
         Laws to leave out of the answer, with all functions of them.
     surrogates

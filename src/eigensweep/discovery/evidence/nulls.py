@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from scipy.fft import dct, idct
@@ -11,8 +12,9 @@ from scipy.special import gammainc
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.outliers import plausible_rows
 from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.evidence.budget import Budget
+from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import Features, Formula, rates_among, variables_of
-from eigensweep.discovery.options import Options
 from eigensweep.discovery.rates.columns import differentiable, differentiated
 from eigensweep.streams import stream
 
@@ -24,13 +26,24 @@ TAIL = 0.1
 """The share of the draws to which the tail of their distribution is fitted."""
 
 
+class NullOptions(Protocol):
+    """Those of a search's options that decide its null draws."""
+
+    @property
+    def seed(self) -> int: ...
+    @property
+    def budget(self) -> Budget: ...
+    @property
+    def surrogates(self) -> Surrogates: ...
+
+
 class Null(ABC):
     """Draws in which each variable, or each of the user's groups, goes its own way."""
 
     allowance = 1.0
     """The factor by which drawing alone may raise the ratio of a relation that it keeps."""
 
-    def __init__(self, series: Series, options: Options, rows: int = NULL_ROWS) -> None:
+    def __init__(self, series: Series, options: NullOptions, rows: int = NULL_ROWS) -> None:
         self._whole, self._rates = series.take(plausible_rows(series)), rates_among(series.names)
         if self._rates:
             self.series = self._whole = differentiable(self._whole, 2 * rows)
