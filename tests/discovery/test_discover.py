@@ -158,7 +158,7 @@ def test_the_score_of_linear_terms_is_the_least_eigenvalue_of_their_correlations
     [
         (lambda f: f[:4], {}, "4 usable rows are too few for 2 columns: give at least 5"),
         (lambda f: f[:6], {"terms": ["x**2", "v**2", "x*v"]}, "too few for 5 terms"),
-        (lambda f: f[["x"]], {}, "two or more columns"),
+        (lambda f: f[["x"]], {"rates": False}, "x is the only one"),
         (lambda f: f.drop(columns="trajectory"), {}, "time starts again 3 times"),
         (lambda f: f.assign(x=["n/k", *f.x[1:]]), {}, "column x, row 0: 'n/k' is not a number"),
         (lambda f: f.assign(x=f.x * 1e200), {}, "change its unit"),
@@ -177,6 +177,10 @@ def test_the_score_of_linear_terms_is_the_least_eigenvalue_of_their_correlations
 def test_refusals(spring, change, options, message):
     with pytest.raises(InputError, match=message):
         discover(change(spring), **options)
+
+
+def test_a_single_column_without_a_law_is_differentiated_once(spring):
+    assert discover(spring[["x"]]).columns == ("x", "dx_dt")
 
 
 def test_a_term_without_slope_hides_no_law(spring, energy):

@@ -9,11 +9,21 @@ from eigensweep.systems import SYSTEMS, find_system, rfmr_dataset, sample_system
 from eigensweep.systems.biology import published_lotka_volterra
 
 
-@pytest.mark.parametrize("name", [name for name in SYSTEMS if name != "protein"])
+@pytest.mark.parametrize("name", [name for name in SYSTEMS if name not in ("protein", "kepler")])
 def test_catalogue_systems_give_their_laws_and_controls_none(name):
     system = find_system(name)
     found = discover(sample_system(name), terms=system.terms)
     assert coefficient_error(found, system.laws) < 0.02
+
+
+def test_keplers_orbits_also_give_a_component_of_the_runge_lenz_vector():
+    system = find_system("kepler")
+    found = discover(sample_system("kepler"), terms=system.terms)
+    components = [
+        {"x/sqrt(x**2 + y**2)": 1, "vx*vy*y": 1, "vy**2*x": -1},
+        {"y/sqrt(x**2 + y**2)": 1, "vx*vy*x": 1, "vx**2*y": -1},
+    ]
+    assert min(coefficient_error(found, [*system.laws, each]) for each in components) < 0.02
 
 
 def test_the_loosely_regulated_sum_of_the_proteins_is_a_lead():

@@ -64,7 +64,7 @@ def search(
 ) -> Findings:
     """The laws of a series that are no functions of the `known` ones."""
     if rates or (len(series.names) == 1 and rates is None):
-        series = _with_some_rate(series)
+        series, rates = _with_some_rate(series), True
     if len(series.names) == 1:
         raise InputError(
             f"{option('columns')}: {series.names[0]} is the only one of numbers that vary: give "
