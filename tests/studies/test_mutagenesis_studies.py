@@ -5,7 +5,7 @@ from pydantic import ValidationError
 from rendering import rendered
 
 from eigensweep.studies.mutagenesis import Mutagenesis
-from eigensweep.studies.quasispecies import Quasispecies
+from eigensweep.studies.quasispecies import QuasispeciesStudy
 
 
 def test_a_generated_gene_outlives_the_theory_without_back_mutation_by_little():
@@ -26,7 +26,7 @@ def test_a_scan_in_a_config(tmp_path, space):
         (tmp_path / name).write_text(text)
     keys = {"file": "scan.csv", "wildtype": "gene.fasta", "spectrum": "spectrum.csv"}
     keys |= {"condition": "a", "replicates": "mean", "codons": True, "missing": 0, "space": space}
-    study = Quasispecies.model_validate(
+    study = QuasispeciesStudy.model_validate(
         keys | {"mutation_rate": [1e-9, 0.1]}, context={"folder": tmp_path}
     )
     assert set(study.sweeps(0)[0].files) == {"file", "wildtype", "spectrum"}
@@ -38,12 +38,12 @@ def test_a_scan_in_a_config(tmp_path, space):
 @pytest.mark.parametrize("keys", [{"replicates": "mean"}, {"fecundity": 3}, {"wildtype": "MW"}])
 def test_keys_for_files_need_a_file(keys):
     with pytest.raises(ValidationError, match=next(iter(keys))):
-        Quasispecies(**keys)
+        QuasispeciesStudy(**keys)
 
 
 def test_a_built_in_landscape_takes_a_spectrum():
     keys = {"length": 3, "selection": 1e-9, "mutation_rate": 0.1, "transitions": False}
-    result = Quasispecies(substitution=[[0, 1], [3, 0]], **keys).run()
+    result = QuasispeciesStudy(substitution=[[0, 1], [3, 0]], **keys).run()
     assert result.mean_distance.item() == pytest.approx(3 * 0.75)
     with pytest.raises(ValidationError, match="2 rows of 2"):
-        Quasispecies(substitution=[[0, 1]], **keys)
+        QuasispeciesStudy(substitution=[[0, 1]], **keys)

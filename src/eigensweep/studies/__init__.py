@@ -16,7 +16,7 @@ BUILT_IN = {
     "iras_stability": "eigensweep.studies.stability:IrasStability",
     "iras_sampled": "eigensweep.studies.iras_sampled:IrasSampled",
     "error_threshold": "eigensweep.studies.error_threshold:ErrorThreshold",
-    "quasispecies": "eigensweep.studies.quasispecies:Quasispecies",
+    "quasispecies": "eigensweep.studies.quasispecies:QuasispeciesStudy",
     "mutagenesis": "eigensweep.studies.mutagenesis:Mutagenesis",
     "relaxation": "eigensweep.studies.relaxation:Relaxation",
     "finite_population": "eigensweep.studies.finite_population:FinitePopulation",

@@ -17,7 +17,7 @@ SOLVES_TO_LOCATE = 40
 TRANSITION_BYTES = 4000
 
 
-class Quasispecies(OnLandscapeOrFile):
+class QuasispeciesStudy(OnLandscapeOrFile):
     """The quasispecies along the mutation rate and further axes, with located transitions."""
 
     mutation_rate: Annotated[Axis, within(NON_NEGATIVE)] = Field(
