@@ -10,6 +10,7 @@ from eigensweep.quasispecies.mutation import AMINO_ACIDS
 from eigensweep.quasispecies.mutation import transition_bias as kimura
 from eigensweep.quasispecies.scans import scan
 from eigensweep.quasispecies.sites.landscape import IndependentSites
+from eigensweep.streams import stream
 
 DOMAIN = 5  # codons over which the constraint on a protein changes
 
@@ -25,7 +26,7 @@ def scan_gene(
     seed: int,
 ) -> xr.Dataset:
     """Costs are exponential, on a scale that wanders along the gene. The highest are lethal."""
-    rng, letters = np.random.default_rng(seed), np.array(list(AMINO_ACIDS))
+    rng, letters = stream(seed, "gene"), np.array(list(AMINO_ACIDS))
     wildtype = rng.choice(letters, length)
     mutant = letters != wildtype[:, None]
     constraint = np.exp(gaussian_filter1d(rng.normal(0, DOMAIN, length), DOMAIN, mode="wrap"))
