@@ -20,7 +20,7 @@ from eigensweep.quasispecies import (
     scan,
     transition_bias,
 )
-from eigensweep.quasispecies.mutation import AMINO_ACIDS, GENETIC_CODE
+from eigensweep.quasispecies.mutation import AMINO_ACIDS, GENETIC_CODE, detailed_balance
 from eigensweep.quasispecies.sequences import krylov
 
 SARS_COV_2 = [
@@ -46,8 +46,8 @@ def test_a_flat_landscape_settles_at_the_spectrum_s_own_composition():
 def test_the_rate_is_the_mean_over_the_letters():
     mutation = Mutation("ACGT", 7 * np.array(SARS_COV_2))
     assert 1 - mutation.copying(0.01).diagonal().mean() == pytest.approx(0.01)
-    assert mutation.stationary is None
-    assert_allclose(Mutation("ACGT", HKY).stationary, [0.1, 0.2, 0.3, 0.4])
+    assert detailed_balance(mutation.generator) is None
+    assert_allclose(detailed_balance(Mutation("ACGT", HKY).generator), [0.1, 0.2, 0.3, 0.4])
 
 
 def test_the_genetic_code():

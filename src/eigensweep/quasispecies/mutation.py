@@ -1,7 +1,7 @@
 """The mutation model that every kind of landscape shares."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import product
 
 import numpy as np
@@ -83,11 +83,6 @@ class Mutation:
         """The logarithm of the diagonal of `copying`, with all its digits at the lowest rates."""
         one = np.log1p(rate * self._step.diagonal())
         return reduce(np.add.outer, [one] * 3).ravel() if self.codons else one
-
-    @cached_property
-    def stationary(self) -> Floats | None:
-        """The frequencies of the states under mutation alone, if it is reversible."""
-        return detailed_balance(self.generator)
 
     def describe(self) -> str:
         """What the mutation rate means, in a sentence."""
