@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.integrate import solve_ivp
 from scipy.linalg import expm
 
+from eigensweep.errors import InputError
 from eigensweep.quasispecies import (
     ClassLandscape,
     SequenceLandscape,
@@ -40,6 +41,11 @@ def test_classes_move_as_the_full_space_does(convention, start):
         evolve(each, 0.1, [1, 9], convention, start=start) for each in (CLASSES, FULL)
     )
     assert_allclose(by_class.class_frequency, full.class_frequency, rtol=1e-10)
+
+
+def test_classes_have_no_distribution_of_genotypes_to_store():
+    with pytest.raises(InputError, match="distribution: is no option for classes"):
+        evolve(CLASSES, 0.1, 1, distribution=True)
 
 
 def test_one_generation_from_the_master_is_binomial():

@@ -119,6 +119,7 @@ class ClassLandscape(Classes, Landscape):
         discrete: bool,
         distribution: bool,
     ) -> xr.Dataset:
+        ScanOptions(distribution=distribution).refuse("classes", allowed=[])
         matrix = class_matrix(self, mutation_rate, convention)
         states = trajectory(matrix, self._start(start), times, discrete=discrete)
         rows, growth = zip(*states, strict=True)
