@@ -98,7 +98,7 @@ def _choose_greedily_by_default(scheduler: Any) -> None:
 def _mark_submitted(run: Run, jobs: dict[int, Job], then: Any, submitted: Any) -> None:
     """A job counts as running while it waits in a queue."""
     if job := jobs.get(submitted.jobid):
-        run.store.mark_running(job, 0)
+        run.store.mark_running(job)
     then(submitted)
 
 

@@ -19,7 +19,6 @@ class JobStatus:
     job: Job
     state: State
     reason: str = ""
-    share_done: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -36,11 +35,6 @@ class StudyStatus:
         return self._foremost.reason
 
     @property
-    def seconds_left(self) -> float:
-        """The estimated run times of the jobs that are not done, added up."""
-        return sum(s.job.seconds * (1 - s.share_done) for s in self.jobs if s.state != "fresh")
-
-    @property
     def _foremost(self) -> JobStatus:
         # The result's reason covers those of its dataset and chunks.
         return min(self.jobs, key=lambda s: (BY_URGENCY.index(s.state), s.job.stage != "result"))
@@ -55,8 +49,8 @@ def survey(config: Config) -> list[StudyStatus]:
     def status(job: Job) -> JobStatus:
         if job not in run.pending:
             return JobStatus(job, "fresh")
-        if is_live and (share := run.store.share_done(job)) is not None:
-            return JobStatus(job, "running", str(run.pending[job]), share)
+        if is_live and run.store.is_marked_running(job):
+            return JobStatus(job, "running", str(run.pending[job]))
         if failure := failure_of(run.store.failures, job.study, job.digest):
             return JobStatus(job, "failed", failure)
         return JobStatus(job, "stale", str(run.pending[job]))

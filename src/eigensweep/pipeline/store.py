@@ -100,18 +100,15 @@ class Store:
     def _plan(self, study: str, finished: bool) -> Path:
         return self.work / ("finished" if finished else "plans") / f"{study}.json"
 
-    def mark_running(self, job: Job, share_done: float) -> None:
+    def mark_running(self, job: Job) -> None:
         with suppress(OSError):
-            write_text(self._mark(job), str(share_done))
+            write_text(self._mark(job), "")
 
     def mark_stopped(self, job: Job) -> None:
         self._mark(job).unlink(missing_ok=True)
 
-    def share_done(self, job: Job) -> float | None:
-        """How far a job that is marked as running has come."""
-        with suppress(OSError, ValueError):
-            return float(self._mark(job).read_bytes())
-        return None
+    def is_marked_running(self, job: Job) -> bool:
+        return self._mark(job).exists()
 
     def _mark(self, job: Job) -> Path:
         return self.work / "running" / f"{job.study}.{job.digest}"

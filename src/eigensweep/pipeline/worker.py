@@ -4,8 +4,6 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from eigensweep import progress
@@ -32,9 +30,8 @@ def main(folder: str, stage: str, study: str, digest: str, threads: str) -> None
             job = next((job for job in jobs if (job.stage, job.digest) == (stage, digest)), None)
         if plan is None or job is None:
             raise changed("its plan")
-        store.mark_running(job, 0)
-        lines = ProgressLines(study, partial(store.mark_running, job))
-        with progress.shown_by(lines), spelled(as_key):
+        store.mark_running(job)
+        with progress.shown_by(ProgressLines(study)), spelled(as_key):
             Execution(job, plan, store).run()
 
 
@@ -51,8 +48,8 @@ def _prepare_process(threads: str) -> None:
 class ProgressLines:
     """A bar every few seconds, each on its own line, as jobs share a terminal and keep logs."""
 
-    def __init__(self, study: str, note_share: Callable[[float], None]) -> None:
-        self.study, self.note_share = study, note_share
+    def __init__(self, study: str) -> None:
+        self.study = study
         self.started = self.shown = time.monotonic()
 
     def __call__(self, description: str, done: int, total: int) -> None:
@@ -61,7 +58,6 @@ class ProgressLines:
             self.started = now
         elif now - self.shown >= SECONDS_BETWEEN_LINES and done < total:
             self.shown = now
-            self.note_share(done / total)
             bar = ("#" * (20 * done // total)).ljust(20, ".")
             left = (now - self.started) * (total - done) / done
             line = f"{self.study}: {description} [{bar}] {done}/{total}, about {left:.0f} s left"
