@@ -17,24 +17,24 @@ MAX_ALLELES = 64
 LISTED_NAMES = 12
 
 
-def _with_word(words: str) -> re.Pattern[str]:
+def with_word(words: str) -> re.Pattern[str]:
     return re.compile(rf"(^|[\W_])({words})($|[\W_])")
 
 
 SEQUENCE = re.compile(r"(^|[\W_])(seq(uence)?|geno(type)?|haplotype|variant|mutant)s?$")
 FITNESS = re.compile(r"((log|ln)\w*\W*|(relative|mean)[\W_]*)?fitness\W*")
 SCORE = re.compile(r"((dms|func(tional)?|scores)[\W_]?)?score|effect|phenotypes?")
-LOGARITHM = _with_word(r"(log|ln)(2|10)?(fc|fitness|w)?")
-BARCODE = _with_word("barcodes?|umi")
+LOGARITHM = with_word(r"(log|ln)(2|10)?(fc|fitness|w)?")
+BARCODE = with_word("barcodes?|umi")
 POSITION = re.compile(
     r"(\w+[\W_])?(aa)?(pos(ition)?|site|resi(due)?|resnum)([\W_]?(num(ber)?|id|aa|nt))?"
 )
 # What often stands beside the genotypes and their fitness, and is neither.
 TALLY = r"id|counts?|reads|coverage|depth|n_?mut\w*|mutations|distance|hamming"
 ERROR = r"s\.?[de]|sem|std?(dev|err)?|sigma|var(iance)?|err(or)?|ci|[pq]\W?_?val(ue)?"
-NO_FITNESS = _with_word(f"{TALLY}|n|bin|{ERROR}")
+NO_FITNESS = with_word(f"{TALLY}|n|bin|{ERROR}")
 SETTING = "env(ironment)?|condition|treatment|drug|dose|conc(entration)?|temp(erature)?|medi(um|a)"
-NO_LOCUS = _with_word(rf"{TALLY}|rep(licate)?s?|batch|run|plate|notes?|{SETTING}")
+NO_LOCUS = with_word(rf"{TALLY}|rep(licate)?s?|batch|run|plate|notes?|{SETTING}")
 CONDITION = re.compile(
     rf"^({SETTING}|target|background|strain|gene|protein|segment|chain|antibody|serum|ligand|host"
     r"|cell\W?_?(line|type)|phenotype|assay|subset|clade)([\W_](name|id|type))?$"

@@ -31,9 +31,8 @@ def read_genotypes(
     loci = loci or genotype_columns(frame.drop(columns=numbers))
     notes.insert(0, f"Genotypes are read from {', '.join(loci)}, and fitness from {numbers[0]}.")
     if any(frame[name].dtype.kind == "f" for name in loci):
-        frame = with_text(loci).frame.loc[
-            frame.index, frame.columns
-        ]  # genotypes such as NA and 1E3 are text
+        # Genotypes such as NA and 1E3 are text.
+        frame = with_text(loci).frame.loc[frame.index, frame.columns]
     measured, valueless = _rows(frame, loci, numbers, notes)
     spelling = ["".join(map(allele, row)) for row in measured[loci].iloc[:1000].to_numpy()]
     wildtype = given_wildtype(options, "".join(spelling), len(spelling[0].rstrip("*"))) or (

@@ -16,7 +16,7 @@ THREE_LETTER_CODE = re.compile(
     "Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val|Ter"
 )
 UNKNOWN = {"?", "NA", "N/A", "#N/A", "NAN", "ND"}
-NUCLEOTIDES = set("ACGTU")
+DNA_OR_RNA = set("ACGTU")
 NUMBERED = re.compile(r"(?:.*\D)?(\d+)\W?[A-Za-z*-]{1,3}")
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 
@@ -92,7 +92,7 @@ def _refuse_wild_type_label(words: list[str], lines: pd.Index) -> None:
     """WT may also be tryptophan and threonine, among other pairs of amino acids."""
     labels = {word for word in set(words) if word[0] in "Ww" and WILD_TYPE.fullmatch(word)}
     rest = [word.upper() for word in words[:1000] if word not in labels]
-    if all(len(word) == 2 for word in rest) and set("".join(rest)) - {*NUCLEOTIDES, *"0123"}:
+    if all(len(word) == 2 for word in rest) and set("".join(rest)) - {*DNA_OR_RNA, *"0123"}:
         labels = {label for label in labels if len(label) > 2}
     if labels:
         raise InputError(
@@ -146,7 +146,7 @@ def _in_one_case(letters: list[str]) -> list[str]:
 def _refuse_unknown_letters(sites: list[Locus], lines: pd.Index) -> None:
     """Marks of an unread site, and T beside U, would pass for further letters."""
     used = {letter for site in sites for letter in site.letters}
-    nucleic = used - UNKNOWN <= {*NUCLEOTIDES, *"N-"} and len(used & NUCLEOTIDES) > 3
+    nucleic = used - UNKNOWN <= {*DNA_OR_RNA, *"N-"} and len(used & DNA_OR_RNA) > 3
     for site in sites:
         known = [letter for letter in site.letters if letter.upper() not in UNKNOWN]
         marks = set(site.letters) - set(known) if len(known) == len("".join(known)) > 1 else set()

@@ -11,7 +11,13 @@ import pandas as pd
 
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.alphabets import ONE_LETTER, one_letter
-from eigensweep.io.landscapes.columns import SEQUENCE, is_called, named_loci, number_columns
+from eigensweep.io.landscapes.columns import (
+    SEQUENCE,
+    is_called,
+    named_loci,
+    number_columns,
+    with_word,
+)
 from eigensweep.io.landscapes.libraries import (
     VariantLibrary,
     as_positions,
@@ -28,13 +34,13 @@ OTHER_EDIT = re.compile(
     r"[A-Z*]\d+(_[A-Z]\d+)?([A-Z]?fs|del|ins|dup).*|-\d+[a-z]?[A-Z]|.*(\?|Xaa)", re.I
 )
 SYNONYMOUS = re.compile(r"_sy|syn(onymous)?|[A-Z*]\d+=", re.I)
-WILD_TYPE = re.compile(
+NO_MUTATION = re.compile(
     r"(_?wt|wild\W?_?type|parent|ref(erence)?|none|na|nan|([cgnp]\.)?\(?=\)?)?", re.I
 )
 PREFIX = re.compile(r"(^[\w.]+:)?\b[cgnp]\.|[][()'\"]", re.I)
 SEPARATOR = re.compile(r"[\s,;:/|]+|(?<=[A-Za-z*])[+_-](?=[A-Za-z]+\d)")
 CODE = re.compile("|".join(ONE_LETTER.keys() - {"STOP", "DEL"}), re.I)
-CODONS = re.compile(r"(^|[\W_])(codons?|nt|dna|nuc(leotide)?s?|splice)($|[\W_])")
+CODONS = with_word("codons?|nt|dna|nuc(leotide)?s?|splice")
 
 
 class Substitution(NamedTuple):
@@ -72,7 +78,7 @@ def read_mutation_lists(
     wildtype = wildtype_letters(stated[["position", "letter"]], frame.drop(columns=column))
 
     keys = [frozenset(each for each in row if each.letter != each.wildtype) for row in lists]
-    plain = cells[frame.index].str.fullmatch(WILD_TYPE).to_numpy()
+    plain = cells[frame.index].str.fullmatch(NO_MUTATION).to_numpy()
     # Synonymous variants stand for the wild type only if it has no row of its own.
     kept = plain | np.fromiter(map(bool, keys), bool) | ~plain.any()
     variant, distinct = pd.factorize(pd.Series(keys)[kept])
@@ -90,7 +96,7 @@ def read_mutation_lists(
 
 def mutations(cell: str) -> list[Substitution]:
     """The substitutions in a cell. Raises ValueError if it is no list of mutations."""
-    if WILD_TYPE.fullmatch(cell):
+    if NO_MUTATION.fullmatch(cell):
         return []
     gene, changes, cell = "", [], PREFIX.sub("", cell)
     for token in filter(None, SEPARATOR.split(cell)):
