@@ -19,6 +19,7 @@ from eigensweep.quasispecies import (
     find_transitions,
     scan,
 )
+from eigensweep.quasispecies.extinction import describe_fate
 
 SPECTRUM = [
     [0, 0.150, 0.717, 0.066],
@@ -104,7 +105,16 @@ def test_a_long_genome_has_binomial_mutations_and_keeps_logarithms():
 
 
 def test_a_tolerant_gene_never_dies_out():
-    assert math.isnan(IndependentSites([[1, 0.9]] * 5, fecundity=10).extinction_rate)
+    rate = IndependentSites([[1, 0.9]] * 5, fecundity=10).extinction_rate
+    assert rate == math.inf
+    assert describe_fate(rate, 3) == "never dies out"
+
+
+def test_a_search_that_fails_does_not_promise_survival(monkeypatch):
+    gene = IndependentSites([[1, 0]] * 5, fecundity=10)
+    monkeypatch.setattr(gene, "settle", lambda rate, out: np.full(5, Status.NOT_CONVERGED))
+    assert math.isnan(gene.extinction_rate)
+    assert "did not converge" in describe_fate(gene.extinction_rate, 3)
 
 
 def test_a_tie_is_reported():

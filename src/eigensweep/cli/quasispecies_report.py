@@ -1,12 +1,13 @@
 """What `eigensweep quasispecies` prints."""
 
 import json
-import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+
+from eigensweep.quasispecies.extinction import describe_fate
 
 COLUMNS = {
     "mean_fitness": "mean fitness",
@@ -54,8 +55,7 @@ def as_text(result: xr.Dataset) -> str:
     ]
     findings = _describe(result) if "threshold" in result and table.rate.nunique() > 1 else []
     if "fecundity" in result:
-        rate = result.extinction_rate.item()
-        fate = "never dies out" if math.isnan(rate) else f"dies out from the rate {rate:.6g}"
+        fate = describe_fate(result.extinction_rate.item(), 6)
         findings.append(
             f"If the master has {result.fecundity.item():g} offspring, the population {fate}."
         )

@@ -4,13 +4,12 @@ Black lines are the theory without back mutation, for U deleterious mutations in
 master, whose fecundity is R.
 """
 
-import math
-
 import xarray as xr
 from matplotlib.figure import Figure
 
 from eigensweep.figures import sites_panels
 from eigensweep.figures.style import panels
+from eigensweep.quasispecies.extinction import describe_fate
 
 NEEDS = {"mutation_rate", "mutation_load", "site_entropy"}
 LEADS = True
@@ -26,6 +25,5 @@ def draw(result: xr.Dataset) -> Figure:
 def caption(result: xr.Dataset) -> str:
     if "fecundity" not in result:
         return ""
-    rate = result.extinction_rate.item()
-    fate = "never dies out" if math.isnan(rate) else f"dies out from the rate {rate:.3g}"
+    fate = describe_fate(result.extinction_rate.item(), 3)
     return f"With a fecundity of {result.fecundity.item():g}, the population {fate}."

@@ -34,8 +34,9 @@ def load_variables(
 def locate_extinction(
     log_relative: Callable[[float], float], fecundity: float, length: int, fastest: float
 ) -> float:
-    """The least rate at which the mean number of offspring falls to 1, or NaN.
+    """The least rate at which the mean number of offspring falls to 1.
 
+    It is infinite if there is none, and NaN if an equilibrium on the way did not converge.
     `fastest` is the greatest chance that a letter is miscopied, per unit of mutation rate.
     """
     from scipy.optimize import brentq
@@ -48,11 +49,18 @@ def locate_extinction(
     low, high = 0.0, -math.expm1(-math.log(fecundity) / (3 * length)) / fastest
     while log_offspring(high) > 0:
         if high >= RANDOM_COPYING / fastest:
-            return math.nan
+            return math.inf
         low, high = high, min(2 * high, RANDOM_COPYING / fastest)
     if math.isnan(log_offspring(high)):
         return math.nan
     return brentq(log_offspring, low, high, xtol=1e-300, rtol=1e-12)
+
+
+def describe_fate(rate: float, digits: int) -> str:
+    """What an extinction rate says of the population, as the end of a sentence."""
+    if math.isnan(rate):
+        return "may or may not die out: the search for that rate did not converge"
+    return "never dies out" if math.isinf(rate) else f"dies out from the rate {rate:.{digits}g}"
 
 
 def extinction_variables(rate: float, fecundity: float) -> dict[str, Labelled]:

@@ -86,7 +86,7 @@ class IndependentSites(Sites, Landscape):
 
     @cached_property
     def extinction_rate(self) -> float:
-        """The mutation rate from which the population dies out, or NaN if there is none."""
+        """The mutation rate from which the population dies out: inf if none, NaN if unknown."""
         if self.fecundity is None:
             return math.nan
         states = np.empty_like(self.weights)
