@@ -162,3 +162,20 @@ def test_a_derived_column_adds_one_identity_and_changes_nothing_else(
     identity, law = discover(frame).laws
     assert (identity.kind, "d" in identity.variables) == ("identity", True)
     assert law.coefficients == pytest.approx(energy.laws[0].coefficients)
+
+
+def test_the_computed_column_is_taken_out_wherever_it_stands():
+    rng = np.random.default_rng(0)
+    height, weight = rng.normal(180, 9, 200).round(1), rng.normal(75, 12, 200).round(1)
+    frame = pd.DataFrame({"bmi": (1e4 * weight / height**2).round(2), "h": height, "w": weight})
+    assert reduced(frame).derived == ["bmi"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_rates_of_counts_that_span_decades_keep_their_whole_exponents(seed):
+    rng = np.random.default_rng(seed)
+    cases, people = np.ceil(10 ** rng.uniform(0, 3.5, 24)), rng.integers(8000, 48000, 24)
+    frame = pd.DataFrame(
+        {"cases": cases, "people": people, "rate": (12000 * cases / people).round(1)}
+    )
+    assert_finds(frame, "12000*cases - people*rate")

@@ -56,7 +56,8 @@ def derived_columns(
 ) -> list[str]:
     """As many columns as follow from the others, but none of those to be `kept`.
 
-    Those with far more gaps go first, then those that carry the others' noise, then the last.
+    Those with far more gaps go first, then those that were rounded last, then those that carry the
+    others' noise, then the last.
     """
     present = dict(zip(series.names, (~np.isnan(series.values)).sum(axis=1), strict=True))
     favoured, possible, solved = set(), set(), []
@@ -64,7 +65,7 @@ def derived_columns(
         if names := [name for name in order if name not in kept and solves_for(identity, name)]:
             sparsest = min(reversed(names), key=present.__getitem__)
             is_sparse = present[sparsest] < 0.8 * max(map(present.__getitem__, names))
-            favoured.add(sparsest if is_sparse else _noisiest(identity, names))
+            favoured.add(sparsest if is_sparse else _noisiest(identity, _rounded(identity, names)))
             possible.update(names)
             solved.append(identity.formula)
     slopes = Jacobian(series)(solved)
@@ -92,6 +93,14 @@ def solves_for(identity: Identity, name: str) -> bool:
     signs = np.sign(identity.coefficients)
     is_alone = np.sum(signs == signs[identity.terms.index(holders[0])]) == 1
     return len(holders) == 1 and is_alone and values.min() * values.max() >= 0
+
+
+def _rounded(identity: Identity, names: list[str]) -> list[str]:
+    """A column that was computed from recorded ones leaves a scatter of just its own rounding."""
+    misses = np.abs(identity.values - identity.level)[~identity.broken]
+    moves = dict(zip(identity.series.names, identity.moves[:, ~identity.broken], strict=True))
+    shares = {name: np.quantile(misses / (moves[name] + 1e-300), 0.9) for name in names}
+    return [name for name in names if 0.7 < shares[name] < 1.1] or names
 
 
 def _noisiest(identity: Identity, names: list[str]) -> str:

@@ -90,25 +90,25 @@ class Identity:
         return self.coefficients @ self.features
 
     @cached_property
-    def _moves(self) -> Floats:
+    def moves(self) -> Floats:
         """The most that the rounding of each variable moves the sum: (variable, row)."""
         return np.abs([self.coefficients[held] @ shift for held, shift in self.shifts])
 
     @cached_property
     def variables_matter(self) -> bool:
         """Whether each moves the sum on most rows, as y or z does not in (x − y)(x − z)."""
-        moves = self._moves > 1e-9 * self._moves.max(axis=1, keepdims=True)
+        moves = self.moves > 1e-9 * self.moves.max(axis=1, keepdims=True)
         return bool((moves | (self.series.values == 0)).mean(axis=1).min() >= MAJORITY)
 
     @cached_property
     def deviation(self) -> Floats:
         """The standard deviation that rounding gives the sum."""
-        return np.sqrt(np.sum(self._moves**2, axis=0) / 3) + self._arithmetic
+        return np.sqrt(np.sum(self.moves**2, axis=0) / 3) + self._arithmetic
 
     @cached_property
     def tolerance(self) -> Floats:
         """The most that rounding explains, with slack for the errors of the fit."""
-        most = np.minimum(self._moves.sum(axis=0) + self._arithmetic, BREAKS_AT * self.deviation)
+        most = np.minimum(self.moves.sum(axis=0) + self._arithmetic, BREAKS_AT * self.deviation)
         return most * (1 + 2 / np.sqrt(most.size))
 
     @cached_property
@@ -132,7 +132,9 @@ class Identity:
             weights = self.tolerance[near] ** -2.0
             centre, error = np.average(self.values[near], weights=weights), weights.sum() ** -0.5
         shortest = (float(f"{centre:.{digits}g}") for digits in range(1, 18))
-        return next(each for each in chain([0.0], shortest) if abs(each - centre) <= 2 * error)
+        held = np.abs(self.values - centre) <= self.tolerance
+        slack = (self.tolerance - np.abs(self.values - centre))[held].min(initial=2 * error)
+        return next(each for each in chain([0.0], shortest) if abs(each - centre) <= slack)
 
     @cached_property
     def exact(self) -> Mask:
