@@ -125,3 +125,8 @@ def test_screening_agrees_with_fitting_each_term():
 
     gains = np.array(list(map(gain, best)))
     assert (np.diff(gains) < 1e-3 * gains[0]).all()
+
+
+def test_a_shape_is_reached_however_its_grid_ranks_it():
+    case = CASES["plummer_sphere"]
+    assert grade(case, discover(case.sample(2)).laws, 2).exact

@@ -7,7 +7,9 @@ from eigensweep.validation.suite import CASES, grade
 from eigensweep.validation.suite.grading import Stated, rank, ratio_to_shuffles
 
 
-@pytest.mark.parametrize("name", ["glycolysis", "heavy_top", "toda_ring", "conservnet_s3"])
+@pytest.mark.parametrize(
+    "name", ["glycolysis", "heavy_top", "toda_ring", "conservnet_s3", "phugoid"]
+)
 def test_the_invariants_hold_and_are_independent(name):
     frame, truths = CASES[name].clean(0), CASES[name].truths()
     assert max(ratio_to_shuffles(truth, frame) for truth in truths) < 1e-5

@@ -40,6 +40,8 @@ GRID = 0.007
 """The distance that constants on their grid leave. Precise data are first searched to this."""
 MAX_SWAPS = 4
 SHORT = 5
+MERGED = 10
+"""The shapes that are fitted in place of others. Their order on the grid says little."""
 POOLED_ATOMS = 1500
 FAMILIES = (
     (EXP,),
@@ -173,7 +175,7 @@ class Growth:
                     continue
                 beams, pool = self._beams(trial.guide, rest, curves, GRID**2)
                 beams.complete([tuple(range(len(rest)))])
-                for _, subset in beams.best(len(rest) + 1)[:4]:
+                for _, subset in beams.best(len(rest) + 1)[:MERGED]:
                     yield self._full([pool[at] for at in subset], trial.guide)
 
     def _full(self, terms: Sequence[Term], guide: Guide) -> Trial:
