@@ -185,3 +185,26 @@ def test_a_single_column_without_a_law_is_differentiated_once(spring):
 
 def test_a_term_without_slope_hides_no_law(spring, energy):
     assert discover(spring, terms="abs(x)/x").laws[0].terms == energy.laws[0].terms
+
+
+@pytest.mark.parametrize("rows", [14, 60])
+def test_arrhenius_is_told_from_a_power_law(rng, rows):
+    heat = rng.uniform(280, 480, rows)
+    rate = 1e7 * np.exp(-6500 / heat) * rng.lognormal(0, 0.05, rows)
+    found = discover({"T": heat, "k": rate}, time=False)
+    (law,) = found.laws
+    assert law.coefficients["1/T"] / law.coefficients["log(k)"] == pytest.approx(6500, rel=0.02)
+    assert "orbit" not in str(found)
+
+
+def test_an_exponent_is_fitted_to_all_the_decades(rng):
+    mass = 10 ** rng.uniform(-2, 3, 200)
+    rate = 3 * mass**0.71 * rng.lognormal(0, 0.2, 200)
+    (exponent,) = discover({"M": mass, "B": rate}, time=False).laws[0].constants.values()
+    assert abs(exponent.value + 1 / 0.71) < 3 * exponent.error < 0.05
+
+
+def test_a_refusal_names_the_column_that_split_the_rows(rng):
+    columns = {name: rng.normal(size=10) for name in "abcd"}
+    with pytest.raises(InputError, match="By Run they are 5 trajectories"):
+        discover(columns | {"Run": np.arange(10) // 2}, time=False)

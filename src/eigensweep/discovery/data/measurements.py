@@ -59,7 +59,7 @@ def measurements_in(records: Records, needed: Collection[str] = ()) -> Measureme
     aside = reasons.keys() - needed
     reasons = {name: reasons[name] for name in records.header if name in aside}
     series = _in_canonical_order(series, [name for name in numbers if name not in reasons])
-    _check_enough(series, reasons)
+    _check_enough(series, reasons, ordering.ids)
     flags = tuple(x for x in _resting(series) if x not in needed)
     flags = flags if len(series.names) - len(flags) > 1 else ()
     notes = [UNORDERED] * (not ordering.is_sequence)
@@ -166,7 +166,7 @@ def check_size(variables: int, rows: int) -> None:
         raise InputError(f"data: holds over {MAX_CELLS:,} values: keep fewer rows or columns.")
 
 
-def _check_enough(series: Series, reasons: dict[str, str]) -> None:
+def _check_enough(series: Series, reasons: dict[str, str], ids: Collection[str]) -> None:
     variables = len(series.names)
     if not variables:
         others = "; ".join(f"{name}: {reason}" for name, reason in list(reasons.items())[:10])
@@ -176,8 +176,12 @@ def _check_enough(series: Series, reasons: dict[str, str]) -> None:
         )
     if series.freedom < variables + SPARE_ROWS:
         runs = max(series.starts.size, 1)
+        split = (
+            f" By {', '.join(ids)} they are {runs} trajectories, each with a level of its own: if "
+            "they share one, remove that column."
+        )
         raise InputError(
             f"data: {len(series)} usable rows are too few for {variables} columns: give at least "
             f"{variables + SPARE_ROWS + runs} rows, or name fewer columns. Rows are times, and "
-            "columns are variables."
+            f"columns are variables.{split * bool(ids)}"
         )

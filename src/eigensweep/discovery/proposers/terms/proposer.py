@@ -1,7 +1,7 @@
 """Formulas in a fixed library of terms."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import comb, log
 
 import numpy as np
@@ -10,7 +10,7 @@ import sympy
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.outliers import ordinary_rows
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.expressions.formulas import Formula
+from eigensweep.discovery.expressions.formulas import Formula, variables_of
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.proposers.terms.fitting import linear_fit
@@ -46,7 +46,8 @@ class TermProposer:
         self.geometry = Geometry(self.sample, library.features, rng)
         self._moments = lru_cache(maxsize=1)(self.geometry.moments)
         self._candidates = lru_cache(1)(lambda known: candidates(self.moments(known), library))
-        self._probe = library.features(self.sample.thinned(300, rng).values)
+        self._probed = self.sample.thinned(300, rng)
+        self._probe = library.features(self._probed.values)
 
     def moments(self, known: Sequence[Formula]) -> Moments:
         return self._moments(tuple(known))
@@ -61,17 +62,31 @@ class TermProposer:
     def fit(self, proposal: Proposal, known: Sequence[Formula]) -> Relation:
         fit = linear_fit(self._series, self._options)
         terms, start, optional = expanded(proposal.terms, proposal.coefficients, self.library.own)
+        is_unitless = isinstance(self._options.surrogates.source, str) and not self._series.errors
+        if is_unitless and self._powers.suit(terms, start):
+            fit = partial(self._powers.fit, self._series, self._options)
         return self.relation(tidied(fit(terms, start), optional, fit, self._series))
 
     def relation(self, estimate: Estimate) -> Relation:
         return Relation(estimate, residuals_of(estimate.formula, self._series))
 
     def _is_a_multiple(self, candidate: Candidate) -> bool:
-        """Whether g is a variable times a simpler formula, and vanishes only because that does."""
+        """Whether g has a simpler formula as a factor, and vanishes only because that does.
+
+        The other factor is a variable, or g is homogeneous in two, and so a product of lines.
+        """
         subset = list(candidate.subset)
-        if not all(self.library.terms[at].is_polynomial() for at in subset):
+        terms = [self.library.terms[at] for at in subset]
+        if not all(term.is_polynomial() for term in terms):
             return False
         parts = candidate.coefficients[:, None] * self._probe[subset]
+        if (
+            len(variables_of(terms)) == 2
+            and (sympy.Add(*terms).as_poly().homogeneous_order() or 0) > 1
+        ):
+            g = parts.sum(axis=0)
+            if np.mean(g**2) < 2 * np.mean(self._probed.centred(g) ** 2):
+                return True
         has_factor = self.library.holds[subset].all(axis=0).any()
         return bool(has_factor and np.mean(parts.sum(axis=0) ** 2) < parts.var(axis=1).max() / 4)
 
