@@ -34,6 +34,7 @@ LEFT_OUT = {
     "misfit, by a longer formula": [(Scrutiny, "corrected", property(lambda _: (0, None)))],
     "null of spectra": [(Judge, "p_values", lambda *given: (0, P_VALUES(*given)[1]))],
     "null of paces": [(Judge, "p_values", lambda *given: (P_VALUES(*given)[0], 0))],
+    "null of walks": [(Judge, "may_wander", lambda *_: False)],
     "unrivalled": [(Scrutiny, "rival", property(lambda _: None))],
     "no series": [(Proposal, "is_series", False)],
 }

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
+from scipy.signal import lfilter
 
 from eigensweep import discover
+from eigensweep.validation.suite import CASES, grade
 
 TIME = np.linspace(0, 1, 80)
 
@@ -71,3 +73,32 @@ def test_gaps_in_one_part_of_a_sum_make_no_law_of_the_rest():
     values = measured(first + second, first, second)
     values[60:, 1] = np.nan
     assert [len(law.terms) for law in discover(values).laws] == [3]
+
+
+@pytest.mark.parametrize("seed", [9, 12, 24, 26])  # each is tight, and beats unrelated series
+def test_prices_that_rise_together_are_a_trend(seed):
+    rng = np.random.default_rng(seed)
+    returns = rng.normal(size=600) + 0.6 * rng.normal(size=(3, 600))
+    prices = np.exp(np.cumsum(rng.uniform(0.001, 0.003, (3, 1)) + 0.014 * returns, axis=1))
+    assert not discover(prices.T, rates=False).laws
+
+
+def test_walks_whose_difference_returns_to_its_level_obey_a_law():
+    rng = np.random.default_rng(0)
+    walk = np.cumsum(rng.normal(size=1500))
+    gap = lfilter([1], [1, -0.7], 0.6 * rng.normal(size=1500))
+    (law,) = discover(np.column_stack([walk, 2 * walk + gap]), rates=False).laws
+    assert law.coefficients["x1"] / law.coefficients["x2"] == pytest.approx(-2, rel=0.02)
+
+
+def test_a_product_of_lines_does_not_stand_for_one_of_them():
+    case = CASES["one_double_pendulum"]  # at this seed one mode dominates, so u ≈ −0.6 w
+    assert grade(case, discover(case.sample(100)).laws, 100).exact
+
+
+def test_a_form_that_a_shorter_one_matches_is_not_singled_out():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-0.4, 0.4, 3000)
+    y = 0.35 * x**2 - 0.13 * x**3 - 1.47 + rng.normal(0, 0.0015, x.size)
+    for law in discover(np.column_stack([x, y]), time=False).laws:
+        assert law.empirical or law.expression.is_polynomial()

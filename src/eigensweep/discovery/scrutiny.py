@@ -12,6 +12,7 @@ import numpy as np
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.misfit import predictability
 from eigensweep.discovery.evidence.surrogates import Surrogates, tightness
+from eigensweep.discovery.evidence.walks import chance_of_a_walk, durbin_watson
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.proposers.base import EXACT, Proposal
@@ -79,6 +80,13 @@ class Scrutiny:
         steps = np.sum(rows.differences(rows.values, 1) ** 2, axis=1) / max(rows.freedom, 1)
         return bool((np.abs(steps - 2 * rows.spread**2) > 2 * MEMORY * rows.spread**2).any())
 
+    def wandering(self, draws: int) -> float:
+        """The p-value against departures that are a random walk, if they have a memory at all."""
+        if not 0 < durbin_watson(self.residuals.distances) < 2 - 2 * MEMORY:
+            return 0.0
+        terms = Features(self.proposal.terms, self.series.names)
+        return chance_of_a_walk(self.residuals, terms, draws, stream(self.seed, "walks"))
+
     @property
     def broken(self) -> float:
         return float(self.residuals.broken.mean())
@@ -134,7 +142,7 @@ class Scrutiny:
 
     @cached_property
     def rival(self) -> Proposal | None:
-        """No longer and as good a formula, which predicts otherwise beyond the measured range."""
+        """As good a formula that is shorter, or no longer and predicts otherwise further out."""
         own, rows = self.proposal, self._probe
         middle = rows.values.mean(axis=1, keepdims=True)
         beyond = replace(rows, values=middle + BEYOND * (rows.values - middle))
@@ -146,6 +154,8 @@ class Scrutiny:
         for other in self._alike(as_good if own.rivals is None else own.rivals):
             if own.is_power_law and other.is_power_law and own.has_logs != other.has_logs:
                 continue  # another spelling
+            if other.size < own.size:
+                return other
             within, outside = (self._independence(other.formula, given, r) for r in (rows, beyond))
             if outside > askew + 2 * within:
                 return other

@@ -3,7 +3,8 @@
 1. Tight: the rows lie near its level sets. Else it is a correlation.
 2. Knee: its misfit is slight beside what its weakest term explains. Without a knee it must be
    accurate and tell trajectories apart, and is then a stand-in.
-3. Significant: it beats unrelated series with the same spectra, and with the same courses.
+3. Significant: it beats unrelated series with the same spectra, and with the same courses. Unless
+   it ties the variables' steps, its departures return to the level, as a random walk's do not.
 4. Unrivalled: no other formula does as well and predicts otherwise. Else it is a stand-in.
 """
 
@@ -16,6 +17,7 @@ from eigensweep.discovery.data.outliers import plausible_rows
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.holdout import unbroken
 from eigensweep.discovery.evidence.nulls import Paces, Spectra
+from eigensweep.discovery.evidence.walks import step_tightness
 from eigensweep.discovery.expressions.formulas import Formula, variables_of, written
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.base import Proposal
@@ -46,7 +48,7 @@ REASONS = {
         "Unrelated columns like these often do as well. More rows or runs would settle it."
     ),
     Kind.TREND: (
-        "Unrelated variables that run such courses in time often do as well. Runs from other "
+        "Variables that only share such a course in time often do as well. Runs from other "
         "starts would settle it. If the rows are only sorted, say --no-time or time=False."
     ),
 }
@@ -153,12 +155,18 @@ class Judge:
                 test = (proposal.terms, proposal.coefficients, case.dilution, case.broken)
                 # Like courses suit all forms or none, so only the choice of variables counts.
                 choices = comb(len(self.series.names), len(proposal.variables))
-                spectra = self._spectra.chance(*test) * exp(min(proposal.length, 700))
-                paces = 0.0
+                formulas = exp(min(proposal.length, 700))
+                spectra, paces = self._spectra.chance(*test) * formulas, 0.0
                 if self._has_paces(case):
                     paces = self._paces.chance(*test) * choices * proposal.wholeness
+                    if self.may_wander(case):
+                        paces = max(paces, case.wandering(budget.draws) * formulas)
             self._chances[proposal] = budget.corrected(spectra), budget.corrected(paces)
         return self._chances[proposal]
+
+    def may_wander(self, case: Scrutiny) -> bool:
+        """Whether neither another run nor tight steps set it apart from a spurious regression."""
+        return self.series.starts.size == 1 and step_tightness(case.residuals) > TIGHT
 
     def _has_paces(self, case: Scrutiny) -> bool:
         """A column and its own rate cannot run at different paces, nor can its conversion."""

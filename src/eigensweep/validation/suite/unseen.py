@@ -133,6 +133,14 @@ def geometric_walks(rng: Generator, shape: Shape) -> Floats:
 
 
 @control
+def rising_market(rng: Generator, shape: Shape) -> Floats:
+    """The same over a longer rise, on one run: the classic spurious regression."""
+    returns = rng.standard_normal(600) + 0.6 * rng.standard_normal((shape[0], 1, 600))
+    growth = rng.uniform(0.001, 0.003, (shape[0], 1, 1))
+    return 1000 * exp(np.cumsum(growth + 0.014 * returns, axis=2))
+
+
+@control
 def chirps(rng: Generator, shape: Shape) -> Floats:
     """Unrelated tones whose pitch and loudness glide."""
     time = np.linspace(0, 1, shape[2])
