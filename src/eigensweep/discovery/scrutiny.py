@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.evidence.misfit import predictability
+from eigensweep.discovery.evidence.misfit import excess, predictability
 from eigensweep.discovery.evidence.surrogates import Surrogates, tightness
 from eigensweep.discovery.evidence.walks import chance_of_a_walk, durbin_watson
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
@@ -31,7 +31,7 @@ BY_CHANCE = 6
 MEMORY = 0.3
 """The autocorrelation from which a variable runs a course."""
 COMPARED = 8
-OWN = ("residuals", "independence", "gain", "tightness", "predictable")
+OWN = ("residuals", "independence", "gain", "tightness", "predictable", "excess")
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,12 +127,16 @@ class Scrutiny:
     @property
     def misfit(self) -> float:
         """The share of the squared scatter that may be a fault of the form, and not noise."""
-        return max(self.predictable, self.corrected[0])
+        return max(self.predictable, self.excess, self.corrected[0])
 
     @cached_property
     def predictable(self) -> float:
         terms = Features(self.proposal.terms, self.series.names)
         return predictability(self.residuals, terms, stream(self.seed, "misfit"))
+
+    @cached_property
+    def excess(self) -> float:
+        return excess(self.residuals, [residuals_on(law, self.series) for law in self.known])
 
     @property
     def correction(self) -> Proposal | None:

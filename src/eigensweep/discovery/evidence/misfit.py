@@ -4,6 +4,8 @@ Noise may be smooth, but it does not repeat itself. A misfit does: wherever the 
 to the same state, or to the same age, g is off in the same way.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.fft import irfft, rfft
 
@@ -44,6 +46,18 @@ def predictability(residuals: Residuals, terms: Features, rng: np.random.Generat
     )
     bound = max(float(correlation), 0) + CONFIDENCE / _independent_rows(rows, distances) ** 0.5
     return min(bound, 1) ** 2
+
+
+def excess(residuals: Residuals, laws: Sequence[Residuals]) -> float:
+    """The share of the scatter beyond the most noise that these other laws leave room for."""
+    shares = residuals.shares
+    bounds = np.array(
+        [np.maximum(law.shares, 1e-30) / (law.distance**2 + 1e-30) for law in laws]
+        or [0 * shares + 1]
+    )
+    # Each variable may be as noisy as the strictest law allows, but not all of them at once.
+    noise = min(shares @ (1 / bounds.max(axis=0)), *(shares / bounds).max(axis=1))
+    return max(1 - float(noise) / (residuals.distance**2 or 1), 0)
 
 
 def _independent_rows(rows: Series, values: Floats) -> float:
