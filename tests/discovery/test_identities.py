@@ -179,3 +179,11 @@ def test_rates_of_counts_that_span_decades_keep_their_whole_exponents(seed):
         {"cases": cases, "people": people, "rate": (12000 * cases / people).round(1)}
     )
     assert_finds(frame, "12000*cases - people*rate")
+
+
+def test_a_constant_product_is_as_significant_as_its_factors_make_it():
+    frame = table(200, 2)
+    frame["cross"] = (1e6 / (frame.a0 * frame.a1)).round(8)
+    (identity,) = reduced(frame).identities
+    assert len(identity.estimate.terms) == 1
+    assert identity.p_value < 1e-10

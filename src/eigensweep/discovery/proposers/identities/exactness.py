@@ -34,6 +34,8 @@ def chance(identity: Identity, offered: int) -> float:
     """
     size, sound, fitted = len(identity.terms), ~identity.broken, identity.fitted_numbers
     parts = identity.coefficients[:, None] * identity.features[:, sound]
+    if size == 1:  # a product does not move, but its factors do
+        parts = identity.level * np.log(np.abs(identity.series.values[:, sound]) + 1e-300)
     steps = np.abs(np.diff(parts[parts.std(axis=1).argmax()]))
     widths = identity.tolerance[sound][1:] / (size if identity.exact[sound].all() else 1)
     matches = np.sort(np.log(widths / np.maximum(steps, widths)))[fitted:]
