@@ -18,7 +18,7 @@ from eigensweep.discovery.proposers.grown.dictionary import Dictionary
 from eigensweep.discovery.proposers.grown.stencil import Stencil
 from eigensweep.discovery.proposers.grown.trials import Guide, fitted
 from eigensweep.errors import InputError
-from eigensweep.validation.suite import CASES, grade
+from eigensweep.validation.suite import CASES, grade, sample_control
 
 
 def stencil_of(name, known=()):
@@ -130,3 +130,8 @@ def test_screening_agrees_with_fitting_each_term():
 def test_a_shape_is_reached_however_its_grid_ranks_it():
     case = CASES["plummer_sphere"]
     assert grade(case, discover(case.sample(2)).laws, 2).exact
+
+
+def test_a_grown_form_that_vanishes_with_its_factor_is_no_law():
+    """x1·((x1 - x2)⁴ + 0.13·x1·x3) would pass on this attractor."""
+    assert not discover(sample_control("chua", 302), time="t", trajectory="run").laws

@@ -13,7 +13,7 @@ from eigensweep.discovery.data.outliers import plausible_rows
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.holdout import split
 from eigensweep.discovery.evidence.nulls import Paces, Spectra
-from eigensweep.discovery.expressions.formulas import Formula, Free, symbol, variables_of
+from eigensweep.discovery.expressions.formulas import Features, Formula, Free, symbol, variables_of
 from eigensweep.discovery.forms.constants import fit_constants, unused
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.base import Proposal
@@ -30,6 +30,7 @@ from eigensweep.discovery.proposers.grown.search import Growth
 from eigensweep.discovery.proposers.grown.shapes import CONSTANT, POWERS
 from eigensweep.discovery.proposers.grown.stencil import Stencil
 from eigensweep.discovery.proposers.grown.trials import Guide, Trial, fitted, shortened
+from eigensweep.discovery.proposers.multiples import vanishes_with_a_factor
 from eigensweep.discovery.proposers.terms.fitting import linear_fit
 from eigensweep.discovery.proposers.terms.proposer import TermProposer
 from eigensweep.discovery.relation import Relation
@@ -164,8 +165,14 @@ class GrownProposer:
         near = [trial for trial in trials[:FINALISTS] if trial.cost < trials[0].cost + 0.3]
         many = self._stencil(COMPARED_ROWS, known) if near else few
         again = [t for t in (_pruned(trial.on(many)) for trial in near) if _is_sound(t)]
+        again = [trial for trial in again if not self._is_a_multiple(trial)]
         lean = [trial for trial in again if not any(_is_padded(trial, other) for other in again)]
         return sorted(lean, key=lambda trial: trial.cost)
+
+    def _is_a_multiple(self, trial: Trial) -> bool:
+        terms, rows = self._proposal(trial, 1).terms, trial.guide.stencil.series
+        parts = trial.coefficients[:, None] * Features(terms, rows.names)(rows.values)
+        return vanishes_with_a_factor(terms, parts)
 
     def _length(self, proposal: Proposal) -> float:
         """Of a formula in the fixed terms, as if it had been grown."""

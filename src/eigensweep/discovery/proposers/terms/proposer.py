@@ -13,6 +13,7 @@ from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import Formula, variables_of
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.proposers.base import Proposal
+from eigensweep.discovery.proposers.multiples import vanishes_with_a_factor
 from eigensweep.discovery.proposers.terms.fitting import linear_fit
 from eigensweep.discovery.proposers.terms.library import Library, build_library
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
@@ -87,8 +88,7 @@ class TermProposer:
             g = parts.sum(axis=0)
             if np.mean(g**2) < 2 * np.mean(self._probed.centred(g) ** 2):
                 return True
-        has_factor = self.library.holds[subset].all(axis=0).any()
-        return bool(has_factor and np.mean(parts.sum(axis=0) ** 2) < parts.var(axis=1).max() / 4)
+        return vanishes_with_a_factor(terms, parts)
 
 
 def as_proposal(candidate: Candidate, library: Library) -> Proposal:
