@@ -51,9 +51,10 @@ def locate_extinction(
         if high >= RANDOM_COPYING / fastest:
             return math.inf
         low, high = high, min(2 * high, RANDOM_COPYING / fastest)
-    if math.isnan(log_offspring(high)):
+    try:
+        return brentq(log_offspring, low, high, xtol=1e-300, rtol=1e-12)
+    except ValueError:  # a solve that did not converge gave NaN
         return math.nan
-    return brentq(log_offspring, low, high, xtol=1e-300, rtol=1e-12)
 
 
 def describe_fate(rate: float, digits: int) -> str:
