@@ -134,7 +134,7 @@ def geometric_walks(rng: Generator, shape: Shape) -> Floats:
 
 @control
 def rising_market(rng: Generator, shape: Shape) -> Floats:
-    """The same over a longer rise, on one run: the classic spurious regression."""
+    """The same over a longer rise, on one run. The null of walks was made for this one."""
     returns = rng.standard_normal(600) + 0.6 * rng.standard_normal((shape[0], 1, 600))
     growth = rng.uniform(0.001, 0.003, (shape[0], 1, 1))
     return 1000 * exp(np.cumsum(growth + 0.014 * returns, axis=2))
