@@ -80,6 +80,8 @@ class Monitor(logging.Filter):
         self.console, self.display = console, display
         self.start: Start | None = None
         self.forecast = Forecast({}, 1)
+        self.live: Live | None = None
+        self.shown: set[str] = set()
         self.errors: list[str] = []
         self.began = time.monotonic()
 
@@ -92,6 +94,9 @@ class Monitor(logging.Filter):
             study = forecast.jobs[number].study
             if event == "job_info":
                 forecast.start(number, Path(record.log[0]))
+                if self.live and study not in self.shown:  # its bar need not wait for the clock
+                    self.shown.add(study)
+                    self.live.refresh()
             elif event == "job_error":
                 forecast.fail(number)
                 cause = (record.rule_msg or "").partition("\n")[0]
@@ -121,7 +126,7 @@ class Monitor(logging.Filter):
         for reason, names in by_reason.items():
             self.console.print(f"  {', '.join(names)}: {reason}")
         if self.console.is_interactive:
-            self.display.enter_context(
+            self.live = self.display.enter_context(
                 Live(
                     get_renderable=self._bars,
                     console=self.console,
