@@ -44,6 +44,7 @@ $(UV):
 $(READY): pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen --inexact --compile-bytecode \
 		--python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+	.venv/bin/python -m compileall -q src # which uv leaves out of an editable install
 	touch $@
 
 $(NEURAL): $(READY)
