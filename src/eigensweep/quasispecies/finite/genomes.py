@@ -22,6 +22,8 @@ Genomes = NDArray[np.int32]
 WORDS, TRAIT, DISTANCE, LINE = 6, 6, 7, 8
 AHEAD = 16  # events whose blocks are already on their way from memory
 ONE = np.uint64(1)
+BYTES = ir.IntType(8).as_pointer()
+index = np.uint64  # numba checks a signed index for counting from the end
 
 intrinsic: Callable[[Any], Any] = extending.intrinsic
 
@@ -34,29 +36,41 @@ def _trailing_zeros(_: Any, word: Any) -> Any:
     return types.int64(word), emit
 
 
+def _address(context: Any, builder: Any, kind: Any, table: Any, row: Any) -> Any:
+    array = context.make_array(kind)(context, builder, table)
+    offset = builder.mul(row, builder.extract_value(array.strides, 0))
+    return builder.gep(builder.bitcast(array.data, BYTES), [offset])
+
+
 @intrinsic
 def _prefetch(_: Any, table: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-        offset = builder.mul(arguments[1], builder.extract_value(array.strides, 0))
-        address = builder.gep(builder.bitcast(array.data, byte), [offset])
-        kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+        address, flag = _address(context, builder, table, *arguments), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [BYTES, flag, flag, flag])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [BYTES], kind)
         builder.call(prefetch, [address, flag(0), flag(3), flag(1)])  # to read, and keep, data
 
     return types.void(table, types.int64), emit
 
 
+@intrinsic
+def _copy(_: Any, pool: Any, source: Any, target: Any) -> Any:
+    """A block as one vector, where a loop would move it word by word."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        line = ir.VectorType(ir.IntType(64), LINE)
+        old, new = (
+            builder.bitcast(_address(context, builder, pool, arguments[0], row), line.as_pointer())
+            for row in arguments[1:]
+        )
+        builder.store(builder.load(old, align=8, typ=line), new, align=8)
+
+    return types.void(pool, types.int64, types.int64), emit
+
+
 @kernel(inline="always")
 def _state(word: np.uint64, shift: int, bits: int) -> np.uint64:
     return (word >> np.uint64(shift)) & ((ONE << np.uint64(bits)) - ONE)
-
-
-@kernel(inline="always")
-def _copy(pool: Pool, source: int, target: int) -> None:
-    for word in range(LINE):
-        pool[target, word] = pool[source, word]
 
 
 @kernel()
@@ -77,21 +91,21 @@ def successes(waits: Floats, chance: float, rows: int, columns: int) -> tuple[In
 
 
 @kernel()
-def inherit(
-    counts: Integers, genomes: Genomes, sums: Floats, heirs: Genomes, their_sums: Floats
-) -> None:
-    """Give each parent's genome and sums to as many `heirs` as it counts."""
-    parent_of = np.zeros(counts.size + 1, np.int32)
-    born = 0
+def inherit(counts: Integers, genomes: Genomes, sums: Floats) -> None:
+    """Give each parent as many heirs as it counts. The first keeps the parent's own place, and the
+    others take those of the childless, so that most genomes are not copied at all."""
+    places, parent_of = np.empty(counts.size, np.uint32), np.zeros(counts.size + 1, np.uint32)
+    vacant = born = 0
     for parent in range(counts.size):  # without a loop over each count, whose end mispredicts
-        parent_of[born] = parent
-        born += counts[parent]
-    parent = 0
-    for heir in range(counts.size):
-        parent = max(parent, parent_of[heir])
-        their_sums[0, heir], their_sums[1, heir] = sums[0, parent], sums[1, parent]
+        places[index(vacant)] = parent_of[index(born)] = parent
+        vacant += counts[parent] == 0
+        born += max(counts[parent] - 1, 0)
+    elder = np.uint32(0)
+    for heir in range(vacant):
+        elder, place = max(elder, parent_of[heir]), places[heir]
+        sums[0, place], sums[1, place] = sums[0, elder], sums[1, elder]
         for block in range(genomes.shape[1]):
-            heirs[heir, block] = genomes[parent, block]
+            genomes[place, block] = genomes[elder, block]
 
 
 @kernel()
@@ -100,9 +114,8 @@ def recombine(
     used: int,
     genomes: Genomes,
     sums: Floats,
-    parents: Genomes,
     children: Integers,
-    mates: Integers,
+    mates: Genomes,
     cuts: Integers,
     effects: Floats,
     bits: int,
@@ -115,26 +128,25 @@ def recombine(
     lowest_bits = ~np.uint64(0) // ((ONE << np.uint64(bits)) - ONE)  # one for each site of a word
     for event, child in enumerate(children):
         soon = min(event + AHEAD, children.size - 1)
-        _prefetch(parents, mates[min(soon + AHEAD, mates.size - 1)])
         for block in range(min(genomes.shape[1], 4)):
             block = (cuts[soon] << site_bits >> 6) // WORDS + block - 1
             block = min(max(block, 0), genomes.shape[1] - 1)
             _prefetch(pool, genomes[children[soon], block])
-            _prefetch(pool, parents[mates[soon], block])
-        mate, cut = mates[event], cuts[event] << site_bits
+            _prefetch(pool, mates[soon, block])
+        cut = cuts[event] << site_bits
         block, word = divmod(cut >> 6, WORDS)
         takes_head = word < WORDS // 2
         trait, distance = 0.0, 0.0
         for whole in range(
             0 if takes_head else block + 1, block if takes_head else genomes.shape[1]
         ):
-            own, other = genomes[child, whole], parents[mate, whole]
+            own, other = genomes[child, whole], mates[event, whole]
             trait += totals[other, TRAIT] - totals[own, TRAIT]
             distance += totals[other, DISTANCE] - totals[own, DISTANCE]
             genomes[child, whole] = other
         sums[0, child] += trait
         sums[1, child] += distance
-        own, other = genomes[child, block], parents[mate, block]
+        own, other = genomes[child, block], mates[event, block]
         if own == other:
             continue
         _copy(pool, own, used)
@@ -182,29 +194,37 @@ def mutate(
 
     `limits` is (site, from, to), or serves all sites. Returns the blocks in use.
     """
-    totals, fresh = pool.view(np.float64), used
-    sites_per_word = 6 - _trailing_zeros(bits)  # its logarithm
-    for event, child in enumerate(children):
-        soon = min(event + AHEAD, children.size - 1)
-        _prefetch(pool, genomes[children[soon], (sites[soon] >> sites_per_word) // WORDS])
-        site = sites[event]
-        block, word = divmod(site >> sites_per_word, WORDS)
-        shift, source = (site * bits) & 63, genomes[child, block]
-        was = _state(pool[source, word], shift, bits)
-        now, draw = 0, draws[event]
+    totals, fresh, slots = pool.view(np.float64), used, genomes.ravel()
+    sites_per_word = index(6 - _trailing_zeros(bits))  # its logarithm
+    slot_of = np.empty(children.size + 2 * AHEAD, index)
+    slot_of[children.size :] = 0
+    for event in range(children.size):
+        block = np.uint32(sites[event] >> sites_per_word) // np.uint32(WORDS)
+        slot_of[event] = children[event] * genomes.shape[1] + block
+    for event in range(children.size):
+        _prefetch(slots, slot_of[event + 2 * AHEAD])
+        _prefetch(pool, slots[slot_of[event + AHEAD]])
+        _prefetch(pool, used + AHEAD)
+        child, site = index(children[event]), index(sites[event])
+        word, shift = (site >> sites_per_word) % index(WORDS), site * index(bits) & index(63)
+        source = slots[slot_of[event]]
+        letters = pool[index(source), word]
+        was, now = _state(letters, shift, bits), index(0)
         for state in range(limits.shape[2]):
-            now += limits[site if len(limits) > 1 else 0, was, state] <= draw
-        if now == limits.shape[2]:
+            now += index(limits[site * index(len(limits) > 1), was, state] <= draws[event])
+        if now == index(limits.shape[2]):
             continue
-        target = source if source >= fresh else used
+        target = index(source if source >= fresh else used)
         used += source < fresh
+        trait = effects[site, now, 0] - effects[site, was, 0]
+        distance = effects[site, now, 1] - effects[site, was, 1]
+        before = totals[index(source), TRAIT], totals[index(source), DISTANCE]
         _copy(pool, source, target)
-        genomes[child, block] = target
-        pool[target, word] ^= (was ^ np.uint64(now)) << np.uint64(shift)
-        for quantity in range(2):
-            change = effects[site, now, quantity] - effects[site, was, quantity]
-            totals[target, TRAIT + quantity] += change
-            sums[quantity, child] += change
+        slots[slot_of[event]] = target
+        pool[target, word] = letters ^ (was ^ now) << shift
+        totals[target, TRAIT], totals[target, DISTANCE] = before[0] + trait, before[1] + distance
+        sums[0, child] += trait
+        sums[1, child] += distance
     return used
 
 
@@ -212,14 +232,14 @@ def mutate(
 def compact(pool: Pool, used: int, genomes: Genomes) -> int:
     """Move the blocks that some genome holds to the front. Returns their number."""
     moved, indices = np.zeros(used, np.int32), genomes.ravel()
-    for held in indices:
-        moved[held] = 1
-    kept = 0
-    for index in range(used):
-        if moved[index]:
-            _copy(pool, index, kept)
-            moved[index] = kept
-            kept += 1
-    for at, held in enumerate(indices):
-        indices[at] = moved[held]
+    for at in range(indices.size):
+        moved[index(indices[at])] = 1
+    kept, held = 0, np.empty(used, np.int32)
+    for block in range(used):  # without a branch, which would mispredict
+        held[index(kept)] = block
+        moved[block], kept = kept, kept + moved[block]
+    for block in range(kept):
+        _copy(pool, held[block], block)
+    for at in range(indices.size):
+        indices[at] = moved[index(indices[at])]
     return kept

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from eigensweep.arrays import Floats, Integers
 from eigensweep.quasispecies.finite import genomes as kernels
 from eigensweep.quasispecies.finite.generations import multinomial
-from eigensweep.quasispecies.finite.genomes import DISTANCE, LINE, TRAIT, WORDS, Pool
+from eigensweep.quasispecies.finite.genomes import DISTANCE, LINE, TRAIT, WORDS, Genomes, Pool
 from eigensweep.quasispecies.finite.limits import AS_FIT
 from eigensweep.quasispecies.heredity import Heredity
 
@@ -70,7 +70,6 @@ class _Population:
         self.genomes = np.tile(np.arange(model.blocks, dtype=np.int32), (model.size, 1))
         self.sums = np.zeros((2, model.size))
         self.sums[0] = self.pool.view(np.float64)[: self.used, TRAIT].sum()
-        self._spare = np.empty_like(self.genomes), np.empty_like(self.sums)
         self._counts = np.empty(model.size, np.int64)
 
     def reproduce(self, fitness: Floats) -> None:
@@ -79,19 +78,25 @@ class _Population:
         # Every site is tried at the highest rate, and a draw thins that to its own.
         children, sites = _bernoulli(model.size, model.length, model.highest_rate, generator)
         self._make_room(crossed.size + sites.size)
+        genomes, sums = self.genomes, self.sums
+        mates = self._mates(fitness, crossed.size)
         multinomial(fitness, model.size, generator, counts)
-        parents, (heirs, sums) = self.genomes, self._spare
-        kernels.inherit(counts, parents, self.sums, heirs, sums)
-        self._spare, self.genomes, self.sums = (parents, self.sums), heirs, sums
+        kernels.inherit(counts, genomes, sums)
         if crossed.size:
-            multinomial(fitness, crossed.size, generator, counts)
-            mates = generator.permutation(np.repeat(np.arange(model.size), counts))
             cuts = generator.integers(1, model.length, crossed.size)
-            events = parents, crossed, mates, cuts, model.effects, model.bits
-            self.used = kernels.recombine(self.pool, self.used, heirs, sums, *events)
+            events = crossed, mates, cuts, model.effects, model.bits
+            self.used = kernels.recombine(self.pool, self.used, genomes, sums, *events)
         draws = np.zeros(sites.size) if model.has_one_outcome else generator.random(sites.size)
         changes = children, sites, draws, model.limits, model.effects
-        self.used = kernels.mutate(self.pool, self.used, heirs, sums, *changes, model.bits)
+        self.used = kernels.mutate(self.pool, self.used, genomes, sums, *changes, model.bits)
+
+    def _mates(self, fitness: Floats, count: int) -> Genomes:
+        """Copies of second parents, in random order, since heirs take their parents' places."""
+        if not count:
+            return self.genomes[:0]
+        multinomial(fitness, count, self.generator, self._counts)
+        chosen = np.repeat(np.arange(self.model.size), self._counts)
+        return self.genomes.take(self.generator.permutation(chosen), axis=0)
 
     def _make_room(self, needed: int) -> None:
         if self.used + needed <= len(self.pool):
