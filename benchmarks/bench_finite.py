@@ -7,11 +7,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import brentq
 
 from benchmarks.harness import Comparison, best_time
 from eigensweep.quasispecies import IndependentSites, SequenceLandscape, landscapes, wright_fisher
 
 SELECTION, GENERATIONS = 0.01, 100
+NEARLY_POISSON = 0.05  # at a higher U, haploid_highd spreads mutations too unevenly
 ROWS = [  # sites, individuals, mutations per genome, outcrossing
     (1000, 10**4, 1, 0),
     (1000, 10**5, 1, 0),
@@ -22,13 +24,16 @@ ROWS = [  # sites, individuals, mutations per genome, outcrossing
 ]
 
 
-def ffpopsim(*row):
+def ffpopsim(length, size, mutations, outcrossing, seed):
+    """Its seconds and its last mean distance, with so many mutations per genome."""
+    if length > 20:  # it gives a share 1 − exp(−U) of the genomes 1 + Poisson(U) each
+        mutations = brentq(lambda u, made: -np.expm1(-u) * (1 + u) - made, 0, 2, (mutations,))
     here = Path(__file__).parent
     uv = shutil.which("uv") or here.parent / ".tools" / "bin" / "uv"
     environment = ["--isolated", "--no-project", "--python", sys.executable]
     libraries = ["--with", "FFPopSim==3.1.2", "--with", "numpy<2"]
     command = [uv, "run", "--quiet", *environment, *libraries, "python", "-P", here / "ffpopsim.py"]
-    given = json.dumps([*row, SELECTION, GENERATIONS])
+    given = json.dumps([length, size, mutations, outcrossing, seed, SELECTION, GENERATIONS])
     return json.loads(subprocess.check_output([*command, given]).splitlines()[-1])
 
 
@@ -39,14 +44,24 @@ def against_ffpopsim(length, size, mutations, outcrossing):
         classes = landscapes.multiplicative(length, -np.expm1(-SELECTION))
         landscape = SequenceLandscape.from_classes(classes)
 
-    def run():
-        return wright_fisher(landscape, mutations / length, size, GENERATIONS, 1, outcrossing)
+    def run(rate=mutations, generations=GENERATIONS, runs=1):
+        return wright_fisher(landscape, rate / length, size, generations, runs, outcrossing)
 
-    seconds, distance = ffpopsim(length, size, mutations, outcrossing)
-    np.testing.assert_allclose(run().mean_distance[0, -1], distance, rtol=0.05)
+    seeds = range(1, 10**5 // size + 1)  # one run of 10⁴ individuals scatters by 3%
+    theirs, ours = np.inf, np.inf
+    for seed in seeds:
+        theirs = min(theirs, ffpopsim(length, size, mutations, outcrossing, seed)[0])
+        ours = min(ours, best_time(run, 2))
+    ours -= best_time(lambda: run(generations=1), 5)  # FFPopSim's time leaves out its set-up too
+
+    few = NEARLY_POISSON if length > 20 else mutations
+    expected = np.mean([ffpopsim(length, size, few, outcrossing, seed)[1] for seed in seeds])
+    distance = run(few, runs=len(seeds)).mean_distance[:, -1].mean()
+    np.testing.assert_allclose(distance, expected, rtol=0.05)
+
     job = f"A generation: {length:,} sites, N = {size:,}, U = {mutations}"
     job += f", outcrossing {outcrossing}" * bool(outcrossing) + ", full space" * (length <= 20)
-    return Comparison(job, best_time(run) / GENERATIONS, "FFPopSim", seconds / GENERATIONS, 5)
+    return Comparison(job, ours / (GENERATIONS - 1), "FFPopSim", theirs / GENERATIONS, 5)
 
 
 def comparisons():

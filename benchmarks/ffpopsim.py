@@ -7,9 +7,9 @@ import time
 import FFPopSim
 import numpy as np
 
-length, size, mutations, outcrossing, selection, generations = json.loads(sys.argv[1])
+length, size, mutations, outcrossing, seed, selection, generations = json.loads(sys.argv[1])
 if length > 20:
-    population = FFPopSim.haploid_highd(length, rng_seed=1)
+    population = FFPopSim.haploid_highd(length, rng_seed=seed)
     population.mutation_rate = mutations / length
     population.outcrossing_rate = outcrossing
     population.recombination_model = FFPopSim.CROSSOVERS
@@ -17,7 +17,7 @@ if length > 20:
     population.set_wildtype(size)
     evolve = population.evolve
 else:
-    population = FFPopSim.haploid_lowd(length, rng_seed=1)
+    population = FFPopSim.haploid_lowd(length, rng_seed=seed)
     population.set_genotypes([0], [size])
     population.set_mutation_rates(mutations / length)
     evolve = population.evolve_norec

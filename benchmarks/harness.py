@@ -16,13 +16,15 @@ class Comparison:
 
     def row(self):
         ratio = self.baseline_seconds / self.seconds
-        goal = "" if self.goal is None else f"{self.goal:.3g}" + " (missed)" * (ratio < self.goal)
+        goal = (
+            "" if self.goal is None else _ratio(self.goal) + " (missed)" * bool(ratio < self.goal)
+        )
         cells = [
             self.job,
             _duration(self.seconds),
             self.baseline,
             _duration(self.baseline_seconds),
-            f"{ratio:.3g}" if ratio < 1000 else f"{ratio:,.0f}",
+            _ratio(ratio),
             goal,
         ]
         return f"| {' | '.join(cells)} |"
@@ -38,6 +40,10 @@ def best_time(work, repeats=3, *, warm_up=True):
         work()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+def _ratio(ratio):
+    return f"{ratio:.3g}" if ratio < 999.5 else f"{ratio:,.0f}"
 
 
 def _duration(seconds):
