@@ -100,3 +100,22 @@ def test_a_constant_column_is_named(rng):
     data = np.c_[rng.standard_normal(10), np.full(10, 0.1)]
     with pytest.raises(InputError, match="column 1 is constant"):
         iras.SampledIras(data, data)
+
+
+@pytest.mark.parametrize(("noise", "unit"), [(0.3, 1), (1e-9, 1), (0.3, 1e-44), (0.3, 1e44)])
+def test_many_surrogates_give_the_step_of_double_precision(noise, unit):
+    rng = np.random.default_rng(0)
+    turn = np.linalg.qr(rng.normal(size=(5, 5)))[0]
+    data, cloud = (
+        unit * rng.normal(0, [spread, 1, 1, 1, 1], (rows, 5)) @ turn
+        for spread, rows in ((noise, 2000), (2 * noise, 450_000))
+    )
+    theta = turn[0] + 0.1 * noise * turn[1]
+    sampled, weights = (
+        iras.SampledIras(data, cloud),
+        iras.density_ratio(data @ theta, cloud @ theta),
+    )
+    np.testing.assert_allclose(sampled.weights(theta), weights, atol=1e-3)
+    if noise > 1e-3:
+        matrix = np.linalg.solve(np.cov(data.T), np.cov(cloud.T, aweights=weights))
+        assert iras.angle_between(sampled.advance(theta, "power"), matrix @ theta) < 1e-6

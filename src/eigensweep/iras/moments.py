@@ -12,6 +12,20 @@ BLOCK = 512  # samples that stay in the cache while each feature visits them
 IN_ANY_ORDER = {"reassoc", "contract"}
 
 
+@kernel(fastmath={"contract"})
+def projected(features: Floats, theta: Floats) -> Floats:
+    """θ′φ in double precision, whichever the features have."""
+    g = np.empty(features.shape[1])
+    for low in range(0, g.size, BLOCK):
+        block = g[low : low + BLOCK]
+        block[:] = 0.0
+        for i in range(theta.size):
+            row = features[i, low : low + BLOCK]
+            for index in range(block.size):
+                block[index] += theta[i] * row[index]
+    return g
+
+
 @kernel(fastmath=IN_ANY_ORDER)
 def effective_size(weights: Floats) -> float:
     """Kish's (Σw)²/Σw², or 0 if there is no weight."""

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from eigensweep.arrays import Floats, as_vector
 from eigensweep.errors import InputError
 from eigensweep.iras.limits import ITERATIONS, STEPS, TOLERANCE, Step, check_choice
-from eigensweep.iras.moments import effective_size, weighted_image, weighted_scatter
+from eigensweep.iras.moments import effective_size, projected, weighted_image, weighted_scatter
 from eigensweep.iras.steps import (
     angle_between,
     paper_step,
@@ -20,6 +20,11 @@ from eigensweep.iras.steps import (
 )
 from eigensweep.iras.surrogates import as_rows
 from eigensweep.iras.weights import overwrite_with_ratio
+
+CACHED_VALUES = 2**21
+"""Beyond so many values of the surrogates, a step mostly waits for memory."""
+HARMLESS = 1e-4
+"""The share of any g's spread on the data by which rounding may move a sample."""
 
 
 @dataclass(frozen=True)
@@ -91,10 +96,21 @@ class SampledIras:
             column = int(ranges.argmin())
             raise InputError(f"data: column {column} is constant, a trivial law: leave it out.")
         self._white = whitener(self.covariance)
+        if self._surrogates.size > CACHED_VALUES:
+            self._store_in_single_precision()
+
+    def _store_in_single_precision(self) -> None:
+        """Where that is harmless. The data are rounded too, so that equal samples stay equal."""
+        both, single = (self._data, self._surrogates), np.finfo(np.float32)
+        sizes = np.max([np.maximum(rows.max(axis=1), -rows.min(axis=1)) for rows in both], axis=0)
+        errors = (single.eps * sizes + single.tiny) @ np.abs(self._white)
+        if sizes.max() < single.max and np.linalg.norm(errors) < HARMLESS:
+            self._data, self._surrogates = (rows.astype(np.float32) for rows in both)
 
     def weights(self, theta: Floats) -> Floats:
         """Step 1: ζ at each surrogate."""
-        return overwrite_with_ratio(theta @ self._data, theta @ self._surrogates)
+        theta = np.asarray(theta, dtype=float).reshape(len(self.covariance))
+        return overwrite_with_ratio(*(projected(x, theta) for x in (self._data, self._surrogates)))
 
     def advance(self, theta: Floats, step: Step = "paper") -> Floats | None:
         """Steps 1 and 2: the next θ, or None if too few surrogates lie among the data."""
