@@ -10,7 +10,7 @@ import numpy as np
 import sympy
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.expressions.formulas import Formula, combine, variables_of
+from eigensweep.discovery.expressions.formulas import Formula, combine, symbol, variables_of
 from eigensweep.discovery.relation import Relation
 
 EXACT = 1e-10
@@ -78,7 +78,7 @@ class Proposal:
     @property
     def is_series(self) -> bool:
         """Whether it holds four functions of one variable, or three that are not all powers."""
-        for variable in self.formula.free_symbols:
+        for variable in map(symbol, self.variables):
             own = [part for part in self.parts if part.free_symbols == {variable}]
             if len(own) + any(not part.is_polynomial() for part in own) > 3:
                 return True
