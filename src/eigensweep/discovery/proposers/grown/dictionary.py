@@ -139,9 +139,9 @@ def _atoms(stencil: Stencil, places: Sequence[int]) -> Iterator[Atom]:
         if not span.spread > 1e-6 * span.size:
             continue
         is_distance = len(inner) > 1 and len(inner[0]) > 1
-        is_sum = len(inner[0]) > 1
+        is_total = sum(sign for _, sign in inner[0]) > 1
         for shape, constants in span.shapes():
-            if shape in OF_DISTANCES if is_distance else not (is_sum and shape is POWERS[1]):
+            if shape in OF_DISTANCES if is_distance else not (is_total and shape is POWERS[1]):
                 yield Atom(shape, inner, constants)
 
 
