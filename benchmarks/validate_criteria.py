@@ -32,6 +32,7 @@ LEFT_OUT = {
     "knee": [(Judge, "has_knee", lambda *_: True)],
     "misfit, by prediction": [(Scrutiny, "predictable", property(lambda _: 0))],
     "misfit, by other laws": [(Scrutiny, "excess", property(lambda _: 0))],
+    "misfit, on flat rows": [(Scrutiny, "hidden", property(lambda _: 0))],
     "misfit, by a longer formula": [(Scrutiny, "corrected", property(lambda _: (0, None)))],
     "null of spectra": [(Judge, "p_values", lambda *given: (0, P_VALUES(*given)[1]))],
     "null of paces": [(Judge, "p_values", lambda *given: (P_VALUES(*given)[0], 0))],

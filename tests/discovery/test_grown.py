@@ -135,3 +135,9 @@ def test_a_shape_is_reached_however_its_grid_ranks_it():
 def test_a_grown_form_that_vanishes_with_its_factor_is_no_law():
     """x1·((x1 - x2)⁴ + 0.13·x1·x3) would pass on this attractor."""
     assert not discover(sample_control("chua", 302), time="t", trajectory="run").laws
+
+
+@pytest.mark.parametrize("seed", [310, 326])
+def test_a_form_that_is_flat_where_it_fits_worst_is_no_law(seed):
+    """(x1 - x2)⁴·sin x1 + 0.13·x1²·x3 hides where the attractor's two sheets overlap."""
+    assert not discover(sample_control("chua", seed), time="t", trajectory="run", rates=False).laws

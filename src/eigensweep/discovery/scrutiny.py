@@ -16,7 +16,7 @@ from eigensweep.discovery.evidence.walks import chance_of_a_walk, durbin_watson
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
 from eigensweep.discovery.proposers.base import EXACT, Proposal
-from eigensweep.discovery.proposers.terms.moments import Geometry
+from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
 from eigensweep.discovery.residuals import Residuals, residuals_of, residuals_on
 from eigensweep.streams import stream
 
@@ -30,8 +30,10 @@ BY_CHANCE = 6
 """The best of many useless terms explains about this many degrees of freedom."""
 MEMORY = 0.3
 """The autocorrelation from which a variable runs a course."""
+UNEVEN = 2
+"""The factor by which the variance of noise may be greater where a formula is flat."""
 COMPARED = 8
-OWN = ("residuals", "independence", "gain", "tightness", "predictable", "excess")
+OWN = ("residuals", "independence", "gain", "tightness", "predictable", "excess", "hidden")
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,17 +119,35 @@ class Scrutiny:
             return 0.0
         if every.size == 1:
             return 1 / max(self.distance**2, EXACT) - 1
+        without = self._moments.solve(np.array([np.delete(every, at) for at in every]))[0]
+        score = max(self._moments.solve(every[None])[0][0], self.residuals.finest**2)
+        return float(without.min() / score * (1 - self.hidden) - 1)
+
+    @cached_property
+    def hidden(self) -> float:
+        """The share of the squared distance that shows only with each row's own gradient.
+
+        A factor such as x² can flatten g just where it fits worst, which lowers its score. A g with
+        a pole is flat at large values, where proportional noise explains that as well.
+        """
+        every = np.arange(len(self.proposal.terms))
+        if self.proposal.is_flexible or self.proposal.has_pole or every.size == 1:
+            return 0.0
+        (score,), (theta,) = self._moments.solve(every[None])
+        return max(
+            1 - UNEVEN * (score + EXACT) / (self._moments.row_by_row(every, theta) + EXACT), 0
+        )
+
+    @cached_property
+    def _moments(self) -> Moments:
         rows = self.residuals.sound
         features = Features(self.proposal.terms, rows.names)
-        moments = Geometry(rows, features, stream(self.seed, "knee")).moments(self.known)
-        without = moments.solve(np.array([np.delete(every, at) for at in every]))[0]
-        score = max(moments.solve(every[None])[0][0], self.residuals.finest**2)
-        return float(without.min() / score - 1)
+        return Geometry(rows, features, stream(self.seed, "knee")).moments(self.known)
 
     @property
     def misfit(self) -> float:
         """The share of the squared scatter that may be a fault of the form, and not noise."""
-        return max(self.predictable, self.excess, self.corrected[0])
+        return max(self.predictable, self.excess, self.hidden, self.corrected[0])
 
     @cached_property
     def predictable(self) -> float:

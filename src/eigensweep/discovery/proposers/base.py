@@ -94,6 +94,12 @@ class Proposal:
         return all(part.func is sympy.log for part in self.parts)
 
     @property
+    def has_pole(self) -> bool:
+        """Whether it holds a logarithm or a negative power."""
+        terms = sympy.Tuple(*self.terms)
+        return bool(terms.has(sympy.log)) or any(p.exp.is_negative for p in terms.atoms(sympy.Pow))
+
+    @property
     def size(self) -> int:
         return len(self.parts) + self.constants
 
