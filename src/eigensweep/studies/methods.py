@@ -11,7 +11,7 @@ from eigensweep.studies.fields import DISTINCT, Axis, Replicates, WholeAxis, wit
 from eigensweep.systems.limits import locate_system
 from eigensweep.validation.comparison.limits import SAMPLES, TRAJECTORIES, Method
 
-SECONDS = {"discover": 0.6, "neural": 6.0}
+SECONDS = {"discover": 0.8, "neural": 6.0}
 
 
 class Methods(Study):

@@ -25,12 +25,12 @@ Claimed = tuple[Formula, set[Formula]]
 
 
 def claims(method: str, data: xr.Dataset, terms: Sequence[str], seed: int) -> list[Claimed]:
-    """The four methods without a search or a test always claim one law."""
+    """All get the columns alone. The four without a search or a test always claim one law."""
     if method == "discover":
-        laws = discover(data, terms=terms, seed=seed).laws
+        laws = discover(data, terms=terms, rates=False, seed=seed).laws
         return [(law.expression, set(law.terms)) for law in laws]
     if method == "neural":
-        laws = discover(data, model="neural", seed=seed).laws
+        laws = discover(data, model="neural", rates=False, seed=seed).laws
         return [(law.network.term, set(law.terms)) for law in laws if law.network]
     return [_without_selection(method, data, terms, seed)]
 
