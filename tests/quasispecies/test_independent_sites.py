@@ -104,6 +104,13 @@ def test_a_long_genome_has_binomial_mutations_and_keeps_logarithms():
     assert changes.transition_kind.values.tolist() == ["extinction"]
 
 
+def test_continuous_time_is_right_at_every_time():
+    weights, times = np.tile([1, 0.9, 0.8, 0.5], (3, 1)), np.arange(1, 125)
+    full = SequenceLandscape(reduce(np.multiply.outer, weights))
+    found, exact = (evolve(each, 1e-4, times) for each in (IndependentSites(weights), full))
+    assert_allclose(found.master_frequency, exact.master_frequency, rtol=1e-9)
+
+
 def test_a_tolerant_gene_never_dies_out():
     rate = IndependentSites([[1, 0.9]] * 5, fecundity=10).extinction_rate
     assert rate == math.inf

@@ -83,9 +83,10 @@ class Generations:
             kept = np.flatnonzero(logs >= logs.max() - NEGLIGIBLE - slack)
             if stride <= max(1, math.sqrt(low) / 2):
                 return [visited[at] for at in kept], softmax(logs[kept])
-            if kept[-1] - kept[0] > nodes / 2:
-                nodes *= 2
+            width = high - low
             low, high = max(low, visited[kept[0]] - stride), min(high, visited[kept[-1]] + stride)
+            if high - low > width / 2:  # so that every pass halves the stride
+                nodes *= 2
 
     def at_time(self, time: float, census: SiteCensus) -> tuple[Floats, SiteCount]:
         """A mixture has no closed form for its entropy or its commonest genotype."""
