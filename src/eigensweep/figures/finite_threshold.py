@@ -38,6 +38,8 @@ def draw(result: xr.Dataset) -> Figure:
     if np.isfinite(result.exact_threshold):
         label = r"$N = \infty$, no recombination"
         handles.append(axes.axhline(result.exact_threshold.item(), ls="--", label=label, **THEORY))
+    axes.update_datalim([(0, 0)], updatey=False)
+    axes.autoscale_view()
     axes.set_xlabel(r"$1/\sqrt{N}$" if by_size else "chance of recombination")
     axes.set_ylabel("error threshold, per site")
     legend_below(figure, handles, 2)
@@ -45,9 +47,7 @@ def draw(result: xr.Dataset) -> Figure:
 
 
 def caption(result: xr.Dataset) -> str:
-    text = (
-        f"{__doc__} Each rate had {result.replicates} runs of {result.generations:,} generations."
-    )
+    text = f"Each rate had {result.replicates} runs of {result.generations:,} generations."
     if unlocated := int(result.threshold.isnull().sum()):
         text += f" Not drawn: {unlocated} cells in which some run kept the master at every rate."
     return text

@@ -111,6 +111,9 @@ class FinitePopulation(OnLandscapeOrFile, OnOneLandscape):
     def figures(self) -> dict[str, str]:
         return {name: f"eigensweep.figures.finite_{name}" for name in ("threshold", "curves")}
 
+    def summary(self) -> str:
+        return "eigensweep.tables.finite"
+
     def _cost(self, runs: int) -> Cost:
         largest = max(self.population_size)
         seconds = {

@@ -4,12 +4,10 @@ from typing import Any
 
 import xarray as xr
 
-from eigensweep.tables import summaries
+from eigensweep.tables.summaries import summarise_each
 
 SHOWN = ["converged_share", "median_angle", "mean_iterations", "overlap", "s1", "s2"]
 
 
 def summarise(result: xr.Dataset) -> dict[str, Any]:
-    """How the fits ended comes first, whichever variables happen to be single values."""
-    each = (summaries.summarise(xr.Dataset({name: result[name]})) for name in SHOWN)
-    return {label: value for summary in each for label, value in summary.items()}
+    return summarise_each(result, SHOWN)

@@ -1,5 +1,6 @@
 """A result of any kind in a few values, to compare the variants of a study."""
 
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
@@ -22,3 +23,9 @@ def summarise(result: xr.Dataset) -> dict[str, Any]:
         elif values.dtype.kind in "biuf" and (finite := values[np.isfinite(values)]).size:
             means[f"average_{name}"] = finite.mean(dtype=float)
     return singles | shares | means
+
+
+def summarise_each(result: xr.Dataset, names: Sequence[str]) -> dict[str, Any]:
+    """In this order, whichever variables happen to be single values."""
+    each = (summarise(xr.Dataset({name: result[name]})) for name in names)
+    return {label: value for summary in each for label, value in summary.items()}
