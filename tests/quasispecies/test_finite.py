@@ -364,6 +364,23 @@ def test_a_short_plateau_is_lost_at_eigens_threshold_as_classes_and_as_genotypes
     assert loss_frequency(full) == pytest.approx(loss_frequency(mesa), rel=1e-3)
 
 
+def test_a_dip_of_a_common_master_is_no_loss():
+    found = scan_finite(ClassLandscape.single_peak(6, peak=4), [0.12, 0.3], 100, generations=400)
+    assert found.master_frequency[0] > 0.25
+    assert found.lost_share.values.tolist() == [0, 1]
+
+
+def test_a_short_trait_has_the_threshold_of_its_classes():
+    effects = np.tile([-1.0, -1, 0, -1], (5, 1))
+    trait = AdditiveTrait(effects, lambda x: np.where(x > -0.5, 4, 1), master="ggggg")
+    peak = ClassLandscape.single_peak(5, peak=4, alphabet_size=4)
+    assert loss_frequency(trait) == pytest.approx(loss_frequency(peak), rel=1e-3)
+    one, other = (finite_threshold(each, 1000, generations=100) for each in (trait, peak))
+    assert one.threshold.item() == pytest.approx(other.threshold.item(), rel=0.02)
+    with pytest.raises(InputError, match="use scan_finite"):
+        scan(trait, 0.1)
+
+
 def test_results_say_what_they_assumed():
     landscape = LANDSCAPES["unmeasured letters"]()
     for found in (

@@ -122,6 +122,8 @@ class Landscape(Protocol):
 
 
 def check_landscape(landscape: object) -> None:
+    if not isinstance(landscape, Landscape) and hasattr(landscape, "heredity"):
+        raise InputError("landscape: has no exact solver: use scan_finite or wright_fisher.")
     check_kind(landscape, Landscape, "landscape", "a landscape, such as a SequenceLandscape")
 
 

@@ -69,7 +69,7 @@ def _copy(_: Any, pool: Any, source: Any, target: Any) -> Any:
 
 
 @kernel(inline="always")
-def _state(word: np.uint64, shift: int, bits: int) -> np.uint64:
+def _state(word: np.uint64, shift: int | np.uint64, bits: int) -> np.uint64:
     return (word >> np.uint64(shift)) & ((ONE << np.uint64(bits)) - ONE)
 
 

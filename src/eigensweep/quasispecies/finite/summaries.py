@@ -9,7 +9,7 @@ from eigensweep.arrays import Floats
 from eigensweep.proportions import clopper_pearson
 from eigensweep.quasispecies.finite.grids import Cell, over_grid
 from eigensweep.quasispecies.finite.limits import COMPARED_REPLICATES, SUMMED_GENERATIONS
-from eigensweep.quasispecies.finite.loss import loss_frequency
+from eigensweep.quasispecies.finite.loss import loss_frequency, loss_times
 from eigensweep.quasispecies.finite.runs import Runs
 from eigensweep.quasispecies.finite.traits import AdditiveTrait
 from eigensweep.quasispecies.protocol import Landscape
@@ -54,7 +54,7 @@ def scan_finite(
     runs = Runs.checked(landscape, generations, replicates, seed)
     floor = loss_frequency(landscape)
     return over_grid(
-        lambda *cell: _summary(*runs(*cell), floor=floor),
+        lambda rate, size, chance: _summary(runs(rate, size, chance), floor, size),
         mutation_rate=mutation_rate,
         population_size=population_size,
         recombination=recombination,
@@ -62,9 +62,8 @@ def scan_finite(
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a long genome's fitness, and extinct populations
-def _summary(
-    log_fitness: Floats, masters: Floats, distance: Floats, on_peak: Floats, *, floor: float
-) -> Cell:
+def _summary(courses: Floats, floor: float, size: int) -> Cell:
+    log_fitness, masters, distance, on_peak = courses
     replicates, quarter = len(masters), masters.shape[1] // 4
     summary = {}
     for name, course, meaning in [
@@ -77,10 +76,9 @@ def _summary(
         means = course[:, -2 * quarter :].mean(axis=1)
         summary[name] = "", means.mean(), f"{meaning}, over the second half of the runs"
         summary[f"{name}_margin"] = "", _margin(means, CONFIDENCE), "half-width of its 95% interval"
-    is_lost = on_peak <= floor
-    loss_times = np.where(is_lost.any(axis=1), is_lost.argmax(axis=1), np.inf)
-    lost, median = np.isfinite(loss_times).sum(), np.median(loss_times)
-    is_still_losing = (np.isfinite(loss_times) & (loss_times >= 2 * quarter)).any()
+    times = loss_times(on_peak, floor, size)
+    lost, median = np.isfinite(times).sum(), np.median(times)
+    is_still_losing = (np.isfinite(times) & (times >= 2 * quarter)).any()
     settled = not (is_still_losing or _trends(masters, quarter) or _trends(distance, quarter))
     low, high = clopper_pearson(lost, replicates)
     return summary | {

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from eigensweep.quasispecies.finite.grids import Cell, over_grid
 from eigensweep.quasispecies.finite.limits import COMPARED_REPLICATES
-from eigensweep.quasispecies.finite.loss import highest_rate, loss_frequency
+from eigensweep.quasispecies.finite.loss import highest_rate, is_absence, loss_frequency, loss_times
 from eigensweep.quasispecies.finite.runs import Runs
 from eigensweep.quasispecies.finite.traits import AdditiveTrait
 from eigensweep.quasispecies.protocol import Landscape
@@ -31,7 +31,7 @@ def finite_threshold(
     A finite population loses it at any rate in the end, so the threshold falls slowly as
     `generations` grows. It is Spearman and Kärber's estimate ∫(1 - p)dμ, with p the share of runs
     that lose the master, on rates that are refined where p is between 0 and 1. The master is
-    lost once it is as rare as at Eigen's threshold, which on long sequences means absent.
+    lost once it stays as rare as at Eigen's threshold, which on long sequences means absent.
     Genotypes at least as fit count as the master, so drift across a plateau is no loss.
 
     Parameters
@@ -58,7 +58,8 @@ def finite_threshold(
 
     def locate(size: int, chance: float) -> Cell:
         def lost_share(rate: float) -> float:
-            return (runs(rate, size, chance, floor)[3, :, -1] <= floor).mean()
+            on_peak = runs(rate, size, chance, floor if is_absence(floor, size) else -1)[3]
+            return np.isfinite(loss_times(on_peak, floor, size)).mean()
 
         first = min(1 / landscape.length, highest)
         threshold, error = _spearman_karber(lost_share, first, highest, runs.replicates)

@@ -9,7 +9,7 @@ from eigensweep.arrays import Floats, as_floats
 from eigensweep.errors import InputError
 from eigensweep.quasispecies.heredity import Heredity
 from eigensweep.quasispecies.limits import FITNESS
-from eigensweep.quasispecies.mutation import AMINO_ACIDS, Mutation, as_site_rates
+from eigensweep.quasispecies.mutation import AMINO_ACIDS, NUCLEOTIDES, Mutation, as_site_rates
 
 FOR_ARRAYS = "write it with NumPy's functions, such as exp and where"
 
@@ -27,8 +27,8 @@ class AdditiveTrait:
     fitness : callable
         Gives the fitness for an array of values of the trait. Zero is lethal.
     master : sequence of int, or str, optional
-        The master's letter at each site, by its column or as an amino acid. By default the first
-        whose effect is 0, as the wild type's is in measured effects, or else the first.
+        The master's letter at each site, by its column, or spelt in ACGT or amino acids. By
+        default the first whose effect is 0, as the wild type's is, or else the first.
     site_rates : array_like
         A factor on the mutation rate for each site.
     substitution : array_like, optional
@@ -73,11 +73,12 @@ class AdditiveTrait:
             raise InputError(f"effects: has {letters} columns: with codons, give 20.")
         self.site_rates = as_site_rates(site_rates, self.length)
         self.fastest = self.mutation.fastest * self.site_rates.max()
-        if isinstance(master, str) and letters == len(AMINO_ACIDS):
-            master = [AMINO_ACIDS.find(letter) for letter in master.upper()]
+        spelling = {4: NUCLEOTIDES, 20: AMINO_ACIDS}.get(letters, "")
+        if isinstance(master, str):
+            master = [spelling.find(letter) for letter in master.upper()]
         self.master = (self.effects == 0).argmax(axis=1) if master is None else np.asarray(master)
         if self.master.shape != (self.length,) or not np.isin(self.master, range(letters)).all():
-            spelt = ", or as many amino acids" * (letters == len(AMINO_ACIDS))
+            spelt = f", or as many of the letters {spelling}" * bool(spelling)
             raise InputError(f"master: give {self.length} whole numbers below {letters}{spelt}.")
         trait = self.effects[np.arange(self.length), self.master.astype(int)].sum()
         if not self._checked_fitness(np.full(2, trait)).all():
