@@ -156,7 +156,7 @@ studies:
     kind: finite_population
     length: 30
     population_size: 300
-    recombination: [0, 0.25, 0.5, 1]
+    recombination: [0, 0.5, 1]
     mutation_rate: {start: 0.035, stop: 0.075, num: 9}
     generations: 200
 

@@ -35,6 +35,21 @@ def multinomial(weights: Floats, size: int, generator: Generator, counts: Intege
             _one_by_one(weights[own], shares[group], generator, counts[own], running)
 
 
+@kernel()
+def draw_parents(fitness: Floats, generator: Generator, counts: Integers, mates: Integers) -> None:
+    """Fill `counts` with each individual's heirs, and `mates` with second parents, shuffled."""
+    if mates.size:
+        multinomial(fitness, mates.size, generator, counts)
+        drawn = 0
+        for parent in range(counts.size):
+            for _ in range(counts[parent]):  # Fisher and Yates's shuffle, inside out
+                place = int(generator.random() * (drawn + 1))
+                mates[drawn] = mates[place]
+                mates[place] = parent
+                drawn += 1
+    multinomial(fitness, counts.size, generator, counts)
+
+
 @kernel(fastmath={"reassoc"})
 def _total(weights: Floats) -> float:
     total = 0.0

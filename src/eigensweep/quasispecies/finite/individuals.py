@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from eigensweep.arrays import Floats, Integers
 from eigensweep.quasispecies.finite import genomes as kernels
-from eigensweep.quasispecies.finite.generations import multinomial
-from eigensweep.quasispecies.finite.genomes import DISTANCE, LINE, TRAIT, WORDS, Genomes, Pool
+from eigensweep.quasispecies.finite.generations import draw_parents
+from eigensweep.quasispecies.finite.genomes import DISTANCE, LINE, TRAIT, WORDS, Pool
 from eigensweep.quasispecies.finite.limits import AS_FIT
 from eigensweep.quasispecies.heredity import Heredity
 
@@ -78,9 +78,9 @@ class _Population:
         # Every site is tried at the highest rate, and a draw thins that to its own.
         children, sites = _bernoulli(model.size, model.length, model.highest_rate, generator)
         self._make_room(crossed.size + sites.size)
-        genomes, sums = self.genomes, self.sums
-        mates = self._mates(fitness, crossed.size)
-        multinomial(fitness, model.size, generator, counts)
+        genomes, sums, chosen = self.genomes, self.sums, np.empty_like(crossed)
+        draw_parents(fitness, generator, counts, chosen)
+        mates = genomes.take(chosen, axis=0)  # copies, since heirs take their parents' places
         kernels.inherit(counts, genomes, sums)
         if crossed.size:
             cuts = generator.integers(1, model.length, crossed.size)
@@ -89,14 +89,6 @@ class _Population:
         draws = np.zeros(sites.size) if model.has_one_outcome else generator.random(sites.size)
         changes = children, sites, draws, model.limits, model.effects
         self.used = kernels.mutate(self.pool, self.used, genomes, sums, *changes, model.bits)
-
-    def _mates(self, fitness: Floats, count: int) -> Genomes:
-        """Copies of second parents, in random order, since heirs take their parents' places."""
-        if not count:
-            return self.genomes[:0]
-        multinomial(fitness, count, self.generator, self._counts)
-        chosen = np.repeat(np.arange(self.model.size), self._counts)
-        return self.genomes.take(self.generator.permutation(chosen), axis=0)
 
     def _make_room(self, needed: int) -> None:
         if self.used + needed <= len(self.pool):
