@@ -62,3 +62,8 @@ def test_the_error_against_the_truth_notices_a_wrong_ratio_term_or_count(energy)
     assert coefficient_error(energy, [{"x**2": 4.4, "v**2": 1}]) == pytest.approx(0.1, abs=0.02)
     assert coefficient_error(energy, [{"x**4": 4, "v**2": 1}]) == np.inf
     assert coefficient_error(energy, []) == np.inf
+
+
+def test_levels_that_differ_by_little_more_than_heavy_noise_still_count_as_several():
+    found = discover(sample_system("lotka_volterra", samples=200, noise=0.15))
+    assert coefficient_error(found, find_system("lotka_volterra").laws) < 0.05

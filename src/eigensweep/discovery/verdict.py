@@ -105,7 +105,8 @@ class Judge:
         """Noise adds to neither side of the second comparison, so its colour does not count."""
         # Enough terms trace any one curve, so there a longer formula needs a sharper knee.
         curved = sum(not part.is_Symbol for part in case.proposal.parts) + case.proposal.constants
-        least = 1 if case.levels_apart > 2 else max(curved * case.proposal.size, 1)
+        are_several = case.levels_apart**2 > 2  # the levels vary more than the rows about them
+        least = 1 if are_several else max(curved * case.proposal.size, 1)
         return case.gain >= least and case.gain >= KNEE**2 * case.misfit
 
     def has_own_form(self, case: Scrutiny) -> bool:
