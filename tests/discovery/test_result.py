@@ -8,6 +8,7 @@ import xarray as xr
 
 from eigensweep import Discovery, InputError, discover, save_result
 from eigensweep.discovery.expressions.formulas import parse
+from eigensweep.discovery.expressions.typesetting import typeset
 from eigensweep.figures.discovery_laws import draw
 from eigensweep.tables.discovery import write
 
@@ -83,3 +84,7 @@ def test_another_kind_of_result_is_refused(tmp_path):
     save_result(xr.Dataset({"a": 1}), tmp_path / "other.nc")
     with pytest.raises(InputError, match="holds no discovery"):
         Discovery.load(tmp_path / "other.nc")
+
+
+def test_names_of_several_letters_do_not_run_together_when_typeset():
+    assert typeset(parse("vx*y", ["vx", "y"], "term")) == r"\mathrm{vx} \cdot y"

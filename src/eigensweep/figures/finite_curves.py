@@ -35,6 +35,8 @@ def draw(result: xr.Dataset) -> Figure:
     left.set(xlabel=RATE, ylabel="frequency of the master")
     right.set(xlabel=RATE, ylabel="generations until it is lost")
     right.set(xlim=left.get_xlim(), ylim=(0.8, 1.2 * result.generations), yscale="log")
+    for axes in (left, right):
+        axes.locator_params(axis="x", nbins=5)
     left.set_title(LABELS[fixed].format(value.item()))
     legend_below(figure, handles, 6)
     return figure

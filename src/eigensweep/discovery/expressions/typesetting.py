@@ -22,7 +22,10 @@ class _Printer(PlusFirst, LatexPrinter):  # type: ignore[misc]
 
 def typeset(formula: Formula) -> str:
     names = {sympy.Symbol(name): _typeset_name(name) for name in variables_of([formula])}
-    return _Printer({"symbol_names": names, "ln_notation": True}).doprint(formula)
+    settings = {"symbol_names": names, "ln_notation": True}
+    if any(name.startswith((r"\mathrm", r"\text")) for name in names.values()):
+        settings["mul_symbol"] = "dot"  # or vx times y would read as vxy
+    return _Printer(settings).doprint(formula)
 
 
 def _typeset_name(name: str) -> str:
