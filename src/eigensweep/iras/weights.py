@@ -45,8 +45,7 @@ def density_ratio(data: ArrayLike, surrogates: ArrayLike) -> Floats:
 def overwrite_with_ratio(data: Floats, surrogates: Floats) -> Floats:
     """`density_ratio` without checks, into the surrogates' own array. The data get sorted."""
     data.sort()
-    low, high = np.minimum.reduce(surrogates), np.maximum.reduce(surrogates)
-    covered = data[data.searchsorted(low) : data.searchsorted(high, "right")]
+    covered = _within_range(data, surrogates)
     scale = surrogates.size / data.size
     if covered.size == 0:
         return np.zeros_like(surrogates)
@@ -68,6 +67,22 @@ def _ranks(values: int, surrogates: int) -> Floats:
 
 
 # The kernels use loops, as arithmetic on arrays takes seconds to compile.
+@kernel()
+def _within_range(data: Floats, surrogates: Floats) -> Floats:
+    """The sorted data from the least surrogate to the greatest."""
+    low, high, first, last = np.inf, -np.inf, 0, data.size
+    for start in range(0, surrogates.size, BLOCK):
+        for value in surrogates[start : start + BLOCK]:
+            low, high = min(low, value), max(high, value)
+        if low <= data[0] and data[-1] <= high:  # which many surrogates do long before their end
+            break
+    while first < last and data[first] < low:
+        first += 1
+    while first < last and data[last - 1] > high:
+        last -= 1
+    return data[first:last]
+
+
 @kernel()
 def _weigh_in_place(data: Floats, surrogates: Floats, ranks: Floats, scale: float) -> None:
     knots = _knots(data, ranks)
