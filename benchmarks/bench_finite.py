@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -47,13 +48,13 @@ def against_ffpopsim(length, size, mutations, outcrossing):
     def run(rate=mutations, generations=GENERATIONS, runs=1):
         return wright_fisher(landscape, rate / length, size, generations, runs, outcrossing)
 
-    seeds = range(1, 10**5 // size + 1)  # one run of 10⁴ individuals scatters by 3%
-    theirs, ours = np.inf, np.inf
-    for seed in seeds:
-        theirs = min(theirs, ffpopsim(length, size, mutations, outcrossing, seed)[0])
+    theirs, ours, end = np.inf, np.inf, time.monotonic() + 15
+    while time.monotonic() < end:  # in turn, so that a busy spell of the machine hits both
+        theirs = min(theirs, ffpopsim(length, size, mutations, outcrossing, 1)[0])
         ours = min(ours, best_time(run, 2))
     ours -= best_time(lambda: run(generations=1), 5)  # FFPopSim's time leaves out its set-up too
 
+    seeds = range(1, 10**5 // size + 1)  # one run of 10⁴ individuals scatters by 3%
     few = NEARLY_POISSON if length > 20 else mutations
     expected = np.mean([ffpopsim(length, size, few, outcrossing, seed)[1] for seed in seeds])
     distance = run(few, runs=len(seeds)).mean_distance[:, -1].mean()

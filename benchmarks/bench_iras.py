@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from scipy.linalg import eigh
 
-from benchmarks.harness import Comparison, best_time
+from benchmarks.harness import Comparison, best_time, in_turn
 from eigensweep.iras import SampledIras, gaussian_surrogates, sample_model, stability_map
 
 GRID = np.linspace(0.05, 0.95, 100), np.linspace(0.05, 1.2, 100), np.logspace(-3, 1, 100)
@@ -68,10 +68,15 @@ def sampled_step(count, repeats, goal, rng):
     surrogates = np.ascontiguousarray(gaussian_surrogates(data, count, covariance=0.36, rng=rng))
     iras, theta = SampledIras(data, surrogates), np.array([0.99, 0.1, 0.1, 0, 0])
     calls = range(repeats)
+    ours, theirs = in_turn(
+        lambda: [iras.advance(theta) for _ in calls],
+        lambda: [numpy_step(data, surrogates, theta, rng) for _ in calls],
+        20,
+    )
     return Comparison(
         f"A sampled step, n = 5, N = 2,000, {count:,} surrogates",
-        best_time(lambda: [iras.advance(theta) for _ in calls], 15) / repeats,
+        ours / repeats,
         "NumPy: two histograms, `rng.choice`, `np.cov`, `eigh`",
-        best_time(lambda: [numpy_step(data, surrogates, theta, rng) for _ in calls], 5) / repeats,
+        theirs / repeats,
         goal,
     )

@@ -42,6 +42,12 @@ def best_time(work, repeats=3, *, warm_up=True):
     return min(times)
 
 
+def in_turn(ours, theirs, rounds):
+    """The shortest time of each, taken in turn, so that a busy spell of the machine hits both."""
+    times = [(best_time(ours, 5), best_time(theirs, 1, warm_up=False)) for _ in range(rounds)]
+    return tuple(map(min, zip(*times, strict=True)))
+
+
 def _ratio(ratio):
     return f"{ratio:.3g}" if ratio < 999.5 else f"{ratio:,.0f}"
 
