@@ -364,6 +364,13 @@ def test_a_short_plateau_is_lost_at_eigens_threshold_as_classes_and_as_genotypes
     assert loss_frequency(full) == pytest.approx(loss_frequency(mesa), rel=1e-3)
 
 
+def test_a_long_class_landscape_follows_its_generations():
+    peak = ClassLandscape.single_peak(1500)
+    runs = wright_fisher(peak, 1e-3, 10**10, generations=10, replicates=1)
+    exact = evolve(peak, 1e-3, [10], discrete=True)
+    assert runs.mean_distance[0, -1] == pytest.approx(exact.mean_distance.item(), rel=1e-3)
+
+
 def test_a_dip_of_a_common_master_is_no_loss():
     found = scan_finite(ClassLandscape.single_peak(6, peak=4), [0.12, 0.3], 100, generations=400)
     assert found.master_frequency[0] > 0.25

@@ -151,7 +151,14 @@ class ClassLandscape(Classes, Landscape):
 
     def types(self, rate: float) -> Types:
         flat = Classes(np.ones_like(self.fitness), self.alphabet_size, np.zeros_like(self.fitness))
-        mutate = class_matrix(flat, rate, "eigen").dot
+        matrix = class_matrix(flat, rate, "eigen").tocsc()
+
+        def mutate(frequencies: Floats) -> Floats:
+            if self.length < 1000:  # where picking columns takes longer than using all
+                return matrix @ frequencies
+            occupied = np.flatnonzero(frequencies > 0)
+            return matrix[:, occupied] @ frequencies[occupied]
+
         return Types(self.fitness, np.arange(self.fitness.size), self.fitness.shape, mutate)
 
     def heredity(self, rate: float) -> Heredity:
