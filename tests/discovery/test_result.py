@@ -87,4 +87,4 @@ def test_another_kind_of_result_is_refused(tmp_path):
 
 
 def test_names_of_several_letters_do_not_run_together_when_typeset():
-    assert typeset(parse("vx*y", ["vx", "y"], "term")) == r"\mathrm{vx} \cdot y"
+    assert typeset(parse("vx*y", ["vx", "y"], "term")) == r"\mathrm{vx}\,y"

@@ -24,7 +24,7 @@ def typeset(formula: Formula) -> str:
     names = {sympy.Symbol(name): _typeset_name(name) for name in variables_of([formula])}
     settings = {"symbol_names": names, "ln_notation": True}
     if any(name.startswith((r"\mathrm", r"\text")) for name in names.values()):
-        settings["mul_symbol"] = "dot"  # or vx times y would read as vxy
+        settings["mul_symbol"] = r"\,"  # or vx times y would read as vxy
     return _Printer(settings).doprint(formula)
 
 
