@@ -171,3 +171,4 @@ studies:
   # Five ways to find a law, compared. config/methods-large.yaml adds the network and CPU times.
   methods:
     kind: methods
+    replicates: 1
