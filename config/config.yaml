@@ -43,7 +43,7 @@ studies:
     samples: [100, 400, 2500]
     surrogates: 5000
     step: power
-    replicates: 7
+    replicates: 5
     tolerance: 1e-3
 
   finite_surrogates:
@@ -138,7 +138,7 @@ studies:
     length: 12
     selection: 4
     ruggedness: [0, 2, 4, 6, 8, 10]
-    replicates: 5
+    replicates: 3
     mutation_rate: {start: 0.002, stop: 0.2, num: 100}
 
   mutagenesis:
@@ -150,7 +150,7 @@ studies:
     length: 100
     population_size: [50, 100, 200, 500, 2000, 10000, 1000000]
     mutation_rate: {start: 0.008, stop: 0.026, num: 19}
-    generations: 500
+    generations: 300
 
   recombination:
     kind: finite_population
@@ -158,7 +158,7 @@ studies:
     population_size: 300
     recombination: [0, 0.5, 1]
     mutation_rate: {start: 0.035, stop: 0.075, num: 9}
-    generations: 200
+    generations: 100
 
   relaxation:
     kind: relaxation
