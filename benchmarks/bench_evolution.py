@@ -28,7 +28,9 @@ def random_maps():
     """Three permutations with different weights, so that no two states are alike."""
     rng = np.random.default_rng(0)
     tables = [rng.permutation(4096).tolist() for _ in range(3)]
-    return MutationGraph.explore(0, map(Operation, [t.__getitem__ for t in tables], [1, 1.3, 1.7]))
+    return MutationGraph.explore(
+        0, map(Operation, [t.__getitem__ for t in tables], [1, 1.3, 1.7], strict=True)
+    )
 
 
 def bit_flips():

@@ -29,7 +29,7 @@ class Interval:
         place = f"{name}: " if name else ""
         try:
             inside = value in self
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(f"{place}is {reprlib.repr(value)}: give one number.") from None
         if not inside:
             raise InputError(f"{place}{value} is outside {self}: {self.why}.")

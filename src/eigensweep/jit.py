@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
@@ -15,12 +15,8 @@ from numba.core.serialize import dumps
 from eigensweep.machine import machine_cores, provide_cache_folder
 from eigensweep.progress import track
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Task = TypeVar("Task")
-Answer = TypeVar("Answer")
 
-
-def kernel(**options: Any) -> Callable[[Function], Function]:
+def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Compile with numba, cached on disk and free of the GIL.
 
     The cache notices edits to the kernel's own file alone, so a kernel must not use kernels or
@@ -83,7 +79,7 @@ def thread_count() -> int:
     return threads if "NUMBA_NUM_THREADS" in os.environ else min(threads, machine_cores())
 
 
-def map_threads(
+def map_threads[Task, Answer](
     work: Callable[[Task], Answer], tasks: Sequence[Task], description: str, most: int | None = None
 ) -> list[Answer]:
     """`work` on each task, in order, on `thread_count()` threads, or `most`."""

@@ -3,11 +3,9 @@
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from difflib import get_close_matches
-from typing import TypeVar
 
 from eigensweep.errors import InputError
 
-Name = TypeVar("Name", bound=Hashable)
 Names = str | Sequence[str] | None
 LISTED_NAMES = 30
 
@@ -17,7 +15,9 @@ def folded(name: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
-def find_column(columns: Iterable[Name], typed: object, place: str = "column") -> Name:
+def find_column[Name: Hashable](
+    columns: Iterable[Name], typed: object, place: str = "column"
+) -> Name:
     """The column that a user means. `place` starts the message if there is none."""
     names = list(columns)
     exact = [name for name in names if str(name) == str(typed)]

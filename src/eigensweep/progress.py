@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
-Item = TypeVar("Item")
 Display = Callable[[str, int, int], None]
 
 _display: ContextVar[Display | None] = ContextVar("display", default=None)
@@ -22,7 +20,7 @@ def shown_by(display: Display | None) -> Iterator[None]:
         _display.set(previous)
 
 
-def track(items: Iterable[Item], description: str, total: int = 0) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], description: str, total: int = 0) -> Iterator[Item]:
     """Yield the items, reporting each to the current display. Loops inside stay silent."""
     display = _display.get()
     if display is None:

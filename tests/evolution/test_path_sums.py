@@ -76,7 +76,7 @@ def test_path_sums_match_enumeration(tables, acyclic):
 def test_operations_that_apply_everywhere(size):
     weights = np.array([0.7, 1.0, 2.5])
     moves = [lambda s: (s + 1) % size, lambda s: s * s % size, lambda s: 3 * s % size]
-    graph = explore(0, map(Operation, moves, weights))
+    graph = explore(0, map(Operation, moves, weights, strict=True))
     critical = brentq(lambda alpha: np.exp(-alpha * weights).sum() - 1, 0, 9, xtol=1e-15)
     assert graph.critical_alpha() == pytest.approx(critical, rel=1e-11)
     for alpha in critical + np.array([1e-3, 0.1, 3]):

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from pathlib import Path
+lazy from importlib import metadata
 
 import typer
 
@@ -39,8 +40,6 @@ def _options(
     version: bool = typer.Option(False, "--version", help="Show the version."),
 ) -> None:
     if version:
-        from importlib import metadata
-
         print(metadata.version("eigensweep"))
         raise typer.Exit
     # A cluster's nodes see the working folder, but not this machine's temporary one.

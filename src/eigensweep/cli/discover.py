@@ -2,18 +2,18 @@
 
 import gc
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy import pandas as pd
 
 from eigensweep.cli.options import check_output, option
 from eigensweep.cli.progress import progress_bar
 from eigensweep.discovery.choices import check_model
 from eigensweep.errors import InputError
 from eigensweep.spelling import as_flag, spelled
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from eigensweep import figures
+lazy from eigensweep.discovery import api, scoring
 
 
 @spelled(as_flag)
@@ -97,8 +97,6 @@ def discover(
     if as_json and as_latex:
         raise InputError("--json: cannot be printed along with --latex: choose one.")
     gc.disable()  # it would scan the libraries over and over as they load
-    from eigensweep.discovery import api, scoring
-
     gc.freeze()
     gc.enable()
 
@@ -133,13 +131,11 @@ def discover(
     if out:
         found.save(out)
     if figure:
-        from eigensweep import figures
-
         figures.save(found.plot(), figure)
     print(found.to_json() if as_json else found.to_latex() if as_latex else found)
 
 
-def _print_scores(scores: "pd.DataFrame", as_json: bool) -> None:
+def _print_scores(scores: pd.DataFrame, as_json: bool) -> None:
     if as_json:
         rows = scores.reset_index().to_json(orient="records", double_precision=15)
         print(f'{{"formulas": {rows}}}')

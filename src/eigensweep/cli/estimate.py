@@ -5,6 +5,12 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from rich.console import Console
+lazy from rich.table import Column, Table
+
+lazy from eigensweep.config import load_config
+lazy from eigensweep.pipeline.budget import budget
+lazy from eigensweep.pipeline.planner import plan_studies
 
 
 def estimate(
@@ -12,19 +18,12 @@ def estimate(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
 ) -> None:
     """Print each study's jobs, CPU hours, memory and disk. Nothing is run or written."""
-    from eigensweep.config import load_config
-    from eigensweep.pipeline.budget import budget
-    from eigensweep.pipeline.planner import plan_studies
-
     plans = plan_studies(load_config([config] if config else []))
     rows = {plan.name: budget([plan]) for plan in plans}
     total = budget(plans)
     if as_json:
         print(json.dumps({"studies": rows, "total": total}, indent=2))
         return
-
-    from rich.console import Console
-    from rich.table import Column, Table
 
     headings = ("Jobs", "CPU hours", "Longest job (min)", "Memory/job (GB)", "Disk (GB)")
     table = Table("Study", *(Column(heading, justify="right") for heading in headings), box=None)

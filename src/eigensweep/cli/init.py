@@ -7,6 +7,9 @@ from typing import Annotated
 import typer
 
 from eigensweep.errors import InputError
+lazy from eigensweep.io.atomic import write_text
+lazy from eigensweep.reference import default_text, meaning
+lazy from eigensweep.studies import BUILT_IN, study_class
 
 HEADER = """\
 # Build this with: eigensweep run {path}
@@ -26,9 +29,6 @@ def init(
     ] = None,
 ) -> None:
     """Write a commented config to start from."""
-    from eigensweep.io.atomic import write_text
-    from eigensweep.studies import BUILT_IN
-
     if path.exists():
         raise InputError(f"{path}: exists already: name another file, or remove this one.")
     kinds = list(dict.fromkeys(kind or ["rfmr", "iras_stability", "error_threshold"]))
@@ -46,9 +46,6 @@ def init(
 
 
 def _study(kind: str) -> str:
-    from eigensweep.reference import default_text, meaning
-    from eigensweep.studies import study_class
-
     model = study_class(kind)
     summary = (model.__doc__ or kind).strip().splitlines()[0]
     lines = [f"  # {summary}", f"  my_{kind}:", f"    kind: {kind}"]

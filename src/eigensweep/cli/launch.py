@@ -4,17 +4,23 @@ import os
 from argparse import Namespace
 from contextlib import redirect_stderr
 from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
 from io import StringIO
 from itertools import dropwhile, pairwise, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from shutil import which
+from typing import Any
+
+lazy from snakemake.cli import args_to_api, get_profile_dir, parse_args, parse_config
+lazy from snakemake_interface_common.exceptions import WorkflowError
 
 from eigensweep.bundle import PROFILES, SNAKEFILE
 from eigensweep.errors import InputError
 from eigensweep.startup import loading
-
-if TYPE_CHECKING:
-    from eigensweep.config import Config
+lazy from eigensweep.config import Config, load_config
+lazy from eigensweep.io.yaml import read_mapping
+lazy from eigensweep.pipeline.scheduling import names_scheduler
 
 OUTPUTS = (".nc", ".pdf", ".png", ".svg", ".eps", ".md", ".txt", ".html")
 # Snakemake's arguments that ask for something other than a build, or for its log.
@@ -38,34 +44,23 @@ class Launch:
     def has_any(self, options: str) -> bool:
         return any(getattr(self.arguments, option, None) for option in options.split())
 
-    def config(self) -> "Config":
-        from snakemake.cli import parse_config
-
-        from eigensweep.config import load_config
-
+    def config(self) -> Config:
         files = [Path(os.path.relpath(file)) for file in self.arguments.configfile or ()]
         return load_config(files, parse_config(self.arguments.config))
 
     def succeeds(self) -> bool:
-        from snakemake.cli import args_to_api
-
         return bool(args_to_api(self.arguments, self.parser))
 
 
 def prepare(flags: list[str]) -> Launch:
     with loading():
-        import snakemake.cli  # noqa: F401
-
-        from eigensweep.pipeline.scheduling import names_scheduler
-
+        import_module("snakemake.cli")
     config = _take_config(flags)
     _check_overrides(flags)
     if config and (second := _take_config(flags)):
         raise InputError(f"{second}: is a second config: give one, with all the studies.")
     command = [*_with_bundled_profile(flags), "--snakefile", str(SNAKEFILE)]
     if config:
-        from eigensweep.io.yaml import read_mapping
-
         # Snakemake reads the file before the workflow can, and explains less when that fails.
         read_mapping(config)
         command += ["--configfile", str(config)]
@@ -77,9 +72,6 @@ def prepare(flags: list[str]) -> Launch:
 
 def _parsed(command: list[str]) -> tuple[Any, Namespace]:
     """Snakemake's parser puts a hundred lines of usage before its complaint."""
-    from snakemake.cli import parse_args
-    from snakemake_interface_common.exceptions import WorkflowError
-
     try:
         with redirect_stderr(StringIO()) as printed:
             return parse_args(command)
@@ -94,8 +86,6 @@ def _parsed(command: list[str]) -> tuple[Any, Namespace]:
 
 def _check_overrides(flags: list[str]) -> None:
     """Snakemake meets a mistake after --config with a traceback."""
-    from snakemake.cli import parse_config
-
     rest = list(dropwhile(lambda flag: flag not in ("--config", "-C"), flags))[1:]
     entries = list(takewhile(lambda flag: not flag.startswith("-"), rest))
     try:
@@ -138,11 +128,6 @@ def _split_profile(flag: str) -> list[str]:
 
 def _slurm_profile(name: str) -> str:
     """The bundled profile, unless the user has one of that name."""
-    from importlib.util import find_spec
-    from shutil import which
-
-    from snakemake.cli import get_profile_dir
-
     if find_spec("snakemake_executor_plugin_slurm") is None:
         raise InputError(
             "--profile slurm: the executor is not installed: install eigensweep with its "

@@ -1,8 +1,9 @@
 """`eigensweep quasispecies`: the equilibria of a measured fitness landscape."""
 
 import math
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated, cast
 
 import typer
 
@@ -11,9 +12,12 @@ from eigensweep.cli.progress import progress_bar
 from eigensweep.errors import InputError
 from eigensweep.spelling import as_flag, spelled
 from eigensweep.startup import loading
-
-if TYPE_CHECKING:
-    from eigensweep.quasispecies.limits import Convention
+lazy from eigensweep import figures
+lazy from eigensweep.cli import quasispecies_report as report
+lazy from eigensweep.io.landscapes import read_measured
+lazy from eigensweep.io.netcdf import save_result
+lazy from eigensweep.quasispecies.limits import Convention
+lazy from eigensweep.studies.fields import Span
 
 MAX_RATES = 100_000
 MISSING = "Unmeasured fitness. By default lethal, or on independent sites the site's mean."
@@ -96,9 +100,7 @@ def quasispecies(
     check_output(file, out, figure)
     with loading():
         rates = parse_rates(mutation_rate)
-        from eigensweep.cli import quasispecies_report as report
-        from eigensweep.io.landscapes import read_measured
-
+        import_module("eigensweep.io.landscapes.reading")
     reading = {
         "genotype": genotype,
         "fitness": fitness,
@@ -126,12 +128,8 @@ def quasispecies(
             rates, chosen, transitions, distribution=distribution, spectral_gap=spectral_gap
         )
     if out:
-        from eigensweep.io.netcdf import save_result
-
         save_result(result.assign_attrs(source=file.name), out)
     if figure:
-        from eigensweep import figures
-
         figures.save(figures.draw(result, "curves"), figure)
     print(report.as_json(result, by_site=distribution) if as_json else report.as_text(result))
 
@@ -148,8 +146,6 @@ def parse_rates(text: str) -> list[float]:
         raise InputError(f"--mutation-rate: NUM is {count:g}: give 1 to {MAX_RATES:,} rates.")
     if parts[3:] and min(start, stop) <= 0:
         raise InputError("--mutation-rate: a log scale cannot reach zero: start above it.")
-    from eigensweep.studies.fields import Span
-
     return Span(
         start=start, stop=stop, num=int(count), scale="log" if parts[3:] else "linear"
     ).values()

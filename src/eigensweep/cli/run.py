@@ -9,6 +9,8 @@ import typer
 
 from eigensweep.cli.launch import LOG_OPTIONS, QUERIES, Launch, prepare
 from eigensweep.errors import InputError
+lazy from eigensweep.cli.monitor import monitored
+lazy from eigensweep.pipeline.report import write_report
 
 Arguments = Annotated[
     list[str] | None, typer.Argument(metavar="[CONFIG.yaml] [SNAKEMAKE FLAGS]", show_default=False)
@@ -47,8 +49,6 @@ def report(
     _build(launch, verbose)
     if launch.has_any(QUERIES):
         return
-    from eigensweep.pipeline.report import write_report
-
     folder = Path(launch.arguments.directory or ".")
     target = out and out.absolute()
     config = launch.config()
@@ -63,8 +63,6 @@ def _build(launch: Launch, verbose: int) -> None:
     if verbose or launch.has_any(f"{QUERIES} {LOG_OPTIONS}"):
         succeeded = launch.succeeds()
     else:
-        from eigensweep.cli.monitor import monitored
-
         succeeded = monitored(launch)
     if not succeeded:
         raise typer.Exit(1)

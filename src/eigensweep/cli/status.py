@@ -7,6 +7,9 @@ from typing import Annotated
 
 import typer
 
+lazy from eigensweep.config import load_config
+lazy from eigensweep.pipeline.status import survey
+
 COLOURS = {"fresh": "green", "stale": "yellow", "running": "cyan", "failed": "red"}
 
 
@@ -15,9 +18,6 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
 ) -> None:
     """Say which studies are fresh, stale, running or failed, and why. Nothing is written."""
-    from eigensweep.config import load_config
-    from eigensweep.pipeline.status import survey
-
     studies = survey(load_config([config] if config else []))
     counts = {study.name: Counter(str(each.state) for each in study.jobs) for study in studies}
     if as_json:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 import sympy
@@ -36,7 +36,7 @@ from eigensweep.spelling import option
 
 __all__ = ["Errors", "Formulas", "MissingValue", "Reading", "Request", "Time"]
 
-Formulas: TypeAlias = str | Formula | Law | Sequence[str | Formula | Law]
+type Formulas = str | Formula | Law | Sequence[str | Formula | Law]
 
 SURROGATES = ("shuffle", "gaussian")
 WIDE = 10 * MAX_VARIABLES

@@ -34,12 +34,12 @@ def gentle_weights(steepness: Floats, harmless: Floats | float = 0.0) -> Floats:
     return weights
 
 
-def residuals_of(g: Formula, series: Series, known: Sequence[Formula] = ()) -> "Residuals":
+def residuals_of(g: Formula, series: Series, known: Sequence[Formula] = ()) -> Residuals:
     """On every row that holds g's variables and lies in its domain, for what is not `known`."""
     return residuals_on(g, series.complete(variables_of([g, *known])), known)
 
 
-def residuals_on(g: Formula, series: Series, known: Sequence[Formula] = ()) -> "Residuals":
+def residuals_on(g: Formula, series: Series, known: Sequence[Formula] = ()) -> Residuals:
     """Likewise on a series without gaps, whose other variables are kept."""
     values = Features([g], series.names)(series.values)[0]
     defined = ~np.isnan(values) & series.resolved([g])

@@ -34,6 +34,8 @@ from eigensweep.discovery.verdict import TIGHT, Judge
 from eigensweep.errors import InputError
 from eigensweep.spelling import option
 from eigensweep.streams import stream
+lazy from eigensweep.discovery.proposers.neural.distillation import distilled
+lazy from eigensweep.discovery.proposers.neural.proposer import DriftingNetworks, NetworkProposer
 
 UNASKED = 8
 """The most columns whose rates are tried without being asked for."""
@@ -123,9 +125,6 @@ def _in_columns(
     found = _formulas(series, parts, known, options)
     view, known = parts[0], _within(parts[0], known)
     if model == "neural":
-        from eigensweep.discovery.proposers.neural.distillation import distilled
-        from eigensweep.discovery.proposers.neural.proposer import NetworkProposer
-
         engine = Engine([NetworkProposer(view, options, len(known))], Judge(view, options))
         networks = [*engine.laws(known), *engine.leads()]
         found.leads = [network for network in networks if not network.kind.is_law] + found.leads
@@ -173,9 +172,6 @@ def _with_drift(
     given = _within(view, [*known, *(law.formula for law in steady)])
     moving = list(Engine(drifts.proposers(DriftingTerms(view, options)), judge).laws(given))
     if model == "neural":
-        from eigensweep.discovery.proposers.neural.distillation import distilled
-        from eigensweep.discovery.proposers.neural.proposer import DriftingNetworks
-
         networks = Engine(drifts.proposers(DriftingNetworks(options)), judge).laws(given)
         moving = distilled(list(networks), moving, given)
     taken = variables_of(law.formula for law in moving)

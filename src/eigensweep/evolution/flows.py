@@ -36,7 +36,7 @@ class Flows:
         kind: Indices,
         count: Floats,
         weights: Floats,
-    ) -> "Flows":
+    ) -> Flows:
         kinds = max(1, weights.size)
         column = source.astype(np.int32 if size * kinds < 2**31 else np.int64) * kinds + kind
         merged = sparse.csr_array((count, (target, column)), shape=(size, size * kinds))
@@ -68,16 +68,16 @@ class Flows:
 
     def rewired(
         self, size: int, target: Indices, source: Indices, kept: Any = slice(None)
-    ) -> "Flows":
+    ) -> Flows:
         """The `kept` edges, with other ends."""
         return Flows.of_edges(
             size, target[kept], source[kept], self.kind[kept], self.count[kept], self.weights
         )
 
-    def reversed(self) -> "Flows":
+    def reversed(self) -> Flows:
         return self.rewired(self.size, self.source, self.target)
 
-    def split_off_last(self) -> tuple["Flows", "Flows"]:
+    def split_off_last(self) -> tuple[Flows, Flows]:
         """The edges into all states but the last, and those into the last."""
         end = self.starts[-2]
         first = self.source[:end], self.kind[:end], self.count[:end], self.weights
@@ -90,7 +90,7 @@ class Flows:
         return csgraph.connected_components(self.matrix(0), connection="strong")[1]
 
     @cached_property
-    def cycles(self) -> tuple[Integers, "Flows"]:
+    def cycles(self) -> tuple[Integers, Flows]:
         """The states that lie on a cycle, and the edges among them that do."""
         if self.source.size and not self.components.any():
             return np.arange(self.size), self

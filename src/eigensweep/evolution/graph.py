@@ -65,7 +65,7 @@ class MutationGraph:
         cut_off: float | None = None,
         size: Callable[[Any], float] | None = None,
         max_states: int = MAX_STATES,
-    ) -> "MutationGraph":
+    ) -> MutationGraph:
         """All states that are reached without passing one whose size is above `cut_off`.
 
         Parameters
@@ -131,7 +131,7 @@ class MutationGraph:
             raise InputError(f"{reprlib.repr(state)} is not in the graph: give one of its states.")
         return self._numbers[state]
 
-    def within(self, cut_off: float) -> "MutationGraph":
+    def within(self, cut_off: float) -> MutationGraph:
         """The graph that a lower cut-off would have given, without calling the operations.
 
         Parameters

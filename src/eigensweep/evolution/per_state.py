@@ -32,7 +32,7 @@ def per_state(given: PerState, states: Sequence[Any], name: str) -> Floats:
     else:
         try:
             values = np.array(np.broadcast_to(given, len(states)), dtype=np.float64)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(
                 f"{name}: give a function of a state, or {len(states):,} numbers, one for each."
             ) from None

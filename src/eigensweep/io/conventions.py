@@ -27,7 +27,7 @@ def described(
 ) -> dict[str, Any]:
     """A file's attributes, given its own, those of its variables, and each dimension's values."""
     own = {k: v for k, v in attributes.items() if k != "Conventions" or v != CF}
-    complies = all(map(_is_named, variables, variables.values())) and all(
+    complies = all(map(_is_named, variables, variables.values(), strict=True)) and all(
         _is_ordered(values) and not EARTH_AXES.fullmatch(name)
         for name, values in coordinates.items()
     )

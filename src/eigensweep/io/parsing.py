@@ -12,9 +12,6 @@ from eigensweep.errors import InputError
 from eigensweep.io import cells
 from eigensweep.io.layout import SPACES, Layout
 
-_EXACT: Any = "round_trip" if re.match(r"2\.|3\.0\.", pd.__version__) else None
-"""From pandas 3.1 on, doubles are read exactly by default."""
-
 
 def parse_rows(
     body: bytes, layout: Layout, names: list[str], textual: set[str], mark: str
@@ -40,7 +37,6 @@ def parse_rows(
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 low_memory=False,
-                float_precision=_EXACT,
             )
         except pd.errors.ParserError as error:
             raise _explained(error, first_line, layout) from None

@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
+lazy from openpyxl import load_workbook
+lazy from openpyxl.utils.datetime import to_excel
+
 from eigensweep.errors import InputError, suggest
 from eigensweep.io.cells import is_number
 from eigensweep.spelling import option
@@ -23,8 +26,6 @@ Cell = tuple[int, int]
 
 def sheet_text(path: Path, sheet: str | None) -> tuple[str, str]:
     """The text of the named sheet or the first visible table, and which of several that is."""
-    from openpyxl import load_workbook
-
     try:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # about styles
             book = load_workbook(file, read_only=True, data_only=True)
@@ -35,7 +36,7 @@ def sheet_text(path: Path, sheet: str | None) -> tuple[str, str]:
             return text, f"sheet {title!r}, of {count}" * (sheet is None and count > 1)
     except InputError:
         raise
-    except (BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, SyntaxError, ValueError):
+    except BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, SyntaxError, ValueError:
         raise InputError(
             "is damaged, locked or no workbook: save it again as .xlsx or CSV."
         ) from None
@@ -120,8 +121,6 @@ def _shown(cell: Any, epoch: datetime) -> str:
 
 def _elapsed(cell: Any, epoch: datetime) -> timedelta | None:
     """A time past 24 hours in the format h:mm comes as a date just after the epoch."""
-    from openpyxl.utils.datetime import to_excel
-
     if cell.value.date() == date(1900, 2, 28):  # Excel's day 59, and its day 60 too
         raise InputError(f"cell {cell.coordinate}: is a long time: give it the format [h]:mm:ss.")
     days = to_excel(cell.value, epoch)

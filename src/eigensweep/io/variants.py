@@ -19,6 +19,8 @@ LAYOUT = "variant_layout"
 SUMMARY = "summary_"
 EXACT_IN_FLOATS = 2**53
 
+type Variable = xr.Variable[Any, Any, Any]
+
 
 def stack_variants(
     variants: Sequence[xr.Dataset],
@@ -144,7 +146,7 @@ def _distinct(names: Any) -> list[str]:
     return list(dict.fromkeys(map(str, names)))
 
 
-def _common_labels(coordinates: Sequence[xr.Variable], dim: str) -> xr.Variable | None:
+def _common_labels(coordinates: Sequence[Variable], dim: str) -> Variable | None:
     """The longest coordinate, if each of the others is its beginning."""
     longest = max(coordinates, key=lambda coordinate: coordinate.size)
     fits = all(
@@ -156,11 +158,11 @@ def _common_labels(coordinates: Sequence[xr.Variable], dim: str) -> xr.Variable 
 
 def _stack(
     name: str,
-    column: Sequence[xr.Variable | None],
+    column: Sequence[Variable | None],
     grid: Mapping[str, int],
     sizes: Mapping[str, int],
     stored_as: Mapping[str, str],
-) -> xr.Variable:
+) -> Variable:
     """A variant that lacks a dimension is repeated along it."""
     present = [variable for variable in column if variable is not None]
     dims = _distinct(dim for variable in present for dim in variable.dims)
@@ -179,7 +181,7 @@ def _stack(
     return xr.Variable([*grid, *inner], values, _common_attributes(present))
 
 
-def _storage(name: str, variables: Sequence[xr.Variable], is_padded: bool) -> tuple[Any, Any]:
+def _storage(name: str, variables: Sequence[Variable], is_padded: bool) -> tuple[Any, Any]:
     """A type that holds all values, and what stands where a variant has none."""
     kinds = {variable.dtype.kind for variable in variables}
     if kinds <= set("OUT"):
@@ -205,7 +207,7 @@ def _named(name: str) -> dict[str, str]:
     return {"long_name": name.replace("_", " ")}
 
 
-def _common_attributes(owners: Sequence[xr.Variable | xr.Dataset]) -> dict[Hashable, Any]:
+def _common_attributes(owners: Sequence[Variable | xr.Dataset]) -> dict[Hashable, Any]:
     first, *others = (owner.attrs for owner in owners)
     return {
         key: value

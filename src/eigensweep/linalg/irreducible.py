@@ -32,7 +32,7 @@ class Iterate:
     upper: float
 
     @classmethod
-    def of(cls, matrix: Matrix, vector: Floats) -> "Iterate":
+    def of(cls, matrix: Matrix, vector: Floats) -> Iterate:
         vector = np.maximum(vector / vector.sum(), FLOOR)
         image = matrix @ vector
         ratio = image / vector

@@ -11,6 +11,7 @@ from pathlib import Path
 from eigensweep.pipeline.fingerprint import Ingredients, Scanner
 from eigensweep.pipeline.jobs import Job
 from eigensweep.pipeline.store import Receipt, Store
+lazy from eigensweep.pipeline.seal import observed_if_sealed
 
 MOST_NAMED = 4
 
@@ -121,7 +122,5 @@ class Freshness:
         return None
 
     def _vouches_for_itself(self, path: Path, job: Job) -> bool:
-        from eigensweep.pipeline.seal import observed_if_sealed  # netCDF4 takes a while to load
-
         observed = observed_if_sealed(path, job.digest)
         return observed is not None and not self._outdated(observed)

@@ -35,7 +35,7 @@ class Job:
     study: str
     digest: str
     outputs: tuple[Path, ...]
-    needs: tuple["Job", ...] = field(default=(), repr=False)
+    needs: tuple[Job, ...] = field(default=(), repr=False)
     ingredients: Ingredients = field(default_factory=dict, repr=False)
     """What went into the digest, to say why it changed. A chunk leaves that to its result."""
     modules: tuple[str, ...] = ()
@@ -46,11 +46,11 @@ class Job:
     simulation: Sweep | None = field(default=None, repr=False)
     """The dataset of a variant, which is not stored."""
     variant: str = ""
-    batch: tuple["Job", ...] = field(default=(), repr=False)
+    batch: tuple[Job, ...] = field(default=(), repr=False)
     """Chunks of several variants that share this job. It bears the first one's name."""
 
     @property
-    def parts(self) -> tuple["Job", ...]:
+    def parts(self) -> tuple[Job, ...]:
         return self.batch or (self,)
 
 

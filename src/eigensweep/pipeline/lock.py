@@ -15,6 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+lazy import psutil
+
 from eigensweep.errors import InputError
 
 # Other machines cannot see the run's process, so it touches the file as a sign of life.
@@ -154,8 +156,6 @@ def _machine() -> str:
 
 def _started(process: int) -> float:
     """Seconds from boot to the start of a living process."""
-    import psutil
-
     with suppress(psutil.Error):
         found = psutil.Process(process)
         if found.status() != psutil.STATUS_ZOMBIE:

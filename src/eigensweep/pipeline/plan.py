@@ -27,7 +27,7 @@ class Snapshot(Stored):
     _scanner: Scanner = PrivateAttr(default_factory=Scanner)
 
     @classmethod
-    def taken_by(cls, scanner: Scanner) -> "Snapshot":
+    def taken_by(cls, scanner: Scanner) -> Snapshot:
         snapshot = cls()
         snapshot._scanner = scanner
         return snapshot

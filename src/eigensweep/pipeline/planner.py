@@ -17,6 +17,7 @@ from eigensweep.pipeline.tiling import Tiling, tile
 from eigensweep.spelling import as_key, spelled
 from eigensweep.studies.base import Sweep
 from eigensweep.studies.vary import describe
+lazy from eigensweep.figures.fonts import font_settings
 
 # Larger files are left to their jobs, as the run may have been started on a login node.
 MAX_READ_BYTES = 20e6
@@ -66,8 +67,6 @@ def check_fonts(plans: Iterable[StudyPlan], source: str) -> None:
     """Only a family named by the user is worth the time that matplotlib takes to load."""
     for plan in plans:
         if plan.figure_settings.font not in GENERIC:
-            from eigensweep.figures.fonts import font_settings
-
             try:
                 font_settings(plan.figure_settings.font)
             except InputError as error:

@@ -18,6 +18,9 @@ from eigensweep.config import Config
 from eigensweep.io.atomic import replacing
 from eigensweep.pipeline.jobs import Job
 from eigensweep.pipeline.status import StudyStatus, survey
+lazy from eigensweep.figures.rendering import render, save_figure
+lazy from eigensweep.figures.settings import FigureSettings
+lazy from eigensweep.io.netcdf import open_result
 
 TEMPLATE = ROOT / "workflow" / "report" / "report.html"
 PICTURES = {".png": "image/png", ".svg": "image/svg+xml"}
@@ -76,10 +79,6 @@ def _figure(job: Job, folder: Path) -> str:
 
 def _drawn(job: Job, folder: Path) -> bytes:
     """A PNG of a figure that is stored only in formats which a browser cannot embed."""
-    from eigensweep.figures.rendering import render, save_figure
-    from eigensweep.figures.settings import FigureSettings
-    from eigensweep.io.netcdf import open_result
-
     with open_result(folder / job.needs[0].outputs[0]) as result, TemporaryDirectory() as scratch:
         figure, _ = render(job.modules[0], result, FigureSettings.model_validate({}))
         save_figure(figure, Path(scratch, "figure"), ".png")

@@ -15,6 +15,8 @@ from eigensweep.pipeline.jobs import Job, chunk_jobs, sources
 from eigensweep.pipeline.plan import PlannedVariant, StudyPlan
 from eigensweep.pipeline.seal import open_raw
 from eigensweep.progress import track
+lazy from eigensweep.io.variants import stack_variants
+lazy from eigensweep.pipeline.chunks import load_values, save_chunk
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -40,9 +42,7 @@ def provenance(job: Job, plan: StudyPlan, observed: Ingredients) -> dict[str, An
     return {key: value for key, value in attributes.items() if value is not None}
 
 
-def write_whole(computed: "xr.Dataset", attributes: dict[str, Any], path: Path) -> None:
-    from eigensweep.pipeline.chunks import save_chunk
-
+def write_whole(computed: xr.Dataset, attributes: dict[str, Any], path: Path) -> None:
     with _beside(path) as scratch:
         save_chunk(computed, scratch)
         gather([[Piece(scratch, {})]], attributes, path)
@@ -73,11 +73,8 @@ def _pieces(plan: StudyPlan, variant: PlannedVariant, folder: Path) -> list[list
     ]
 
 
-def _stacked(plan: StudyPlan, folder: Path, path: Path) -> "xr.Dataset":
-    from eigensweep.io.variants import stack_variants
-    from eigensweep.pipeline.chunks import load_values
-
-    def load(variant: PlannedVariant) -> "xr.Dataset":
+def _stacked(plan: StudyPlan, folder: Path, path: Path) -> xr.Dataset:
+    def load(variant: PlannedVariant) -> xr.Dataset:
         sweeps = _pieces(plan, variant, folder)
         if [len(pieces) for pieces in sweeps] == [1]:
             return load_values(sweeps[0][0].path)

@@ -27,7 +27,7 @@ MEMORY_MARGIN = 1.5
 
 @loading()
 @stopping_at_bad_input()
-def start(workflow: Any, config: dict[str, Any]) -> "Rules":
+def start(workflow: Any, config: dict[str, Any]) -> Rules:
     """Validate and plan. Bad input ends the run here, before any job starts."""
     checked = _read_config(workflow, config)
     return Rules(checked, workflow)

@@ -13,6 +13,7 @@ from typing import Any
 
 from snakemake.logging import logger
 from snakemake.utils import available_cpu_count
+lazy from snakemake.cli import parse_args
 
 from eigensweep.machine import machine_bytes, machine_cores
 from eigensweep.pipeline.failures import failure_of, leave_note
@@ -87,8 +88,6 @@ def _choose_greedily_by_default(scheduler: Any) -> None:
     """For Snakemake's own command. A workflow profile could say so, but would beat the user's."""
     command, *flags = sys.argv
     if "snakemake" in Path(command).parts[-2:]:
-        from snakemake.cli import parse_args
-
         with redirect_stderr(StringIO()):
             parser, _ = parse_args(flags)
         if not names_scheduler(parser, flags):

@@ -52,7 +52,7 @@ def observed_if_sealed(path: Path, digest: str) -> dict[str, str] | None:
                     checksum.add(np.asarray(variable[block or ...]))
             is_whole = checksum.with_header(file) == file.getncattr(CHECKSUM)
             return json.loads(file.getncattr("observed")) if is_whole else None
-    except (OSError, RuntimeError, AttributeError):  # the ways in which netCDF4 meets damage
+    except OSError, RuntimeError, AttributeError:  # the ways in which netCDF4 meets damage
         return None
 
 

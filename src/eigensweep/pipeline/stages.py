@@ -16,6 +16,10 @@ from eigensweep.pipeline.witness import Witness, changed
 from eigensweep.progress import track
 from eigensweep.startup import loading
 from eigensweep.studies import allow_imports_from
+lazy from eigensweep.figures.rendering import render, save_figure
+lazy from eigensweep.io.netcdf import open_result
+lazy from eigensweep.pipeline.chunks import load_values, save_chunk
+lazy from eigensweep.pipeline.results import provenance, write_renamed, write_result, write_whole
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -80,17 +84,13 @@ class Execution:
             raise OSError(f"{path} cannot be written ({error})") from error
 
     def _take_over(self, copy: Path) -> None:
-        from eigensweep.pipeline.results import write_renamed
-
         with self._writing(self.job) as (path,):
             self.inherited = write_renamed(copy, self.plan.name, path)
         copy.unlink()
         if self.job.stage == "result":
             self.store.save_plan(self.plan, finished=True)
 
-    def _computed(self, job: Job) -> "xr.Dataset":
-        from eigensweep.pipeline.chunks import load_values
-
+    def _computed(self, job: Job) -> xr.Dataset:
         assert job.sweep is not None
         for sweep in filter(None, [job.sweep, job.simulation]):
             self.witness.expect(self.plan.inputs(sweep), self.plan.code(sweep).ingredients)
@@ -99,15 +99,11 @@ class Execution:
         return job.sweep.compute(job.simulation.compute() if job.simulation else None)
 
     def _simulate(self) -> None:
-        from eigensweep.pipeline.results import provenance, write_whole
-
         dataset = self._computed(self.job)
         with self._writing(self.job) as (path,):
             write_whole(dataset, provenance(self.job, self.plan, self._observed(self.job)), path)
 
     def _compute(self) -> None:
-        from eigensweep.pipeline.chunks import save_chunk
-
         freshness = Freshness(self.store, Scanner(), self.plan.folder)
         parts = [part for part in self.job.parts if freshness.why_stale(part)]
         for part in track(parts, "variants") if len(parts) > 1 else parts:
@@ -122,8 +118,6 @@ class Execution:
                 save_chunk(computed, path)
 
     def _gather(self) -> None:
-        from eigensweep.pipeline.results import provenance, write_result
-
         attributes = provenance(self.job, self.plan, self.inherited)
         with self._writing(self.job) as (path,):
             write_result(self.plan, self.store.folder, attributes, path)
@@ -131,9 +125,6 @@ class Execution:
         self.store.drop_other_chunks(self.job)
 
     def _draw(self) -> None:
-        from eigensweep.figures.rendering import render, save_figure
-        from eigensweep.io.netcdf import open_result
-
         with open_result(self._source) as result, self._writing(self.job) as (*images, text):
             figure, caption = render(self.job.modules[0], result, self.plan.figure_settings)
             for path, output in zip(images, self.job.outputs, strict=False):
@@ -141,8 +132,6 @@ class Execution:
             text.write_text(caption + "\n", encoding="utf-8")
 
     def _tabulate(self) -> None:
-        from eigensweep.io.netcdf import open_result
-
         with open_result(self._source) as result, self._writing(self.job) as (path,):
             path.write_text(import_module(self.job.modules[0]).write(result), encoding="utf-8")
 

@@ -41,7 +41,7 @@ class Store:
     def receipt(self, output: Path) -> Receipt | None:
         try:
             return Receipt(**json.loads(self._receipt(output).read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return None
 
     def is_intact(self, output: Path, receipt: Receipt) -> bool:
@@ -88,7 +88,7 @@ class Store:
         """The plan of the study's last run, or of the last that `finished` its result."""
         try:
             return StudyPlan.model_validate_json(self._plan(study, finished).read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             return None
 
     def save_plan(self, plan: StudyPlan, *, finished: bool = False) -> None:

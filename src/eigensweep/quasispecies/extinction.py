@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.optimize import brentq
 
 from eigensweep.arrays import Labelled, labelled
 
@@ -39,7 +40,6 @@ def locate_extinction(
     It is infinite if there is none, and NaN if an equilibrium on the way did not converge.
     `fastest` is the greatest chance that a letter is miscopied, per unit of mutation rate.
     """
-    from scipy.optimize import brentq
 
     @cache
     def log_offspring(rate: float) -> float:

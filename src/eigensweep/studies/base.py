@@ -7,16 +7,14 @@ that do the work as "module:function", and a result depends on the code of those
 import math
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
+lazy import xarray as xr
 
 from eigensweep.errors import InputError
 from eigensweep.studies.fields import Spec
 from eigensweep.studies.files import listed
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 MAX_RESULT_BYTES = 100e9
 MAX_CELL_BYTES = 4e9
@@ -118,7 +116,7 @@ class Sweep(BaseModel):
     def cells(self) -> int:
         return math.prod(map(len, self.axes.values()))
 
-    def compute(self, dataset: "xr.Dataset | None" = None) -> "xr.Dataset":
+    def compute(self, dataset: xr.Dataset | None = None) -> xr.Dataset:
         extra = {"dataset": dataset} if self.uses_dataset else {}
         return resolve_name(self.function)(**self.axes, **self.arguments, **self.files, **extra)
 
@@ -168,10 +166,8 @@ class Study(Spec):
         """A module with `summarise(result)`, whose values are a variant's row under `vary`."""
         return "eigensweep.tables.summaries"
 
-    def run(self, seed: int = 0) -> "xr.Dataset":
+    def run(self, seed: int = 0) -> xr.Dataset:
         """Compute the whole study in memory, without the workflow."""
-        import xarray as xr
-
         source = self.dataset(seed)
         dataset = source.compute() if source else None
         parts = [sweep.compute(dataset) for sweep in self.sweeps(seed)]

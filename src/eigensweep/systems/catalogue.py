@@ -57,7 +57,7 @@ class System:
 
 def flow(
     velocity: Callable[..., Sequence[Floats]],
-    start: Callable[[np.random.Generator], Sequence[float]],
+    start: Callable[[np.random.Generator], Sequence[float] | Floats],
 ) -> Simulation:
     """The simulation of a differential equation, from random starts.
 

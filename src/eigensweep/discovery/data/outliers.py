@@ -46,7 +46,7 @@ def ordinary_rows(series: Series, features: Floats) -> Mask:
         distance = np.linalg.norm(position, axis=0)
         edge = np.quantile(distance, BULK)
         gradual = _in_gradual_excursion(series, position, distance, distance > edge)
-        bulk = ((distance <= edge) | gradual) * 1.0
+        bulk[:] = (distance <= edge) | gradual
     return (distance <= 2.5 * edge) | gradual
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import sympy
@@ -17,7 +17,7 @@ from eigensweep.discovery.limits import MAX_FORMULA_LENGTH
 from eigensweep.errors import InputError, suggest
 from eigensweep.names import find_column, folded
 
-Formula: TypeAlias = sympy.Expr
+type Formula = sympy.Expr
 
 _UFUNCS: dict[Any, Callable[..., Floats]] = {
     sympy.log: np.log,
@@ -142,7 +142,7 @@ def parse(text: object, names: Sequence[str], place: str, *, free: bool = False)
         formula = _in_range(_build(ast.parse(code, mode="eval").body, column, place))
     except ArithmeticError:
         formula = sympy.nan
-    except (SyntaxError, TypeError, RecursionError):
+    except SyntaxError, TypeError, RecursionError:
         raise InputError(
             f"{place}: is not a formula: use columns, numbers, + - * / ** and functions, as in "
             "1/sqrt(x**2 + y**2), and put an unusual name in `backticks`."

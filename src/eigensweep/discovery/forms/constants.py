@@ -50,7 +50,7 @@ def fit_constants(
         if (np.abs(steps) <= errors).all():
             break
     constants = described(templates, values, errors)
-    shown = dict(zip(values, map(simplest, values.values(), errors), strict=True))
+    shown = dict(zip(values, map(simplest, values.values(), errors, strict=True), strict=True))
     estimate = fit([template.xreplace(shown) for template in templates], coefficients)
     relative = joint.errors[:size] / np.abs(joint.coefficients[:size])
     relative = np.hypot(relative, relative[np.argmin(estimate.errors)])

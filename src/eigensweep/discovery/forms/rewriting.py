@@ -39,7 +39,9 @@ def rewritten(
         if shifted != law:
             shorter = fit_constants(list(shifted), centres, np.array(list(shifted.values())), fit)
             if fits_as_well(shorter):
-                whole = np.array(list(map(simplest, shorter.coefficients, shorter.errors)))
+                whole = np.array(
+                    list(map(simplest, shorter.coefficients, shorter.errors, strict=True))
+                )
                 is_whole = all(number.is_Integer for number in whole)
                 return replace(shorter, coefficients=whole.astype(float)) if is_whole else shorter
     return estimate
@@ -60,7 +62,7 @@ def _as_product(estimate: Estimate) -> Estimate:
         for pair in zip(theta, np.abs(errors), strict=True)
     ]
     is_simple = all(ratio.is_Rational for ratio in ratios)
-    ratios = ratios if is_simple else list(map(simplest, theta, np.abs(errors)))
+    ratios = ratios if is_simple else list(map(simplest, theta, np.abs(errors), strict=True))
     fractions = [ratio for ratio in ratios if ratio.is_Rational]
     if len(fractions) > 1:
         lead, factor = fixed, int(sympy.ilcm(*(fraction.q for fraction in fractions)))
@@ -73,7 +75,7 @@ def _as_product(estimate: Estimate) -> Estimate:
         lead, factor, relative = int(np.argmin(np.abs(theta))), 1, errors / theta
         exponents = theta / theta[lead]
         errors = np.abs(exponents) * np.hypot(relative, relative[lead])
-        shown = list(map(simplest, exponents, errors))
+        shown = list(map(simplest, exponents, errors, strict=True))
     others = [at for at in range(len(bases)) if at != lead]
     values: dict[Free, float] = {}
     for at in others:

@@ -39,7 +39,7 @@ class Proposal:
     """Whether g follows a moving set point, and `score` is for the errors of predicting it."""
     confirm: Callable[[], tuple[float, float]] | None = None
     """For a search that held rows out: g's p-values on them, against spectra and against paces."""
-    rivals: tuple["Proposal", ...] | None = None
+    rivals: tuple[Proposal, ...] | None = None
     """If its proposer found it better than all earlier offers: the forms that it hardly beats."""
 
     @cached_property

@@ -10,6 +10,8 @@ from eigensweep.discovery.expressions.formulas import written
 from eigensweep.discovery.results.law import Law
 from eigensweep.discovery.results.record import Record
 from eigensweep.discovery.results.report import as_html, as_text, caveats
+lazy from eigensweep.discovery.results.storage import from_dataset, to_dataset
+lazy from eigensweep.io.netcdf import open_result, save_result
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -65,27 +67,20 @@ class Discovery(Record):
         ]
         return "\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
 
-    def to_dataset(self) -> "xr.Dataset":
-        from eigensweep.discovery.results.storage import to_dataset
-
+    def to_dataset(self) -> xr.Dataset:
         return to_dataset(self)
 
     def save(self, path: str | Path) -> None:
         """Write a netCDF file, which `Discovery.load` reads."""
-        from eigensweep.io.netcdf import save_result
-
         save_result(self.to_dataset(), path)
 
     @staticmethod
-    def load(path: str | Path) -> "Discovery":
+    def load(path: str | Path) -> Discovery:
         """Read what `save`, `eigensweep discover --out` or a `discovery` study wrote."""
-        from eigensweep.discovery.results.storage import from_dataset
-        from eigensweep.io.netcdf import open_result
-
         with open_result(path) as stored:
             return Discovery(**vars(from_dataset(stored, str(path))))
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """For each law: g over time, data against surrogates, and score against terms.
 
         If there is none, the columns over time.

@@ -61,13 +61,13 @@ class Paths:
         rates = self.exits.count * np.exp(-alpha * self.exits.weights)[self.exits.kind]
         return float(rates @ sums[self.exits.source])
 
-    def growth_alpha(self, inner: "Paths") -> float:
+    def growth_alpha(self, inner: Paths) -> float:
         """The α at which as much crosses this cut-off as crosses that of `inner`."""
 
         def growth(alpha: float) -> float:
             try:
                 far, near = (p.escaping(alpha, p.sums_from(0, alpha)) for p in (self, inner))
-            except (DivergenceError, PathOverflowError):
+            except DivergenceError, PathOverflowError:
                 return 1.0
             return (far - near) / (far + near) if far else -1.0
 

@@ -37,7 +37,7 @@ class Lumping:
     sizes: Integers
 
     @classmethod
-    def of_single_states(cls, flows: Flows) -> "Lumping":
+    def of_single_states(cls, flows: Flows) -> Lumping:
         each = np.arange(flows.size)
         return cls(flows, each, each, np.ones_like(each))
 

@@ -28,7 +28,7 @@ class Locus:
     letters: list[str]
     codes: Integers
 
-    def spelt(self, spellings: list[str], letters: list[str] | None = None) -> "Locus":
+    def spelt(self, spellings: list[str], letters: list[str] | None = None) -> Locus:
         """With each letter respelt, in the order of `letters` or else sorted."""
         letters = letters or sorted(set(spellings))
         return Locus(letters, np.array([letters.index(each) for each in spellings])[self.codes])

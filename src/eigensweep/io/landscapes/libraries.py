@@ -40,7 +40,7 @@ class GenotypeLibrary:
         words = any(len(letter) > 1 for site in self.sites.values() for letter in site.letters)
         return words or 2 * len(self.values) >= self.space or self.as_variants().is_combinatorial
 
-    def as_variants(self) -> "VariantLibrary":
+    def as_variants(self) -> VariantLibrary:
         """Without a wild type, as changes to the commonest letters."""
         wildtype = self.wildtype or {
             at: site.letters[np.bincount(site.codes).argmax()] for at, site in self.sites.items()

@@ -17,6 +17,7 @@ from eigensweep.io.landscapes.spectra import substitution
 from eigensweep.quasispecies.mutation import AMINO_ACIDS
 from eigensweep.quasispecies.sites.landscape import IndependentSites
 from eigensweep.spelling import option
+lazy from eigensweep.quasispecies.sites.additive import fit_additive
 
 DEAD = 0.01  # in a fit of logarithms, the share of the wild type's fitness that stands for 0
 
@@ -127,8 +128,6 @@ def _fitted(
     rows: Integers, columns: Integers, fitness: Floats, is_anchored: bool, assumed: list[str]
 ) -> tuple[Floats, float, dict[str, float]]:
     """The factor of each mutation, that of the wild type, and how much the fit explains."""
-    from eigensweep.quasispecies.sites.additive import fit_additive  # SciPy is slow to load
-
     if fitness.min() == 0:
         fitness = np.maximum(fitness, DEAD * (1 if is_anchored else fitness.max()))
         assumed.append(f"The fit counts fitness below {DEAD:.0%} of the wild type's as that.")

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
+lazy from mavehgvs import MaveHgvsParseError, Variant
 
 from eigensweep.errors import InputError
 from eigensweep.io.landscapes.alphabets import ONE_LETTER, one_letter
@@ -137,8 +138,6 @@ def _change(token: str) -> Substitution | None:
 
 
 def _hgvs(token: str) -> Substitution | None:
-    from mavehgvs import MaveHgvsParseError, Variant
-
     if CODE.match(named := token.replace("*", "Ter")):
         spelt = "p." + CODE.sub(lambda code: code[0].title(), named)
     else:

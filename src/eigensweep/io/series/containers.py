@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import xarray as xr
 
 from eigensweep.errors import InputError
 from eigensweep.io.tables import Table
 from eigensweep.names import unique_names
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 TRAJECTORY = "trajectory"
 MAX_VALUES = 200_000_000
@@ -118,10 +116,8 @@ def stacked(tables: Mapping[Any, Table]) -> Table:
     return replace(next(iter(tables.values())), frame=frame)
 
 
-def _from_xarray(data: "xr.Dataset | xr.DataArray", time: str | None) -> Table:
+def _from_xarray(data: xr.Dataset | xr.DataArray, time: str | None) -> Table:
     """One dimension is time. The others tell trajectories apart, or list an array's variables."""
-    import xarray as xr
-
     dataset = data.to_dataset(name="x") if isinstance(data, xr.DataArray) else data
     if not dataset.data_vars:
         raise InputError("data: holds no variables: give two or more.")
@@ -139,9 +135,7 @@ def _from_xarray(data: "xr.Dataset | xr.DataArray", time: str | None) -> Table:
     return Table(_from_frame(frame).frame, time=along, trajectory=tuple(others))
 
 
-def _with_variables_apart(
-    dataset: "xr.Dataset", array: "xr.DataArray", time: str | None
-) -> "xr.Dataset":
+def _with_variables_apart(dataset: xr.Dataset, array: xr.DataArray, time: str | None) -> xr.Dataset:
     along = _time_dimension(dataset, [str(dim) for dim in array.dims], time)
     others = [dim for dim in array.dims if dim != along]
     named = [dim for dim in others if dim in array.coords and array[dim].dtype.kind in "UOS"]
@@ -151,7 +145,7 @@ def _with_variables_apart(
     return apart.merge(dataset.drop_dims([across]), compat="override")
 
 
-def _time_dimension(dataset: "xr.Dataset", dims: list[str], time: str | None) -> str:
+def _time_dimension(dataset: xr.Dataset, dims: list[str], time: str | None) -> str:
     if time in dataset.variables and dataset[time].ndim == 1 and dataset[time].dims[0] in dims:
         return str(dataset[time].dims[0])
     named = [dim for dim in dims if dim == time or dim.lower() in ("t", "time")]

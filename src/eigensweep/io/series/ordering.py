@@ -141,7 +141,7 @@ def _times(column: pd.Series) -> Floats:
     if column.dtype.kind == "O" and pd.to_numeric(column, errors="coerce").isna().all():
         try:
             column = pd.to_datetime(column, format="ISO8601", utc=True)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise InputError(
                 f"{option('time')}: {column.name} holds neither numbers nor times such as "
                 "2024-12-31 or 1:30:00: convert it, or name another column."

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import xarray as xr
 
 from eigensweep.errors import InputError
 from eigensweep.io.missing import MissingValue, as_gaps, codes_in
@@ -101,14 +102,12 @@ def _read_arrays(path: Path, time: str | None) -> Table:
         if is_numpy:
             stored = np.load(path, allow_pickle=False)
             return from_container(stored if isinstance(stored, np.ndarray) else dict(stored))
-        import xarray as xr
-
         with xr.open_dataset(path, engine="netcdf4", decode_timedelta=False) as dataset:
             return from_container(dataset, time)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file: check the path.") from None
-    except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+    except OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error:
         kind = "plain NumPy arrays" if is_numpy else "netCDF"
         raise InputError(f"{path}: cannot be read as {kind}: save it again.") from None

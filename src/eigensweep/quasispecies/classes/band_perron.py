@@ -28,7 +28,7 @@ class Extended:
     exponent: Integers
 
     @classmethod
-    def from_log(cls, log: Floats) -> "Extended":
+    def from_log(cls, log: Floats) -> Extended:
         exponent = np.floor(np.maximum(log / math.log(2), kernels.ZERO))
         return cls(np.exp(log - exponent * math.log(2)), exponent.astype(np.int64))
 
@@ -37,7 +37,7 @@ class Extended:
         with np.errstate(divide="ignore"):
             return np.log(self.mantissa) + math.log(2) * self.exponent
 
-    def log_ratio(self, other: "Extended") -> Floats:
+    def log_ratio(self, other: Extended) -> Floats:
         """Where both are positive. It keeps digits that a difference of logarithms would lose."""
         both = (self.mantissa > 0) & (other.mantissa > 0)
         shift = (self.exponent - other.exponent)[both]
@@ -46,7 +46,7 @@ class Extended:
     def plain(self) -> Floats:
         return np.ldexp(self.mantissa, np.maximum(self.exponent, -2000))
 
-    def normalised(self) -> "Extended":
+    def normalised(self) -> Extended:
         shifted = Extended(self.mantissa, self.exponent - self.exponent.max())
         return Extended(self.mantissa / shifted.plain().sum(), shifted.exponent)
 
@@ -62,7 +62,7 @@ class BandMatrix:
     log_weight: Floats
     least_scale: float = 0.0
 
-    def block(self, classes: slice) -> "BandMatrix":
+    def block(self, classes: slice) -> BandMatrix:
         parts = ("band", "band_exponent", "diagonal", "log_weight")
         return replace(self, **{name: getattr(self, name)[classes] for name in parts})
 

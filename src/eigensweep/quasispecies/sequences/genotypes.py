@@ -129,7 +129,7 @@ class Genotypes:
         """Names for flat indices. Letters longer than a character are joined by hyphens."""
         try:
             places = np.unravel_index(np.asarray(indices), self.fitness.shape)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(f"index: give whole numbers below {self.fitness.size:,}.") from None
         letters = [np.array(site)[at] for site, at in zip(self.alphabets, places, strict=True)]
         return reduce(lambda left, right: left + self._joint + right, letters)

@@ -280,6 +280,8 @@ def _is_moderate(scale: float) -> bool:
 def _top_two(steps: Recurrence) -> tuple[Floats, Floats, Floats]:
     """The greatest Ritz values, rising, their weights, and the moduli of the last weights."""
     main, off = np.array(steps.diagonal), np.array(steps.couplings[:-1])
+    values: NDArray[Any]
+    vectors: NDArray[Any]
     if steps.overlaps:
         values, vectors = np.linalg.eig(steps.hessenberg())
     elif main.size == 1:

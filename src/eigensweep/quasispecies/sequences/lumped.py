@@ -40,7 +40,7 @@ class LumpedLandscape(SequenceLandscape):
             for site in self.alphabets
         ]
         self.multiplicity = reduce(np.multiply.outer, sizes).ravel()
-        self.sites = tuple(map(_lumped, self.sites, sizes))
+        self.sites = tuple(map(_lumped, self.sites, sizes, strict=True))
         self.varying = [site for site in self.sites if site.rate]
 
     def equilibria(

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -17,8 +16,6 @@ from eigensweep.quasispecies.mutation import check_rates
 from eigensweep.quasispecies.sequences.genotypes import Genotypes
 from eigensweep.quasispecies.sequences.operator import Product, copying, miscopying, single_changes
 from eigensweep.spelling import option
-
-Value = TypeVar("Value", float, Floats)
 
 LEAST_BALANCE = 1e-8  # a steeper scaling would magnify rounding too much
 
@@ -47,7 +44,7 @@ class Operator:
     """The frequencies are yields·M·root·y/(λ - diagonal)."""
 
     @cached_property
-    def single(self) -> "Operator":
+    def single(self) -> Operator:
         """The same in single precision."""
         assert self.single_root is not None
         if self.diagonal is None:
@@ -56,7 +53,7 @@ class Operator:
             diagonal = self.diagonal.astype(self.single_root.dtype)
         return replace(self, root=self.single_root, diagonal=diagonal)
 
-    def value(self, eigenvalue: Value) -> Value:
+    def value[Value: (float, Floats)](self, eigenvalue: Value) -> Value:
         """The eigenvalue of W, for one of A."""
         return self.unit * eigenvalue + self.offset
 
@@ -66,7 +63,7 @@ class Operator:
         out *= self.root
         return out if self.diagonal is None else out + self.diagonal * y
 
-    def power(self, exponent: int) -> "Operator":
+    def power(self, exponent: int) -> Operator:
         """A to this power, if it has no diagonal."""
         squares = cache(lambda single: (self.single if single else self).root ** 2)
 
@@ -101,7 +98,7 @@ class SequenceModel:
         self.unmeasured_classes = landscape.length + 1 if loses else 0
         balances = [site.balance for site in self.sites if site.balance is not None]
         least = math.prod(balance.min() for balance in balances)
-        self.symmetric = len(balances) == len(self.sites) and least >= LEAST_BALANCE
+        self.symmetric = len(balances) == len(self.sites) and bool(least >= LEAST_BALANCE)
         skewed = self.symmetric and least < 1 - 1e-12
         self.balance = _over_sites(np.multiply, balances) if skewed else None
         self._outflows = [-site.generator().diagonal() for site in self.sites]

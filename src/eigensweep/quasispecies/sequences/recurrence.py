@@ -22,7 +22,7 @@ class Norms(NamedTuple):
     total: float
 
     @classmethod
-    def of(cls, squares: float, summed: float, total: float) -> "Norms":
+    def of(cls, squares: float, summed: float, total: float) -> Norms:
         length = math.sqrt(squares)
         return cls(length, summed / (length or 1), total / (length or 1))
 
@@ -79,7 +79,7 @@ class Recurrence:
         self.norms.append(Norms.of(*sums))
         self.couplings.append(self.norms[-1].length)
 
-    def in_single(self, rows: Floats) -> "Recurrence":
+    def in_single(self, rows: Floats) -> Recurrence:
         """The same after one step, to go on in the precision of these rows."""
         norms = [norm._replace(length=1.0) for norm in self.norms]
         for step, norm in enumerate(self.norms):

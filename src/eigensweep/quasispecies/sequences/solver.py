@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from eigensweep.arrays import Floats
-from eigensweep.jit import Answer, Task, kernel, map_threads
+from eigensweep.jit import kernel, map_threads
 from eigensweep.linalg.status import SMALLEST_GAP, Status
 from eigensweep.machine import machine_bytes
 from eigensweep.progress import track
@@ -63,7 +63,9 @@ class SequenceSolver:
             self._local.krylov = Krylov(self.model.size, self.model.symmetric)
         return self._local.krylov
 
-    def map(self, work: Callable[[Task], Answer], tasks: Sequence[Task]) -> list[Answer]:
+    def map[Task, Answer](
+        self, work: Callable[[Task], Answer], tasks: Sequence[Task]
+    ) -> list[Answer]:
         """`work` on each task, on several threads where that pays."""
         if self.model.size in THREADED_SIZES:
             # Each thread has its own vectors. Half of the memory is left to everything else.

@@ -27,7 +27,7 @@ class ScaledColumns(NamedTuple):
     shares: Floats
     log_sums: Floats
 
-    def times(self, other: "ScaledColumns") -> "ScaledColumns":
+    def times(self, other: ScaledColumns) -> ScaledColumns:
         with np.errstate(divide="ignore"):
             logs = np.log(other.shares) + self.log_sums.mT
         top = logs.max(axis=1, keepdims=True)

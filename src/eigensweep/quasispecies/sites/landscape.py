@@ -26,6 +26,7 @@ from eigensweep.quasispecies.protocol import Landscape, ScanOptions, Transition,
 from eigensweep.quasispecies.sites.census import SiteCensus, SiteCount
 from eigensweep.quasispecies.sites.model import Sites
 from eigensweep.quasispecies.sites.takeovers import takeovers
+lazy from eigensweep.quasispecies.sites.dynamics import Generations
 
 
 class IndependentSites(Sites, Landscape):
@@ -111,7 +112,7 @@ class IndependentSites(Sites, Landscape):
         states = census.room(rates.size, "mutation_rate")
 
         def solve(row: int) -> tuple[int, SiteCount]:
-            status = self.settle(rates[row], states[row]).max()
+            status = int(self.settle(rates[row], states[row]).max())
             if status == Status.CONVERGED:
                 return status, census(states[row])
             tied = status == Status.NOT_UNIQUE
@@ -138,8 +139,6 @@ class IndependentSites(Sites, Landscape):
         discrete: bool,
         distribution: bool,
     ) -> xr.Dataset:
-        from eigensweep.quasispecies.sites.dynamics import Generations  # SciPy is slow to load
-
         rate, census = self._checked(mutation_rate, convention).item(), SiteCensus(self)
         generations, states = (
             Generations(self, rate, self._start(start)),

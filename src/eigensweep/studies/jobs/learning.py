@@ -9,6 +9,7 @@ import xarray as xr
 from eigensweep.evolution.learning.subsets import Subsets
 from eigensweep.io.tables import read_table
 from eigensweep.studies.jobs.learning_experiment import Experiment
+lazy from eigensweep.studies.jobs import learning_orbits as orbits
 
 
 def run_learning(*, subsets: dict[str, Any], **options: Any) -> xr.Dataset:
@@ -31,8 +32,6 @@ def set_up(
 ) -> tuple[Experiment, dict[str, Any]]:
     """The experiment, and the options that are left for running it."""
     if problem == "conserved":
-        from eigensweep.studies.jobs import learning_orbits as orbits  # SymPy is slow to load
-
         if data is None:
             experiment = orbits.on_predators(terms, noise)
         else:

@@ -33,7 +33,7 @@ class Experiment:
     attrs: dict[str, Any]
 
     @classmethod
-    def synthetic(cls, problem: str, noise: float, degree: int) -> "Experiment":
+    def synthetic(cls, problem: str, noise: float, degree: int) -> Experiment:
         pose: Callable[..., LearningProblem]
         if problem == "classification":
             sample = samples.classification_sample
@@ -56,7 +56,7 @@ class Experiment:
         columns: Sequence[str] | None,
         splits: int,
         degree: int,
-    ) -> "Experiment":
+    ) -> Experiment:
         rows, name, inputs = usable(table, target, columns)
         pose: Callable[..., LearningProblem] = partial(Regression, degree=degree)
         if problem == "classification":
@@ -72,7 +72,7 @@ class Experiment:
         table: pd.DataFrame,
         rows: pd.DataFrame,
         units: Integers,
-    ) -> "Experiment":
+    ) -> Experiment:
         """Random splits of the table's usable `rows`, which keep each of the `units` whole."""
         count = units.max() + 1
         unit = "rows" if count == len(rows) else "trajectories"

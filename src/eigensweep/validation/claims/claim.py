@@ -27,8 +27,8 @@ class Check:
     quantity: str
     measured: float
     tolerance: float
-    sharper: "Check | None" = None
-    instead: "Check | None" = None
+    sharper: Check | None = None
+    instead: Check | None = None
 
     @property
     def holds(self) -> bool:

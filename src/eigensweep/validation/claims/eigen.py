@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.integrate import solve_ivp
 
-from eigensweep.arrays import Floats
+from eigensweep.arrays import Floats, Integers
 from eigensweep.linalg.dynamics import eigen_dynamics
 from eigensweep.linalg.perron import limit_projection, perron_pair, row_sum_bounds
 from eigensweep.linalg.riccati import projective_map, riccati_flow
@@ -71,7 +71,7 @@ def riccati(rng: Generator) -> Check:
     )
 
 
-def _slides_matrix(fitness: Floats, mortality: float, accuracy: float) -> tuple[Floats, Floats]:
+def _slides_matrix(fitness: Floats, mortality: float, accuracy: float) -> tuple[Floats, Integers]:
     """Eq. (2) on all binary sequences, and each one's distance from the master."""
     length = fitness.size - 1
     sequences = np.arange(2**length)

@@ -84,7 +84,7 @@ class DriftSearch:
         is_enough = len(self.series) >= MIN_ROWS and np.median(self.series.lengths) >= MIN_LENGTH
         self._horizons = self._fitting(horizons(self.searched)) if is_enough else []
 
-    def proposers(self, model: Model) -> list["DriftProposer"]:
+    def proposers(self, model: Model) -> list[DriftProposer]:
         return [DriftProposer(self, model, horizon) for horizon in self._horizons]
 
     def is_predictable(self, g: Formula) -> bool:

@@ -76,7 +76,7 @@ class Dictionary:
         overlaps = self._sums(self._values, basis * np.sqrt(guide.weights))
         squares = self._sums(self._values**2, guide.weights[None], power=2)[0]
         rest = squares - np.einsum("st,st->t", overlaps, overlaps)
-        for rows in map(slice, series.starts, series.starts + series.lengths):
+        for rows in map(slice, series.starts, series.starts + series.lengths, strict=True):
             weights = guide.weights[None, rows]
             rest -= self._sums(self._values[:, rows], weights, rows)[0] ** 2 / weights.sum()
         rest = np.maximum(rest, 0) + 100 * RIDGE * squares

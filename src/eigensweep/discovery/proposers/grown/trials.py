@@ -74,7 +74,7 @@ class Guide:
         cost = np.log(self.score + self.stencil.floor) + (price or self.price) * length
         return float(cost) if np.isfinite(cost) else np.inf
 
-    def alignment(self, other: "Guide") -> float:
+    def alignment(self, other: Guide) -> float:
         """The mean squared cosine between the two gradients: 1 for functions of each other."""
         own, theirs = (pull / np.linalg.norm(pull, axis=0) for pull in (self.pull, other.pull))
         return float(np.nanmean(np.sum(own * theirs, axis=0) ** 2))
@@ -132,7 +132,7 @@ class Trial:
         ]
         return np.array([*map(jet, self.terms), *np.nan_to_num(tangents)])
 
-    def on(self, stencil: Stencil) -> "Trial":
+    def on(self, stencil: Stencil) -> Trial:
         """Fitted again, on other rows."""
         guide = Guide(stencil, np.tensordot(self.coefficients, stencil.jets(self.terms), 1))
         return refined(fitted(self.terms, guide))

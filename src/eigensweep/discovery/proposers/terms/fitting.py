@@ -127,9 +127,9 @@ class _Problem:
         pulls = self._basis @ self._slopes @ self._basis.T @ start
         shares = np.maximum(pulls @ start, 1e-300)
         variances, directions = np.linalg.eigh(self._data @ self._data.T)
-        least = max(variances[0], 0)
+        least = max(float(variances[0]), 0.0)
         white = np.nan_to_num(series.noise(series.values) / series.units) ** 2
-        doubt = 0 if series.errors else min(abs(1 - shares @ white / (least or 1)), 1)
+        doubt = 0 if series.errors else min(abs(1 - float(shares @ white) / (least or 1)), 1)
         inverse = directions[:, 1:] / (variances[1:] - least + 1e-300) @ directions[:, 1:].T
         return doubt * least * pulls @ inverse / np.sqrt(shares)[:, None]
 

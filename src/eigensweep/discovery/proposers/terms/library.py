@@ -146,7 +146,7 @@ def _distinct(values: Floats) -> int:
 
 def _is_curved(values: Floats) -> bool:
     """Whether the range is wide enough for a logarithm to differ from a straight line."""
-    return _distinct(values) > 7 and values.std() > 1e-3 * abs(values.mean())
+    return _distinct(values) > 7 and bool(values.std() > 1e-3 * abs(values.mean()))
 
 
 def _logarithms(series: Series, columns: dict[Formula, Floats]) -> dict[Formula, float]:
