@@ -159,7 +159,7 @@ def test_any_small_landscape_matches_the_dense_matrix(
 def test_every_class_of_a_multiplicative_landscape_is_binomial(length, cost, letters, rate):
     back = rate / (letters - 1)
     values, vectors = np.linalg.eig(np.array([[1 - rate, back], [rate, 1 - back]]) * [1, 1 - cost])
-    site = vectors[:, values.argmax()]
+    site = vectors[:, values.real.argmax()].real
     expected = stats.binom.logpmf(np.arange(length + 1), length, site[1] / site.sum())
     found = scan(multiplicative(length, cost, letters), rate).squeeze()
     assert found.log10_class_frequency.values * math.log(10) == pytest.approx(expected, abs=1e-8)

@@ -151,7 +151,7 @@ def run_by_matrix(
     records: Floats,
 ) -> None:
     """Many generations of few types. `offspring` holds the chances (from, to) of mutation."""
-    size, parents, expected = counts.sum(), np.empty(counts.size), np.empty(counts.size)
+    size, parents, expected = int(counts.sum()), np.empty(counts.size), np.empty(counts.size)
     for record in records:
         select(counts, fitness, distance, peak, parents, record)
         if record[0] == 0 or record[3] <= fewest_on_peak:

@@ -17,6 +17,10 @@ ASKEW = 0.05
 """The share of a formula's squared gradient that may lie across those of the networks."""
 LOOSER = 1.15
 """How much further than from the networks' level sets the data may lie from a formula's."""
+OWN_LEVELS = 3
+"""How many times its scatter a network's levels must differ, beyond what other laws explain."""
+UNFOLLOWED = 0.1
+"""The share of a smooth function of other laws that a quadratic in them may fail to follow."""
 
 
 def distilled(
@@ -58,8 +62,30 @@ def distilled(
         if not law.kind.is_law or law.formula in stated:
             continue
         inside = [g for g in stated if variables_of([g]) <= set(series.names)]
-        if not variables_of([law.formula]) <= set(series.names) or is_new(
-            law.formula, inside, series
+        if not variables_of([law.formula]) <= set(series.names) or (
+            is_new(law.formula, inside, series) and _has_own_levels(law, inside)
         ):
             laws.append(law)
     return laws
+
+
+def _has_own_levels(law: Relation, stated: Sequence[Formula]) -> bool:
+    """Whether a network tells runs apart that the stated laws do not.
+
+    If not, it adds only a relation with one level, such as a slow manifold, which is no law.
+    """
+    if not law.network or law.drift or not stated:
+        return True
+    residuals = law.residuals
+    rows = residuals.series
+    given = rows.means(np.nan_to_num(Features(stated, rows.names)(rows.values)))
+    terms = np.vstack([np.ones(given.shape[1]), given - given.mean(axis=1, keepdims=True)])
+    first, second = np.triu_indices(len(terms))
+    if 2 * first.size <= given.shape[1]:
+        terms = terms[first] * terms[second]
+    if (freedom := given.shape[1] - len(terms)) < 1:
+        return True
+    terms /= np.abs(terms).max(axis=1, keepdims=True) + 1e-300
+    rest = residuals.levels - np.linalg.lstsq(terms.T, residuals.levels)[0] @ terms
+    least = max(OWN_LEVELS * residuals.scatter, UNFOLLOWED * residuals.levels.std())
+    return bool(rest @ rest / freedom > least**2)
