@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -31,7 +30,7 @@ def ffpopsim(length, size, mutations, outcrossing, seed):
         mutations = brentq(lambda u, made: -np.expm1(-u) * (1 + u) - made, 0, 2, (mutations,))
     here = Path(__file__).parent
     uv = shutil.which("uv") or here.parent / ".tools" / "bin" / "uv"
-    environment = ["--isolated", "--no-project", "--python", sys.executable]
+    environment = ["--isolated", "--no-project", "--python", "3.11"]  # it has no build for 3.15
     libraries = ["--with", "FFPopSim==3.1.2", "--with", "numpy<2"]
     command = [uv, "run", "--quiet", *environment, *libraries, "python", "-P", here / "ffpopsim.py"]
     given = json.dumps([length, size, mutations, outcrossing, seed, SELECTION, GENERATIONS])
