@@ -20,26 +20,30 @@ def projected(features: Floats, theta: Floats) -> Floats:
         block = g[low : low + BLOCK]
         block[:] = 0.0
         for i in range(theta.size):
-            row = features[i, low : low + BLOCK]
+            row, factor = features[i, low : low + BLOCK], theta[i]
             for index in range(block.size):
-                block[index] += theta[i] * row[index]
+                block[index] += factor * row[index]
     return g
 
 
 @kernel(fastmath=IN_ANY_ORDER)
 def effective_size(weights: Floats) -> float:
     """Kish's (Σw)²/Σw², or 0 if there is no weight."""
-    squares = _dot(weights, weights)
-    return _sum(weights) ** 2 / squares if squares else 0.0
+    total = squares = 0.0
+    for index in range(weights.size):
+        total += weights[index]
+        squares += weights[index] ** 2
+    return total**2 / squares if squares else 0.0
 
 
 @kernel(fastmath=IN_ANY_ORDER)
 def weighted_scatter(features: Floats, weights: Floats) -> Floats:
     """Σw(φ - m)(φ - m)′ about the weighted mean m, in tiles of 3 × 3 that stay in registers."""
     width, count = features.shape
-    sums, products = np.zeros(width + 2), np.zeros((width + 2, width + 2))
+    total, sums, products = 0.0, np.zeros(width + 2), np.zeros((width + 2, width + 2))
     for low in range(0, count, BLOCK):
         w = weights[low : low + BLOCK]
+        total += _sum(w)
         for i in range(0, width, 3):
             x0, x1, x2 = _three_rows(features, i, low)
             for j in range(0, i + 1, 3):
@@ -55,7 +59,7 @@ def weighted_scatter(features: Floats, weights: Floats) -> Floats:
                     products[i + k // 3, j + k % 3] += product
             for k, part in enumerate((s0, s1, s2)):
                 sums[i + k] += part
-    scatter, total = np.empty((width, width)), _sum(weights)
+    scatter = np.empty((width, width))
     for i in range(width):
         for j in range(i + 1):
             scatter[i, j] = scatter[j, i] = products[i, j] - sums[i] * sums[j] / total
