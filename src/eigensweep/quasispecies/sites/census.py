@@ -52,8 +52,7 @@ class SiteCensus:
     def __call__(self, states: Floats) -> SiteCount:
         letters = self.sites.by_letter(states)
         named = letters.take(self._places)
-        with np.errstate(divide="ignore"):
-            log_master, log_wildtype = np.log(named).sum(axis=1)
+        log_master, log_wildtype = map(_log_product, named)
         logs = np.maximum(letters, 1e-300)
         return SiteCount(
             self.sites.log_relative_fitness(states),
@@ -61,7 +60,7 @@ class SiteCensus:
             log_wildtype,
             poisson_binomial(named[0], np.einsum("is,is->s", self._mutant, letters)),
             -np.einsum("is,is->s", letters, np.log(logs, out=logs)),
-            -np.log(np.einsum("is,is->s", letters, letters)).sum(),
+            -_log_product(np.einsum("is,is->s", letters, letters)),
             self.sites.genotype(leaders(letters)),
         )
 
@@ -133,6 +132,18 @@ def leaders(letters: Floats) -> Integers:
             best[site] = letter if leads else best[site]
             most[site] = letters[letter, site] if leads else most[site]
     return best
+
+
+@kernel()
+def _log_product(shares: Floats) -> float:
+    """Σ ln share, with a logarithm only where the running product would underflow."""
+    total, product = 0.0, 1.0
+    for share in shares:
+        if product * share < 1e-200:
+            total, product = total + np.log(product) + np.log(share), 1.0
+        else:
+            product *= share
+    return total + np.log(product)
 
 
 def _padded(rows: Sequence[Floats]) -> Floats:

@@ -55,7 +55,7 @@ def _round(
 ) -> Integers:
     """Improve the `bound` and `vectors` of these sites, and return those that need more."""
     size = len(weights)
-    lanes, steps = min(128 if size < 32 else 64, -(-sites.size // 8) * 8), 4 + size // 12
+    lanes, steps = min(128 if size < 32 else 64, -(-sites.size // 8) * 8), max(4 + size // 12, 7)
     # The spare column keeps the rows from competing for the same lines of the cache.
     work = _aligned((size + 7) * (size + 1) * lanes).reshape(size + 7, size + 1, lanes)
     lu, x, y, weight = work[:size], work[-1, :size], work[-2, :size], work[-3, :size]
