@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from contextlib import ExitStack
 from functools import cache
 from itertools import islice
+from math import inf
 from unittest.mock import patch
 
 import pandas as pd
@@ -19,6 +20,7 @@ from benchmarks.validate_discovery import unrelated
 from eigensweep import discover
 from eigensweep.discovery import search
 from eigensweep.discovery.engine import Engine
+from eigensweep.discovery.evidence.misfit import Bounds
 from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.scrutiny import Scrutiny
 from eigensweep.discovery.verdict import Judge
@@ -30,10 +32,12 @@ LEFT_OUT = {
     "nothing": [],
     "tight": [(Judge, "is_tight", lambda *_: True)],
     "knee": [(Judge, "has_knee", lambda *_: True)],
-    "misfit, by prediction": [(Scrutiny, "predictable", property(lambda _: 0))],
+    "misfit, by prediction": [(Scrutiny, "predictable", property(lambda _: Bounds(0, 0)))],
     "misfit, by other laws": [(Scrutiny, "excess", property(lambda _: 0))],
     "misfit, on flat rows": [(Scrutiny, "hidden", property(lambda _: 0))],
     "misfit, by a longer formula": [(Scrutiny, "corrected", property(lambda _: (0, None)))],
+    "misfit of one run": [(Scrutiny, "proven_misfit", property(lambda _: 0))],
+    "saving": [(Scrutiny, "saving", property(lambda _: inf))],
     "null of spectra": [(Judge, "p_values", lambda *given: (0, P_VALUES(*given)[1]))],
     "null of paces": [(Judge, "p_values", lambda *given: (P_VALUES(*given)[0], 0))],
     "null of walks": [(Judge, "may_wander", lambda *_: False)],

@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sympy
 from scipy.signal import lfilter
 
 from eigensweep.discovery.evidence.budget import Budget
-from eigensweep.discovery.evidence.misfit import predictability
+from eigensweep.discovery.evidence.misfit import periodicity, predictability
 from eigensweep.discovery.evidence.nulls import Paces, Spectra, tail_probability
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import Features, symbol
@@ -82,7 +83,42 @@ def test_a_misfit_is_told_from_noise_of_any_colour(memory, flaw, low, high):
     circle = (1 + flaw * np.cos(3 * angle)) * np.array([np.cos(angle), np.sin(angle)])
     noise = lfilter([np.sqrt(1 - memory**2)], [1, -memory], rng.normal(0, 0.01, circle.shape))
     residuals = residuals_of(X1**2 + X2**2, series_of((circle + noise).T))
-    assert low <= predictability(residuals, Features([X1**2, X2**2], BOTH), rng) <= high
+    least, most = predictability(residuals, Features([X1**2, X2**2], BOTH), rng)
+    assert low <= most <= high
+    share = flaw**2 / (flaw**2 + 2 * 0.01**2)
+    assert share / 2 <= least <= share
+
+
+def test_a_few_rows_prove_no_misfit():
+    rng = np.random.default_rng(0)
+    residuals = residuals_of(
+        X1 - X2, series_of(rng.normal(size=(9, 1)) + rng.normal(0, 0.1, (9, 2)))
+    )
+    assert predictability(residuals, Features([X1, X2], BOTH), rng).least == 0
+
+
+@pytest.mark.parametrize("memory", [0, 0.9])
+@pytest.mark.parametrize("share", [0, 0.5, 0.9])
+def test_periodicity_is_the_share_of_a_wave_in_the_departures(memory, share):
+    rng, time = np.random.default_rng(1), np.arange(6000)
+    noise = lfilter([np.sqrt(1 - memory**2)], [1, -memory], rng.normal(size=time.size))
+    departures = np.sqrt(2 * share) * np.sin(0.21 * time) + np.sqrt(1 - share) * noise
+    course = 20 * np.sin(0.013 * time)
+    residuals = residuals_of(X1 - X2, series_of(np.column_stack([course + departures, course])))
+    assert share - 0.15 <= periodicity(residuals) <= share + 0.02
+
+
+def test_a_fit_leaves_out_the_rows_on_which_any_term_is_undefined():
+    x = np.linspace(1, 2, 200)
+    series = series_of(np.column_stack([x, 3 * x + np.random.default_rng(0).normal(0, 0.01, 200)]))
+    terms = [X1, X2, sympy.log(1.98 - X1)]
+    fit = linear_fit(series, Options())(terms, np.array([3.0, -1, 0]))
+    assert fit.coefficients[0] / fit.coefficients[1] == pytest.approx(-3, rel=0.01)
+
+
+def test_a_term_whose_square_overflows_is_undefined():
+    values = Features([sympy.exp(X1)], ["x1"])(np.array([[1.0, 400, 800]]))
+    np.testing.assert_allclose(values, [[np.e, np.nan, np.nan]])
 
 
 def test_errors_cover_the_truth_where_noise_biases_the_fit():

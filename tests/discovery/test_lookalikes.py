@@ -1,12 +1,19 @@
 """What only looks like a law, beside the real ones that come nearest to it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 from scipy.signal import lfilter
 
 from eigensweep import discover
-from eigensweep.validation.suite import CASES, grade
+from eigensweep.discovery.expressions.formulas import symbol
+from eigensweep.discovery.proposers.base import Proposal
+from eigensweep.discovery.request import Request
+from eigensweep.discovery.scrutiny import Scrutiny
+from eigensweep.validation.suite import CASES, grade, sample_control
+from eigensweep.validation.suite.noise import low_passed
 
 TIME = np.linspace(0, 1, 80)
 
@@ -102,3 +109,57 @@ def test_a_form_that_a_shorter_one_matches_is_not_singled_out():
     y = 0.35 * x**2 - 0.13 * x**3 - 1.47 + rng.normal(0, 0.0015, x.size)
     for law in discover(np.column_stack([x, y]), time=False).laws:
         assert law.empirical or law.expression.is_polynomial()
+
+
+@pytest.mark.parametrize("weak", [0.04, 0.15])
+def test_the_shape_of_the_stronger_of_two_modes_is_no_law(weak):
+    time = np.linspace(0, 60, 800)
+    strong, weak = np.sin(time), weak * np.sin(2.37 * time)
+    assert not discover(measured(strong + weak, strong - weak, noise=0.01), rates=False).laws
+
+
+def test_a_curve_through_a_few_resting_states_is_no_law():
+    frame = sample_control("steps", 2004)[["x1", "x2"]]  # five constants fit its seven states
+    assert not discover(frame, rates=False).laws
+
+
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [
+        ("one_rikitake", 403),  # x⁴ + k y⁴ is shorter, and nearly traces the orbit
+        ("one_nambu", 501),  # a form with (x² + y² + z²)² traces it too
+    ],
+)
+def test_the_law_is_preferred_to_a_near_fit(name, seed):
+    case = CASES[name]
+    assert grade(case, discover(case.sample(seed)).laws, seed).exact
+
+
+def test_a_product_with_a_loose_law_adds_nothing_to_it():
+    x, y, z = map(symbol, "xyz")
+    one, two, three = np.random.default_rng(0).normal(size=(3, 301))
+    gap = 0.3 * (two - np.median(two))
+    series = Request({"x": one + gap, "y": one, "z": three}, None).select(None, None, []).series
+
+    def independence(g):
+        case = Scrutiny(Proposal((g,), np.ones(1), 0, 0), [x - y], [], series, 0)
+        return case.independence_on_known
+
+    assert independence(z**2 * (x - y)) < 1e-3 < 0.5 < independence(z**2 + x - y)
+
+
+def test_four_parts_of_a_total_of_seven_are_no_law():
+    case = CASES["unequal_double_phosphorylation"]
+    known = ["K + S0_K + S1_K", "P + S1_P + S2_P"]
+    (law,) = discover(case.sample(402), known=known).laws
+    assert not grade(case, [law], 402).false
+
+
+@pytest.mark.parametrize("name", ["one_nambu", "one_cyclic_three_species"])
+def test_a_noisy_variable_is_not_substituted_out_of_a_law_of_one_orbit(name):
+    def smooth_and_unequal(values, rng):
+        sizes = rng.permutation(np.geomspace(0.5, 4, len(values)))[:, None, None]
+        return values + sizes * (low_passed(values, rng) - values)
+
+    case = replace(CASES[name], noise=smooth_and_unequal)
+    assert grade(case, discover(case.sample(1)).laws, 1).exact

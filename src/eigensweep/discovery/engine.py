@@ -7,7 +7,7 @@ import numpy as np
 import sympy
 
 from eigensweep.discovery.expressions.formulas import Formula, variables_of
-from eigensweep.discovery.proposers.base import EXACT, Proposal, Proposer
+from eigensweep.discovery.proposers.base import AS_GOOD, EXACT, Proposal, Proposer
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.scrutiny import Scrutiny
 from eigensweep.discovery.verdict import APART, TIGHT, Judge
@@ -35,6 +35,19 @@ class Engine:
             if law.kind.is_law:
                 yield law
         self._offers = {}
+
+    def simplest_first(self, known: Sequence[Formula]) -> list[Relation]:
+        """The laws. On one run, those that came before a simpler one are sought again after it.
+
+        There a law with a noisy variable substituted out is tighter, but holds on that orbit alone.
+        """
+        laws = list(self.laws(known))
+        if len(laws) < 2 or self._judge.series.starts.size > 1:
+            return laws
+        at = int(np.argmin(list(map(_operations, laws))))
+        if any(_may_substitute(laws[at], law) for law in laws[:at]):
+            return [laws[at], *self.simplest_first([*known, laws[at].formula])]
+        return laws
 
     def leads(self) -> list[Relation]:
         """Of the last round: the best plain sum, the best for its length, and the tightest."""
@@ -93,14 +106,26 @@ class Engine:
         )
 
     def _is_new(self, law: Relation, case: Scrutiny) -> bool:
-        """A fit to all rows may slide onto a known law that lies among its terms."""
+        """A fit to all rows may slide onto a known law, or be a product with one."""
         fitted = Proposal((law.formula,), np.ones(1), 0, 0)
-        return self._scrutiny(fitted).independence > case.independence / 3
+        return self._scrutiny(fitted).independence_on_known > case.independence / 3
 
     def _lies_within_a_group(self, proposal: Proposal) -> bool:
         """Such a relation is no law, but later ones must not restate it."""
         variables, groups = variables_of(proposal.terms), self._judge.options.surrogates.groups
         return any(variables <= set(group) for group in groups)
+
+
+def _operations(law: Relation) -> int:
+    """In its terms, so none for a linear law."""
+    return sum(sympy.count_ops(term) for term in law.estimate.terms)
+
+
+def _may_substitute(simple: Relation, law: Relation) -> bool:
+    """Whether the law is the tighter, and holds some of the simple one's variables but not all."""
+    own, theirs = variables_of([simple.formula]), variables_of([law.formula])
+    is_tighter = AS_GOOD * law.residuals.distance < simple.residuals.distance
+    return is_tighter and bool(own & theirs) and not own <= theirs
 
 
 def _is_plain(case: Scrutiny) -> bool:

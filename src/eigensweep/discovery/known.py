@@ -36,6 +36,11 @@ class Known:
             self.offsets.append(np.divide(offset, damped, out=0 * offset, where=is_new))
             self.directions.append(np.divide(rest, length, out=0 * rest, where=is_new))
 
+    @property
+    def displacements(self) -> Floats | int:
+        """Of the rows from the laws' level sets."""
+        return sum(d * offset for d, offset in zip(self.directions, self.offsets, strict=True))
+
     def across(self, slopes: Floats) -> Floats:
         """The part of a gradient that is new."""
         for direction in self.directions:

@@ -3,25 +3,23 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from math import exp, log
 from typing import Self
 
 import numpy as np
 
 from eigensweep.discovery.data.series import Series
-from eigensweep.discovery.evidence.misfit import excess, predictability
+from eigensweep.discovery.evidence.misfit import Bounds, excess, periodicity, predictability
 from eigensweep.discovery.evidence.surrogates import Surrogates, tightness
 from eigensweep.discovery.evidence.walks import chance_of_a_walk, durbin_watson
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
 from eigensweep.discovery.known import Known
-from eigensweep.discovery.proposers.base import EXACT, Proposal
+from eigensweep.discovery.proposers.base import AS_GOOD, EXACT, Proposal
 from eigensweep.discovery.proposers.terms.moments import Geometry, Moments
 from eigensweep.discovery.residuals import Residuals, residuals_of, residuals_on
 from eigensweep.streams import stream
 
-AS_GOOD = 1.25
-"""Scores within this factor do not decide between two forms."""
 ASKEW = 0.01
 """The share of a squared gradient by which two formulas must differ to predict otherwise."""
 BEYOND = 3
@@ -32,6 +30,8 @@ MEMORY = 0.3
 """The autocorrelation from which a variable runs a course."""
 UNEVEN = 2
 """The factor by which the variance of noise may be greater where a formula is flat."""
+SAME_STATE = 0.25
+"""Rows further apart than this, in units of the spreads, are distinct under any noise."""
 COMPARED = 8
 OWN = ("residuals", "independence", "gain", "tightness", "predictable", "excess", "hidden")
 
@@ -95,7 +95,16 @@ class Scrutiny:
 
     @cached_property
     def independence(self) -> float:
-        rows = self._probe
+        return self._new_share(self._probe)
+
+    @property
+    def independence_on_known(self) -> float:
+        """With the rows moved onto the known laws, where a product with one of them has none."""
+        rows, spread = self._probe, self.series.spread
+        steps = spread[:, None] * Known(self.known, rows, spread).displacements
+        return self._new_share(replace(rows, values=rows.values - steps))
+
+    def _new_share(self, rows: Series) -> float:
         slopes = gradient(self.proposal.formula, rows.names, rows.values, self.series.spread)
         return Known(self.known, rows, self.series.spread).independence(slopes)
 
@@ -124,6 +133,19 @@ class Scrutiny:
         return float(without.min() / score * (1 - self.hidden) - 1)
 
     @cached_property
+    def saving(self) -> float:
+        """The nats that g saves in describing the distinct states, less its own length.
+
+        A system that rests in a few states has no more than those to fit, however many the rows.
+        """
+        rows, distance = self._probe.complete(self.proposal.variables), self.distance + EXACT
+        points = rows.values / np.where(rows.spread > 0, rows.spread, 1)[:, None]
+        gaps = np.linalg.norm(points[:, :, None] - points[:, None], axis=0)
+        states = np.sum(1 / np.sum(gaps <= min(5 * distance, SAME_STATE), axis=1))
+        fitted = len(self.proposal.terms) + self.proposal.constants
+        return float((fitted - states) * log(distance) - self.proposal.length)
+
+    @cached_property
     def hidden(self) -> float:
         """The share of the squared distance that shows only with each row's own gradient.
 
@@ -147,12 +169,17 @@ class Scrutiny:
     @property
     def misfit(self) -> float:
         """The share of the squared scatter that may be a fault of the form, and not noise."""
-        return max(self.predictable, self.excess, self.hidden, self.corrected[0])
+        return max(self.predictable.most, self.excess, self.hidden, self.corrected[0])
 
     @cached_property
-    def predictable(self) -> float:
+    def predictable(self) -> Bounds:
         terms = Features(self.proposal.terms, self.series.names)
         return predictability(self.residuals, terms, stream(self.seed, "misfit"))
+
+    @cached_property
+    def proven_misfit(self) -> float:
+        """The least that a single run repeats of g's departures, over g's spread on shuffles."""
+        return max(self.predictable.least, periodicity(self.residuals)) ** 0.5 * self.tightness
 
     @cached_property
     def excess(self) -> float:
@@ -173,7 +200,8 @@ class Scrutiny:
         given = [*self.known, own.formula]
         # Over a narrow range all curves are alike. A straight line then stands, and no other.
         askew = ASKEW if own.is_linear else min(ASKEW, 2 * self.distance**2 + ASKEW / 20)
-        near = (q for q in self._kin if q.size <= own.size and q.score < AS_GOOD * own.score)
+        plain = (q for q in self._kin if q.size <= own.size or q.rank < own.rank)
+        near = (q for q in plain if q.score < AS_GOOD * own.score)
         as_good = (q for q in near if q.rank < own.rank + log(AS_GOOD))
         for other in self._alike(as_good if own.rivals is None else own.rivals):
             if own.is_power_law and other.is_power_law and own.has_logs != other.has_logs:
@@ -197,8 +225,10 @@ class Scrutiny:
             price = AS_GOOD * exp(BY_CHANCE / max(self.series.freedom - other.size, 1))
             return before + EXACT > price ** (other.size - own.size) * (after + EXACT)
 
-        longer = (q for q in self._kin if q.size > own.size and pays(q, own.score, q.score))
-        for other in self._alike(longer):
+        longer = [q for q in self._kin if q.size > own.size and pays(q, own.score, q.score)]
+        # A sum that lacks many of its terms points another way than the whole.
+        completions = islice((q for q in longer if q.parts > own.parts), 2)
+        for other in chain(self._alike(longer), completions):
             left, apart = (
                 residuals_on(other.formula, rows, self.known).distance ** 2
                 for rows in (self.series, feet)

@@ -152,7 +152,8 @@ def _formulas(
             Judge(view, options),
         )
         found.tiers = {name: tier.size for name, tier in terms.library.tiers.items()} | found.tiers
-        for law in engine.laws(_within(view, given := [*known, *(g.formula for g in found.laws)])):
+        given = [*known, *(g.formula for g in found.laws)]
+        for law in engine.simplest_first(_within(view, given)):
             if view is parts[0] or _is_independent(law.formula, given, series):
                 found.laws.append(law)
         if not found.laws and not found.leads:

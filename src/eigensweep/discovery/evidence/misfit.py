@@ -5,6 +5,7 @@ to the same state, or to the same age, g is off in the same way.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.fft import irfft, rfft
@@ -20,8 +21,13 @@ RIDGE = 1e-3
 CONFIDENCE = 1.645
 
 
-def predictability(residuals: Residuals, terms: Features, rng: np.random.Generator) -> float:
-    """An upper confidence bound on the share of the scatter that other runs or stretches predict.
+class Bounds(NamedTuple):
+    least: float
+    most: float
+
+
+def predictability(residuals: Residuals, terms: Features, rng: np.random.Generator) -> Bounds:
+    """Confidence bounds on the share of the scatter that other runs or stretches predict.
 
     The predictor is a ridge regression on random Fourier features of the state and of the time,
     and on products of g's terms and variables, which come next in a series expansion.
@@ -41,11 +47,30 @@ def predictability(residuals: Residuals, terms: Features, rng: np.random.Generat
         ]
     )
     predicted = _held_out(rows, rows.centred(features.astype(float)), distances, RIDGE)
-    correlation = (
-        predicted @ distances / (np.linalg.norm(predicted) * np.linalg.norm(distances) or 1)
+    margin = CONFIDENCE / _independent_rows(rows, distances) ** 0.5
+    # The lower bound must not count what is given away: the mean of a stretch, since departures
+    # sum to zero, and a row's own noise, which shows in its state if the variables' noises differ.
+    folds = folds_of(rows)
+    within = predicted - (np.bincount(folds, predicted) / np.bincount(folds))[folds]
+    return Bounds(
+        max(_cosine(within[:-1], distances[1:]) - margin, 0) ** 2,
+        min(max(_cosine(predicted, distances), 0) + margin, 1) ** 2,
     )
-    bound = max(float(correlation), 0) + CONFIDENCE / _independent_rows(rows, distances) ** 0.5
-    return min(bound, 1) ** 2
+
+
+def periodicity(residuals: Residuals) -> float:
+    """A lower confidence bound on the share of the scatter that one run repeats a period later.
+
+    Its first half gives the period, and its second half the autocorrelation at that lag.
+    """
+    distances = residuals.distances
+    half = len(distances) // 2
+    correlations = _autocorrelations(distances[:half])
+    if (memory := _memory(correlations)) >= half:
+        return 0.0
+    period = memory + int(correlations[memory:].argmax())
+    margin = CONFIDENCE / (_independent_rows(residuals.sound, distances) / 2) ** 0.5
+    return max(_cosine(distances[half:], distances[half - period : -period]) - margin, 0)
 
 
 def excess(residuals: Residuals, laws: Sequence[Residuals]) -> float:
@@ -62,11 +87,22 @@ def excess(residuals: Residuals, laws: Sequence[Residuals]) -> float:
 
 def _independent_rows(rows: Series, values: Floats) -> float:
     """The effective sample size, from the autocorrelations up to their first zero."""
-    lags = int(rows.lengths.max())
-    products = irfft(np.abs(rfft(values, 2 * len(values))) ** 2)[:lags]
-    correlations = products / (products[0] or 1)
-    positive = correlations[: np.argmax(np.append(correlations, 0) <= 0)]
-    return rows.freedom / max(2 * positive.sum() - 1, 1) or 1
+    correlations = _autocorrelations(values)[: int(rows.lengths.max())]
+    return rows.freedom / max(2 * correlations[: _memory(correlations)].sum() - 1, 1) or 1
+
+
+def _autocorrelations(values: Floats) -> Floats:
+    products = irfft(np.abs(rfft(values, 2 * len(values))) ** 2)[: len(values)]
+    return products / (products[0] or 1)
+
+
+def _memory(correlations: Floats) -> int:
+    """The first lag at which they are not positive."""
+    return 1 + int(np.argmax(np.append(correlations[1:], 0) <= 0))
+
+
+def _cosine(one: Floats, other: Floats) -> float:
+    return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or 1))
 
 
 def _waves(points: Floats, count: int, rng: np.random.Generator) -> Floats:

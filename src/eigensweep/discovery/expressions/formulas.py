@@ -221,7 +221,8 @@ def _power(base: Formula, exponent: Formula) -> Formula:
 class Features:
     """φ: formulas as a function from values (variable, row) to features (formula, row).
 
-    Shared parts are computed once. A row outside a formula's domain gives NaN.
+    Shared parts are computed once. A row outside a formula's domain gives NaN, and so does one
+    whose square would overflow.
     """
 
     def __init__(self, formulas: Sequence[Formula], names: Sequence[str]) -> None:
@@ -238,7 +239,7 @@ class Features:
                 slots.append(function(*[slots[argument] for argument in arguments]))
         for row, slot in zip(features, self._outputs, strict=True):
             row[:] = slots[slot]
-        features[np.isinf(features)] = np.nan
+        features[np.abs(features) > 1e150] = np.nan
         return features
 
     def slopes(self, values: Floats, spread: Floats) -> list[tuple[list[int], Floats]]:

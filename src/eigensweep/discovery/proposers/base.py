@@ -15,6 +15,8 @@ from eigensweep.discovery.relation import Relation
 
 EXACT = 1e-10
 """Scores below this differ by rounding alone."""
+AS_GOOD = 1.25
+"""Scores within this factor do not decide between two forms."""
 ROWS = 100
 """No model is right, so a description length counts no more independent rows than these."""
 

@@ -16,7 +16,7 @@ from eigensweep.discovery.evidence.nulls import Paces, Spectra
 from eigensweep.discovery.expressions.formulas import Features, Formula, Free, symbol, variables_of
 from eigensweep.discovery.forms.constants import fit_constants, unused
 from eigensweep.discovery.options import Options
-from eigensweep.discovery.proposers.base import Proposal
+from eigensweep.discovery.proposers.base import AS_GOOD, Proposal
 from eigensweep.discovery.proposers.grown.atoms import (
     COEFFICIENT,
     Atom,
@@ -90,6 +90,10 @@ class GrownProposer:
         # A shorter law of another kind comes first, whichever is tighter.
         shorter = [q for q in fixed if q.size < offer.size and q.score < 2 * offer.score]
         costs |= {q: trial.cost for q in shorter if guides[q].alignment(trial.guide) < 0.9}
+        # Known laws leave little of one orbit, and forms that trace it only weigh its noise anew.
+        if known and is_tracing:
+            level = (q for q in fixed if q.size <= offer.size and q.score < AS_GOOD * offer.score)
+            costs |= dict.fromkeys(level, trial.cost)
         if costs:
             behind = min(q.rank for q in costs) + 0.01 - offer.rank
             offer = replace(offer, surcharge=max(behind, 0) / np.log(2))
