@@ -86,10 +86,11 @@ def test_surrogates_that_miss_the_data_are_reported(rng):
     assert iras.SampledIras(data, data + 100).fit([1, 1]).status == "no_overlap"
 
 
-def test_shuffles_keep_trajectories_and_groups(rng):
+@pytest.mark.parametrize("last", [2, -1])
+def test_shuffles_keep_trajectories_and_groups(rng, last):
     labels = np.tile(["a", "b"], 50)
     data = np.arange(100.0)[:, None] * np.ones(3)
-    shuffled = iras.shuffled_surrogates(data, trajectory=labels, groups=[[0, 2]], rng=rng)
+    shuffled = iras.shuffled_surrogates(data, trajectory=labels, groups=[[0, last]], rng=rng)
     assert (shuffled % 2 == data % 2).all()
     assert (np.sort(shuffled, axis=0) == data).all()
     assert (shuffled[:, 0] == shuffled[:, 2]).all()

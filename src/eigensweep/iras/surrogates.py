@@ -101,9 +101,10 @@ def shuffled_surrogates(
     grouped = {column for group in groups for column in group}
     if not grouped <= set(range(-width, width)):
         raise InputError(f"groups: the data have {width} columns: number them from 0.")
+    alone = [[column] for column in range(width) if grouped.isdisjoint([column, column - width])]
     copies = DRAWS.whole(copies, "copies")
     shuffled = np.empty((width, copies, count))
-    for group in [*groups, *([column] for column in range(width) if column not in grouped)]:
+    for group in [*groups, *alone]:
         for copy in range(copies):
             sources = np.argsort(labels + 0.5 * rng.random(count))
             for column in group:
