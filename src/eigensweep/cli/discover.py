@@ -1,6 +1,6 @@
 """`eigensweep discover`: the laws in a file of measurements."""
 
-import gc
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +12,7 @@ from eigensweep.cli.progress import progress_bar
 from eigensweep.discovery.choices import check_model
 from eigensweep.errors import InputError
 from eigensweep.spelling import as_flag, spelled
+from eigensweep.startup import loading
 lazy from eigensweep import figures
 lazy from eigensweep.discovery import api, scoring
 
@@ -96,10 +97,8 @@ def discover(
         raise InputError("--score: only ranks formulas: leave out the options of a search.")
     if as_json and as_latex:
         raise InputError("--json: cannot be printed along with --latex: choose one.")
-    gc.disable()  # it would scan the libraries over and over as they load
-    gc.freeze()
-    gc.enable()
-
+    with loading():
+        import_module("eigensweep.discovery.api")
     shared: dict[str, Any] = {
         "time": False if no_time else time,
         "trajectory": trajectory,
