@@ -2,23 +2,24 @@
 
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 lazy import pandas as pd
 
-from eigensweep.cli.options import check_output, option
+from eigensweep.cli.options import check_output, given, option
 from eigensweep.cli.progress import progress_bar
 from eigensweep.discovery.choices import check_model
 from eigensweep.errors import InputError
 from eigensweep.spelling import as_flag, spelled
 from eigensweep.startup import loading
 lazy from eigensweep import figures
-lazy from eigensweep.discovery import api, scoring
+lazy from eigensweep.discovery import api, request, scoring
 
 
 @spelled(as_flag)
 def discover(
+    context: typer.Context,
     files: Annotated[
         list[Path],
         typer.Argument(
@@ -99,34 +100,15 @@ def discover(
         raise InputError("--json: cannot be printed along with --latex: choose one.")
     with loading():
         import_module("eigensweep.discovery.api")
-    shared: dict[str, Any] = {
-        "time": False if no_time else time,
-        "trajectory": trajectory,
-        "groups": groups or (),
-        "errors": errors,
-        "long": long,
-        "max_gap": max_gap,
-        "missing_value": missing_value,
-        "encoding": encoding,
-        "sheet": sheet,
-    }
+    shared = given(context, "trajectory", "groups", "seed", *request.Reading.__annotations__)
+    shared["time"] = False if no_time else time
     if score:
-        _print_scores(scoring.score_formulas(files, score, seed=seed, **shared), as_json)
+        _print_scores(scoring.score_formulas(files, score, **shared), as_json)
         return
+    search = given(context, "columns", "drift", "rates", "terms", "known", "significance")
+    search["surrogates"] = Path(surrogates) if Path(surrogates).suffix else surrogates
     with progress_bar():
-        found = api.discover(
-            files,
-            columns=columns,
-            model=chosen,
-            drift=drift,
-            rates=rates,
-            terms=terms or (),
-            known=known or (),
-            surrogates=Path(surrogates) if Path(surrogates).suffix else surrogates,
-            significance=significance,
-            seed=seed,
-            **shared,
-        )
+        found = api.discover(files, model=chosen, **search, **shared)
     if out:
         found.save(out)
     if figure:

@@ -7,7 +7,7 @@ from typing import Annotated, cast
 
 import typer
 
-from eigensweep.cli.options import check_output, option
+from eigensweep.cli.options import check_output, given, option
 from eigensweep.cli.progress import progress_bar
 from eigensweep.errors import InputError
 from eigensweep.spelling import as_flag, spelled
@@ -15,6 +15,7 @@ from eigensweep.startup import loading
 lazy from eigensweep import figures
 lazy from eigensweep.cli import quasispecies_report as report
 lazy from eigensweep.io.landscapes import read_measured
+lazy from eigensweep.io.landscapes.options import LandscapeOptions
 lazy from eigensweep.io.netcdf import save_result
 lazy from eigensweep.quasispecies.limits import Convention
 lazy from eigensweep.studies.fields import Span
@@ -26,6 +27,7 @@ RATES = "Rates per site: 0.01,0.1 or START:STOP:NUM, to which :log may be added.
 
 @spelled(as_flag)
 def quasispecies(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV, text or Excel table.")],
     mutation_rate: Annotated[str, option("--mutation-rate", "RATES", RATES)],
     genotype: Annotated[
@@ -101,27 +103,9 @@ def quasispecies(
     with loading():
         rates = parse_rates(mutation_rate)
         import_module("eigensweep.io.landscapes.reading")
-    reading = {
-        "genotype": genotype,
-        "fitness": fitness,
-        "mortality": mortality,
-        "log_fitness": log_fitness,
-        "missing": missing,
-        "alphabet": alphabet,
-        "site_rates": _numbers(site_rates.split(","), "--site-rates", "1,1,0.5"),
-        "transitions": transition_bias,
-        "condition": condition,
-        "replicates": replicates,
-        "floor": floor,
-        "wildtype": wildtype,
-        "wildtype_fitness": wildtype_fitness,
-        "space": space,
-        "spectrum": spectrum,
-        "codons": codons,
-        "fecundity": fecundity,
-        "sheet": sheet,
-        "encoding": encoding,
-    }
+    reading = given(context, *LandscapeOptions.__annotations__)
+    reading["site_rates"] = _numbers(site_rates.split(","), "--site-rates", "1,1,0.5")
+    reading["transitions"] = transition_bias
     with progress_bar():
         chosen = cast("Convention", convention.lower())
         result = read_measured(file, growth_rates=chosen == "crow-kimura", **reading).solve(
