@@ -33,6 +33,14 @@ class ScanOptions:
                 )
 
 
+class CourseOptions(NamedTuple):
+    """The options of `evolve`."""
+
+    start: str | ArrayLike
+    discrete: bool
+    distribution: bool
+
+
 class Transition(NamedTuple):
     rate: float
     kind: str
@@ -92,14 +100,7 @@ class Landscape(Protocol):
         """The result of `scan`."""
 
     def course(
-        self,
-        mutation_rate: float,
-        times: Floats,
-        convention: Convention,
-        *,
-        start: str | ArrayLike,
-        discrete: bool,
-        distribution: bool,
+        self, rate: float, times: Floats, convention: Convention, options: CourseOptions
     ) -> xr.Dataset:
         """The variables of `evolve`, along `time`."""
 

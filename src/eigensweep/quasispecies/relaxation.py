@@ -8,7 +8,7 @@ from eigensweep.arrays import labelled
 from eigensweep.errors import InputError
 from eigensweep.linalg.dynamics import as_times
 from eigensweep.quasispecies.limits import Convention, check_convention
-from eigensweep.quasispecies.protocol import Landscape, check_landscape
+from eigensweep.quasispecies.protocol import CourseOptions, Landscape, check_landscape
 
 
 def evolve(
@@ -60,8 +60,7 @@ def evolve(
         raise InputError("mutation_rate: has several values: give one.")
     if discrete and convention == "crow-kimura":
         raise InputError("discrete: Crow and Kimura's model has no generations: leave it out.")
-    result = landscape.course(
-        mutation_rate, times, convention, start=start, discrete=discrete, distribution=distribution
-    )
+    options = CourseOptions(start, discrete, distribution)
+    result = landscape.course(mutation_rate, times, convention, options)
     result["time"] = labelled("time", times, "generation" if discrete else "time")
     return result.assign_attrs(convention=convention)

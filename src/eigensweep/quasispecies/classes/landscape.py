@@ -14,7 +14,14 @@ from eigensweep.quasispecies.classes.scan import assumptions, log_genotype_frequ
 from eigensweep.quasispecies.heredity import STATES, Heredity
 from eigensweep.quasispecies.limits import ALPHABET_SIZE, CLASS_LENGTH, Convention, check_numbers
 from eigensweep.quasispecies.mutation import Mutation
-from eigensweep.quasispecies.protocol import Landscape, MasterColumn, ScanOptions, Transition, Types
+from eigensweep.quasispecies.protocol import (
+    CourseOptions,
+    Landscape,
+    MasterColumn,
+    ScanOptions,
+    Transition,
+    Types,
+)
 from eigensweep.quasispecies.search import locate
 from eigensweep.quasispecies.summaries import class_variables, diversity_variables, growth_variable
 
@@ -110,18 +117,11 @@ class ClassLandscape(Classes, Landscape):
         return result.assign(diversity_variables("mutation_rate", entropy, participation))
 
     def course(
-        self,
-        mutation_rate: float,
-        times: Floats,
-        convention: Convention,
-        *,
-        start: str | ArrayLike,
-        discrete: bool,
-        distribution: bool,
+        self, rate: float, times: Floats, convention: Convention, options: CourseOptions
     ) -> xr.Dataset:
-        ScanOptions(distribution=distribution).refuse("classes", allowed=[])
-        matrix = class_matrix(self, mutation_rate, convention)
-        states = trajectory(matrix, self._start(start), times, discrete=discrete)
+        ScanOptions(distribution=options.distribution).refuse("classes", allowed=[])
+        matrix = class_matrix(self, rate, convention)
+        states = trajectory(matrix, self._start(options.start), times, discrete=options.discrete)
         rows, growth = zip(*states, strict=True)
         variables = class_variables("time", np.array(rows)) | growth_variable("time", growth)
         return xr.Dataset(variables, attrs={"assumptions": assumptions(self, convention)})

@@ -8,7 +8,7 @@ from scipy.sparse.linalg import LinearOperator
 from eigensweep.arrays import Floats, as_floats, labelled
 from eigensweep.errors import InputError
 from eigensweep.linalg.dynamics import trajectory
-from eigensweep.quasispecies.protocol import MasterColumn
+from eigensweep.quasispecies.protocol import CourseOptions, MasterColumn
 from eigensweep.quasispecies.sequences.census import Census
 from eigensweep.quasispecies.sequences.model import SequenceModel
 from eigensweep.quasispecies.sequences.scan import (
@@ -44,14 +44,8 @@ def non_negative(model: SequenceModel, rate: float) -> tuple[LinearOperator, flo
     return LinearOperator((size + model.unmeasured_classes,) * 2, product, dtype=float), shift
 
 
-def course(
-    model: SequenceModel,
-    rate: float,
-    times: Floats,
-    start: str | ArrayLike,
-    discrete: bool,
-    distribution: bool,
-) -> xr.Dataset:
+def course(model: SequenceModel, rate: float, times: Floats, options: CourseOptions) -> xr.Dataset:
+    start, discrete, distribution = options
     census, size = Census(model.landscape, 5, distribution), model.size
     check_room(size, times.size * distribution)
     matrix, shift = non_negative(model, model.check_rates(rate).item())

@@ -12,6 +12,7 @@ from eigensweep.quasispecies.classes.landscape import ClassLandscape
 from eigensweep.quasispecies.heredity import Heredity
 from eigensweep.quasispecies.limits import Convention
 from eigensweep.quasispecies.protocol import (
+    CourseOptions,
     Landscape,
     MasterColumn,
     ScanOptions,
@@ -83,17 +84,9 @@ class SequenceLandscape(Genotypes, Landscape):
         return scan_sequences(SequenceModel(self, convention), mutation_rate, options)
 
     def course(
-        self,
-        mutation_rate: float,
-        times: Floats,
-        convention: Convention,
-        *,
-        start: str | ArrayLike,
-        discrete: bool,
-        distribution: bool,
+        self, rate: float, times: Floats, convention: Convention, options: CourseOptions
     ) -> xr.Dataset:
-        model = SequenceModel(self, convention)
-        return course(model, mutation_rate, times, start, discrete, distribution)
+        return course(SequenceModel(self, convention), rate, times, options)
 
     def transitions(self, scanned: xr.Dataset) -> list[Transition]:
         check_scan(str(np.asarray(getattr(scanned, "master", ""))) == self.genotype(self.master))

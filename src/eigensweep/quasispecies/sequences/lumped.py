@@ -13,7 +13,7 @@ from eigensweep.arrays import Floats
 from eigensweep.errors import InputError
 from eigensweep.quasispecies.limits import Convention
 from eigensweep.quasispecies.mutation import Mutation, even_sharing
-from eigensweep.quasispecies.protocol import MasterColumn, ScanOptions
+from eigensweep.quasispecies.protocol import CourseOptions, MasterColumn, ScanOptions
 from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
 from eigensweep.quasispecies.sequences.site import Site
 from eigensweep.spelling import option
@@ -52,12 +52,12 @@ class LumpedLandscape(SequenceLandscape):
         return super().equilibria(mutation_rate, convention, options)
 
     def course(
-        self, mutation_rate: float, times: Floats, convention: Convention, **options: Any
+        self, rate: float, times: Floats, convention: Convention, options: CourseOptions
     ) -> xr.Dataset:
         self._check(convention)
-        if isinstance(options["start"], str) and options["start"] == "uniform":
-            options["start"] = self.multiplicity
-        return super().course(mutation_rate, times, convention, **options)
+        if isinstance(options.start, str) and options.start == "uniform":
+            options = options._replace(start=self.multiplicity)
+        return super().course(rate, times, convention, options)
 
     def standing(self, genotype: str, rate: float, convention: Convention) -> float:
         options = ScanOptions(distribution=True, resolve_rare=False)

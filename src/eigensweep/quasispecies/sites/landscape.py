@@ -22,7 +22,13 @@ from eigensweep.quasispecies.extinction import (
 from eigensweep.quasispecies.heredity import Heredity
 from eigensweep.quasispecies.limits import FECUNDITY, Convention
 from eigensweep.quasispecies.mutation import check_rates
-from eigensweep.quasispecies.protocol import Landscape, ScanOptions, Transition, check_scan
+from eigensweep.quasispecies.protocol import (
+    CourseOptions,
+    Landscape,
+    ScanOptions,
+    Transition,
+    check_scan,
+)
 from eigensweep.quasispecies.sites.census import SiteCensus, SiteCount
 from eigensweep.quasispecies.sites.model import Sites
 from eigensweep.quasispecies.sites.takeovers import takeovers
@@ -130,20 +136,12 @@ class IndependentSites(Sites, Landscape):
         return result.assign_attrs(convention=convention, deleterious_sites=self.deleterious_sites)
 
     def course(
-        self,
-        mutation_rate: float,
-        times: Floats,
-        convention: Convention,
-        *,
-        start: str | ArrayLike,
-        discrete: bool,
-        distribution: bool,
+        self, rate: float, times: Floats, convention: Convention, options: CourseOptions
     ) -> xr.Dataset:
-        rate, census = self._checked(mutation_rate, convention).item(), SiteCensus(self)
-        generations, states = (
-            Generations(self, rate, self._start(start)),
-            census.room(times.size, "time"),
-        )
+        start, discrete, _ = options
+        rate, census = self._checked(rate, convention).item(), SiteCensus(self)
+        generations = Generations(self, rate, self._start(start))
+        states = census.room(times.size, "time")
         if discrete:
             populations = ((x, census(x)) for x, _ in generations.walk(list(map(int, times))))
         else:
