@@ -73,7 +73,8 @@ def on_full_space(
         )
     if not absent.any() and not (alphabet and min(set(shape) - {1}) < len(alphabet)):
         assumed.append("Every genotype was measured.")
-    return MeasuredLandscape.assuming(landscape, assumed, notes, options.fecundity)
+    landscape.assumed = " ".join(assumed)
+    return MeasuredLandscape(landscape, notes + assumed, fecundity=options.fecundity)
 
 
 def _with_alphabet(

@@ -88,7 +88,8 @@ def on_independent_sites(
         notes.append(f"No {option('wildtype')} is given, so the commonest letters stand for it.")
     if constant := len(library.wildtype) - len(positions):
         assumed.append(f"Sites without a measured substitution are left out: {constant:,}.")
-    return replace(MeasuredLandscape.assuming(landscape, assumed, notes), explained=explained)
+    landscape.assumed = " ".join(assumed)
+    return MeasuredLandscape(landscape, notes + assumed, explained)
 
 
 def _alphabet(library: VariantLibrary, options: LandscapeOptions) -> list[str]:

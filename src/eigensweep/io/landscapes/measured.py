@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -52,17 +52,6 @@ class MeasuredLandscape:
     notes: list[str]
     explained: dict[str, float] = field(default_factory=dict)
     fecundity: float | None = None
-
-    @classmethod
-    def assuming(
-        cls,
-        landscape: SequenceLandscape | IndependentSites,
-        assumed: list[str],
-        notes: list[str],
-        fecundity: float | None = None,
-    ) -> Self:
-        landscape.assumed = " ".join(assumed)
-        return cls(landscape, notes + assumed, fecundity=fecundity)
 
     def solve(
         self,

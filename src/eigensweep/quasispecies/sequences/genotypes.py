@@ -65,18 +65,13 @@ class Genotypes:
         self.alphabets = _spelt(letters, shape)
         # A site with one letter never mutates.
         self.site_rates = as_site_rates(site_rates, len(shape)) * (np.array(shape) > 1)
-        self.sites = tuple(
-            Site(
-                Mutation(
-                    own if full_alphabet is None else full_alphabet, substitution, codons=codons
-                ),
-                own,
-                rate,
-            )
-            if rate
-            else Site(Mutation(own), own, 0.0)
-            for own, rate in zip(self.alphabets, self.site_rates.tolist(), strict=True)
-        )
+
+        def site_of(own: tuple[str, ...], rate: float) -> Site:
+            whole = own if full_alphabet is None else full_alphabet
+            mutation = Mutation(whole, substitution, codons=codons) if rate else Mutation(own)
+            return Site(mutation, own, rate)
+
+        self.sites = tuple(map(site_of, self.alphabets, self.site_rates.tolist(), strict=True))
         self.varying = [site for site in self.sites if site.rate]
         self.codons, self.substitution = bool(codons), self.varying[0].mutation.substitution
         self.fastest = max(site.rate * site.mutation.fastest for site in self.varying)

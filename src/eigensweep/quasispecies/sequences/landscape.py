@@ -98,7 +98,8 @@ class SequenceLandscape(Genotypes, Landscape):
     def standing(self, genotype: str, rate: float, convention: Convention) -> float:
         options = ScanOptions(distribution=True, resolve_rare=False)
         frequencies = self.equilibria(rate, convention, options).distribution.values[0]
-        return frequencies[self.index(genotype)] / frequencies.max()
+        each = frequencies if self.multiplicity is None else frequencies / self.multiplicity
+        return each[self.index(genotype)] / each.max()
 
     def types(self, rate: float) -> Types:
         fitness = self.by_state(self.fitness)

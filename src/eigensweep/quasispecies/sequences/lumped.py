@@ -59,11 +59,6 @@ class LumpedLandscape(SequenceLandscape):
             options = options._replace(start=self.multiplicity)
         return super().course(rate, times, convention, options)
 
-    def standing(self, genotype: str, rate: float, convention: Convention) -> float:
-        options = ScanOptions(distribution=True, resolve_rare=False)
-        each = self.equilibria(rate, convention, options).distribution.values[0] / self.multiplicity
-        return each[self.index(genotype)] / each.max()
-
     def master_column(self, rate: float, convention: Convention) -> MasterColumn:
         raise self._needs_each_letter("perturbation theory")
 

@@ -11,9 +11,10 @@ chord that their second eigenvalues give. A rate where that does not suffice bec
 import bisect
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
+from typing import Any
 
 import numpy as np
 
@@ -181,7 +182,7 @@ class DenseScan:
         pending = deque(rates[index] for index in _coarse_to_fine(len(rates)))
         size = 1
         while pending:
-            guesses = list(self._guesses(islice(pending, size)))
+            guesses: list[Any] = list(takewhile(bool, map(self._guess, islice(pending, size))))
             if not guesses:
                 rate = pending.popleft()
                 yield rate, self._anchor(rate)
@@ -199,12 +200,6 @@ class DenseScan:
                 *others, worst = sorted(failed, key=failed.__getitem__)
                 yield guesses[worst].rate, self._improve(guesses[worst], self.expanded[worst])
                 pending.extendleft(guesses[row].rate for row in others)
-
-    def _guesses(self, rates: Iterable[float]) -> Iterator[Guess]:
-        for rate in rates:
-            if not (guess := self._guess(rate)):
-                return
-            yield guess
 
     def _guess(self, rate: float) -> Guess | None:
         """The answer within the basis, if the anchors on both sides rule out a rival."""

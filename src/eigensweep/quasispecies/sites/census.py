@@ -85,11 +85,6 @@ class SiteCensus:
                 "log_mean_fitness": labelled(dim, log_mean, "natural logarithm of mean fitness"),
                 **class_variables(dim, _padded(classes)),
                 **_frequency_variables(dim, "master", master),
-                **(
-                    {}
-                    if sites.wildtype is None
-                    else _frequency_variables(dim, "wildtype", wildtype)
-                ),
                 **diversity_variables(dim, site_entropy.sum(axis=1), effective),
                 "log10_participation_ratio": labelled(
                     dim, np.divide(participation, math.log(10)), "log10 of that number"
@@ -110,6 +105,7 @@ class SiteCensus:
             },
         )
         if sites.wildtype is not None:
+            result.update(_frequency_variables(dim, "wildtype", wildtype))
             result.attrs["wildtype"] = sites.genotype(sites.wildtype)
         if len(sites.spelling) > len(sites.alphabet):
             result["codon_frequency"] = labelled(

@@ -91,12 +91,8 @@ class Generations:
     def at_time(self, time: float, census: SiteCensus) -> tuple[Floats, SiteCount]:
         """A mixture has no closed form for its entropy or its commonest genotype."""
         generations, shares = self.mixture(time)
-        mixed, classes, logs = (
-            np.zeros_like(self.sites.weights),
-            np.zeros(self.sites.length + 1),
-            [],
-        )
-        width = 0
+        mixed, classes = np.zeros_like(self.sites.weights), np.zeros(self.sites.length + 1)
+        logs, width = [], 0
         for share, (states, _) in zip(shares, self.walk(generations), strict=True):
             count = census(states)
             mixed += share * states

@@ -20,7 +20,7 @@ from eigensweep.quasispecies.extinction import (
     locate_extinction,
 )
 from eigensweep.quasispecies.heredity import Heredity
-from eigensweep.quasispecies.limits import FECUNDITY, Convention
+from eigensweep.quasispecies.limits import Convention
 from eigensweep.quasispecies.mutation import check_rates
 from eigensweep.quasispecies.protocol import (
     CourseOptions,
@@ -70,26 +70,6 @@ class IndependentSites(Sites, Landscape):
     >>> round(found.mutation_load.item(), 3), round(found.extinction_rate.item(), 6)
     (0.632, 0.00046)
     """
-
-    def __init__(
-        self,
-        fitness: ArrayLike,
-        *,
-        alphabet: Sequence[str] | None = None,
-        full_alphabet: Sequence[str] | None = None,
-        site_rates: ArrayLike = 1.0,
-        substitution: ArrayLike | None = None,
-        codons: bool = False,
-        wildtype: Sequence[str] | None = None,
-        positions: ArrayLike | None = None,
-        fecundity: float | None = None,
-    ) -> None:
-        super().__init__(
-            fitness, alphabet, full_alphabet, site_rates, substitution, codons, wildtype, positions
-        )
-        if fecundity is not None:
-            FECUNDITY.check(fecundity, "fecundity")
-        self.fecundity = fecundity
 
     @cached_property
     def extinction_rate(self) -> float:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from eigensweep.arrays import Floats, Integers, as_floats
 from eigensweep.errors import InputError
-from eigensweep.quasispecies.limits import FITNESS
+from eigensweep.quasispecies.limits import FECUNDITY, FITNESS
 from eigensweep.quasispecies.mutation import AMINO_ACIDS, Mutation, as_site_rates
 from eigensweep.quasispecies.sites.perron import perron_vectors
 
@@ -40,13 +40,15 @@ class Sites:
     def __init__(
         self,
         fitness: ArrayLike,
-        alphabet: Sequence[str] | None,
-        full_alphabet: Sequence[str] | None,
-        site_rates: ArrayLike,
-        substitution: ArrayLike | None,
-        codons: bool,
-        wildtype: Sequence[str] | None,
-        positions: ArrayLike | None,
+        *,
+        alphabet: Sequence[str] | None = None,
+        full_alphabet: Sequence[str] | None = None,
+        site_rates: ArrayLike = 1.0,
+        substitution: ArrayLike | None = None,
+        codons: bool = False,
+        wildtype: Sequence[str] | None = None,
+        positions: ArrayLike | None = None,
+        fecundity: float | None = None,
     ) -> None:
         given = as_floats(fitness, "fitness", FITNESS)
         if given.ndim != 2 or not 2 <= given.shape[1] <= MAX_LETTERS:
@@ -84,6 +86,9 @@ class Sites:
         if self.wildtype is not None:
             as_fit = self.fitness[np.arange(length), self.wildtype] == self.fitness.max(axis=1)
             self.master = np.where(as_fit, self.wildtype, self.master)
+        if fecundity is not None:
+            FECUNDITY.check(fecundity, "fecundity")
+        self.fecundity = fecundity
 
     @property
     def length(self) -> int:
