@@ -36,8 +36,5 @@ def option(name: str, value: object = None) -> str:
 @contextmanager
 def spelled(spelling: Spelling) -> Iterator[None]:
     """Within this block or decorated function, `option` uses this spelling."""
-    token = _spelling.set(spelling)
-    try:
+    with _spelling.set(spelling):
         yield
-    finally:
-        _spelling.reset(token)

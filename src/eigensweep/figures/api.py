@@ -1,7 +1,6 @@
 """The figures of any result, without the workflow."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -149,14 +148,9 @@ def _render(result: Result, name: str | ModuleType | None, **options: Any) -> tu
         return render(modules[name or next(iter(modules))], dataset, settings)
 
 
-@contextmanager
-def _opened(result: Result) -> Iterator[xr.Dataset]:
+def _opened(result: Result) -> AbstractContextManager[xr.Dataset]:
     check_kind(result, Result, "result", "a stored result's path, or a dataset")
-    if isinstance(result, xr.Dataset):
-        yield result
-    else:
-        with open_result(result) as dataset:
-            yield dataset
+    return nullcontext(result) if isinstance(result, xr.Dataset) else open_result(result)
 
 
 def _modules(result: xr.Dataset) -> dict[str, str]:

@@ -50,12 +50,8 @@ _width: ContextVar[float | None] = ContextVar("width", default=None)
 @contextmanager
 def house_style(font: str = "sans-serif", width: float | None = None) -> Iterator[None]:
     """Draw and save inside this context. It overrides any matplotlibrc."""
-    token = _width.set(width)
-    try:
-        with style.context(["default", _SETTINGS | font_settings(font)]):
-            yield
-    finally:
-        _width.reset(token)
+    with _width.set(width), style.context(["default", _SETTINGS | font_settings(font)]):
+        yield
 
 
 def is_narrow() -> bool:

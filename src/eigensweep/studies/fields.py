@@ -1,6 +1,8 @@
 """What specs are made of: axes and spans, beside the strict model, bounds and input files."""
 
 import math
+from collections import Counter
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -63,19 +65,12 @@ def listed_values(given: Any, *, whole: bool = False) -> Any:
     return [] if given is None else [given]
 
 
-def _listed_whole(given: Any) -> Any:
-    return listed_values(given, whole=True)
-
-
 def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
     if not values:
         raise InputError("the axis is empty: give a value, a list or {start, stop, num}.")
     AXIS_LENGTH.check(len(values), "length")
-    seen = set()
-    for value in values:
-        if value in seen:
-            raise InputError(f"{value} occurs twice: give each value once.")
-        seen.add(value)
+    if repeated := [value for value, count in Counter(values).items() if count > 1]:
+        raise InputError(f"{repeated[0]} occurs twice: give each value once.")
     return values
 
 
@@ -83,6 +78,7 @@ DISTINCT = AfterValidator(_distinct)
 Axis = Annotated[
     tuple[float, ...], BeforeValidator(listed_values, float | list[float] | Span), DISTINCT
 ]
+_listed_whole = partial(listed_values, whole=True)
 WholeAxis = Annotated[
     tuple[int, ...], BeforeValidator(_listed_whole, int | list[int] | Span), DISTINCT
 ]

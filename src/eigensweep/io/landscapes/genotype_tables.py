@@ -19,12 +19,9 @@ from eigensweep.spelling import option
 
 
 def read_genotypes(
-    table: Table,
-    with_text: Callable[[list[str]], Table],
-    options: LandscapeOptions,
-    notes: list[str],
+    table: Table, load: Callable[..., Table], options: LandscapeOptions, notes: list[str]
 ) -> GenotypeLibrary:
-    """`with_text` reads the table again, and keeps the columns that it is given as text."""
+    """`load` reads the table again, with further options of `load_table`."""
     frame = table.frame
     loci = [] if options.genotype is None else named_loci(frame, options.genotype)
     numbers = number_columns(table, loci, options)
@@ -32,7 +29,7 @@ def read_genotypes(
     notes.insert(0, f"Genotypes are read from {', '.join(loci)}, and fitness from {numbers[0]}.")
     if any(frame[name].dtype.kind == "f" for name in loci):
         # Genotypes such as NA and 1E3 are text.
-        frame = with_text(loci).frame.loc[frame.index, frame.columns]
+        frame = load(text_columns=loci).frame.loc[frame.index, frame.columns]
     measured, valueless = _rows(frame, loci, numbers, notes)
     spelling = ["".join(map(allele, row)) for row in measured[loci].iloc[:1000].to_numpy()]
     wildtype = given_wildtype(options, "".join(spelling), len(spelling[0].rstrip("*"))) or (

@@ -1,6 +1,7 @@
 """From a table in any of the field's formats to the kind of landscape that it measures."""
 
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from eigensweep.io.landscapes.mutation_lists import read_mutation_lists
 from eigensweep.io.landscapes.options import LandscapeOptions
 from eigensweep.io.landscapes.rows import in_condition
 from eigensweep.io.landscapes.site_tables import read_site_table
-from eigensweep.io.tables import Table, load_table
+from eigensweep.io.tables import load_table
 from eigensweep.quasispecies.sequences.landscape import SequenceLandscape
 from eigensweep.quasispecies.sites.landscape import IndependentSites
 from eigensweep.spelling import option
@@ -96,17 +97,9 @@ def read_measured(path: str | Path, **options: Any) -> MeasuredLandscape:
     check_kind(path, str | PathLike, "path", "the name of a file")
     chosen = LandscapeOptions(**options)
 
-    def load(text_columns: list[str]) -> Table:
-        return load_table(
-            path,
-            text_columns=text_columns,
-            keep_digits=True,
-            needed=(),
-            sheet=chosen.sheet,
-            encoding=chosen.encoding,
-        )
-
-    table = load([])
+    opening: dict[str, Any] = {"sheet": chosen.sheet, "encoding": chosen.encoding}
+    load = partial(load_table, path, keep_digits=True, needed=(), **opening)
+    table = load()
     notes = list(table.notes)
     try:
         table = replace(table, frame=in_condition(table.frame, chosen, notes))
