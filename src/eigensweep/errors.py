@@ -1,6 +1,6 @@
 """The error that users are meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from types import UnionType
 
@@ -20,6 +20,11 @@ class InputError(ValueError):
 def check_kind(given: object, kind: type | UnionType, name: str, wanted: str) -> None:
     if not isinstance(given, kind):
         raise InputError(f"{name}: is of type {type(given).__name__}: give {wanted}.")
+
+
+def check_choice(given: object, known: Collection[str], name: str) -> None:
+    if str(given) not in known:
+        raise InputError(f"{name}: {given!r} is not known: {suggest(given, known)}")
 
 
 def suggest(given: object, known: Iterable[str]) -> str:

@@ -16,6 +16,7 @@ from pydantic_core import to_jsonable_python
 from eigensweep.bundle import ROOT
 from eigensweep.config import Common, Settings
 from eigensweep.io.atomic import write_text
+from eigensweep.specs import types_in
 from eigensweep.studies import BUILT_IN, study_class
 from eigensweep.studies.base import MAX_RESULT_BYTES
 from eigensweep.studies.fields import AXIS_LENGTH
@@ -104,19 +105,9 @@ def described_fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple
     """Every key, followed by the keys nested under it."""
     for name, field in model.model_fields.items():
         yield prefix + name, field
-        for inner in _nested_models(field.annotation):
-            yield from described_fields(inner, f"{prefix}{name}.")
-
-
-def _nested_models(annotation: Any) -> Iterator[type[BaseModel]]:
-    if (
-        inspect.isclass(annotation)
-        and not get_args(annotation)
-        and issubclass(annotation, BaseModel)
-    ):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _nested_models(argument)
+        for inner in types_in(field.annotation):
+            if issubclass(inner, BaseModel):
+                yield from described_fields(inner, f"{prefix}{name}.")
 
 
 def meaning(field: FieldInfo) -> str:

@@ -1,5 +1,6 @@
 """The strict model that every part of the config is, and bounds on its fields."""
 
+from collections.abc import Iterator
 from typing import Any, get_args
 
 from pydantic import (
@@ -52,6 +53,14 @@ class Spec(BaseModel):
     def _order_of_keys_means_nothing(cls, value: Any, info: ValidationInfo) -> Any:
         is_parameter = isinstance(value, dict) and info.field_name != "studies"
         return dict(sorted(value.items())) if is_parameter else value
+
+
+def types_in(annotation: Any) -> Iterator[type]:
+    """The classes that an annotation names, at any depth."""
+    if isinstance(annotation, type):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from types_in(argument)
 
 
 def within(interval: Interval) -> AfterValidator:

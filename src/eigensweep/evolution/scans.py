@@ -59,6 +59,7 @@ def scan_paths(paths: Paths, sizes: Floats, alphas: Floats) -> xr.Dataset:
 
 
 def scan_selection(selection: Selection, alphas: Floats, betas: Floats) -> xr.Dataset:
+    """What selection adds to `scan_paths`, which labels α."""
     values = np.full((len(_OF_POPULATIONS), alphas.size, betas.size), np.nan)
     outcomes = np.empty(values.shape[1:])
     at_cut_off = np.unique(selection.paths.exits.source)
@@ -73,8 +74,5 @@ def scan_selection(selection: Selection, alphas: Floats, betas: Floats) -> xr.Da
     return xr.Dataset(
         labelled_rows("alpha beta", values, _OF_POPULATIONS)
         | {"outcome": flags("alpha beta", outcomes, "outcome of the quasispecies", PathOutcome)},
-        {
-            "alpha": labelled("alpha", alphas, ALPHA_NAME),
-            "beta": labelled("beta", betas, BETA_NAME),
-        },
+        {"beta": labelled("beta", betas, BETA_NAME)},
     )

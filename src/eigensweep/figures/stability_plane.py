@@ -5,7 +5,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from eigensweep.figures.grids import nearest, thinned
+from eigensweep.figures.grids import has_flag, nearest, thinned
 from eigensweep.figures.style import THEORY
 from eigensweep.iras.theory.exact import critical_surrogate_variance, model_spectrum
 
@@ -16,6 +16,12 @@ SIGMA_BAR = r"surrogate spread $\bar\sigma$"
 def plane(result: xr.Dataset, name: str) -> xr.DataArray:
     """A variable at the grid's start that is closest to ε = 1."""
     return thinned(result[name].sel(epsilon=nearest(result.epsilon, 1)[0]))
+
+
+def steps_to_converge(result: xr.Dataset, prefix: str = "") -> xr.DataArray:
+    """On that plane, with NaN where the iteration ends elsewhere."""
+    converges = has_flag(plane(result, f"{prefix}outcome"), "converged")
+    return plane(result, f"{prefix}iterations").where(converges)
 
 
 def start_label(array: xr.DataArray) -> str:

@@ -5,8 +5,13 @@ import xarray as xr
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from eigensweep.figures.grids import has_flag, heatmap, nearest, thinned
-from eigensweep.figures.stability_plane import SIGMA_BAR, draw_theory, plane, start_label
+from eigensweep.figures.grids import heatmap, nearest, thinned
+from eigensweep.figures.stability_plane import (
+    SIGMA_BAR,
+    draw_theory,
+    start_label,
+    steps_to_converge,
+)
 from eigensweep.figures.style import GREY, THEORY, legend_below, panels
 from eigensweep.iras.theory.exact import local_multipliers, model_spectrum
 
@@ -15,7 +20,7 @@ NEEDS = {"multiplier", "predicted_multiplier"}
 
 def draw(result: xr.Dataset) -> Figure:
     figure, (left, right) = panels(1, 2, height=3.1)
-    steps = plane(result, "iterations").where(has_flag(plane(result, "outcome"), "converged"))
+    steps = steps_to_converge(result)
     scale = LogNorm(1, float(steps.fillna(10).max().clip(10)))
     mesh = heatmap(left, steps.clip(1), "sigma", "sigma_bar", norm=scale, cmap="YlGnBu")
     figure.colorbar(mesh, label="steps to converge")

@@ -14,33 +14,25 @@ from eigensweep.arrays import labelled
 Step = Callable[[xr.Dataset], xr.Dataset]
 
 
-def _with_reasons(stored: xr.Dataset) -> xr.Dataset:
-    """Format 1 marked no law of a discovery as empirical, and gave a lead's reason by its kind."""
-    if "discovery" not in stored.attrs or "kind" not in stored or "reason" in stored:
+def _with_details_of_laws(stored: xr.Dataset) -> xr.Dataset:
+    """No law of format 1 is empirical or has a fitted constant, and a lead's kind is its reason."""
+    if "discovery" not in stored.attrs or "kind" not in stored:
         return stored
     reasons = {
         "trend": "It is a shared trend in time, which is no evidence of a law.",
         "approximate": "It is an approximation: smooth curves come this near to many formulas.",
     }
     texts = np.array([reasons.get(kind, "") for kind in stored["kind"].values], dtype=str)
-    return stored.assign(
-        reason=labelled("law", texts, "why it is no law"),
-        empirical=labelled(
-            "law", np.zeros(texts.size, dtype=bool), "whether the form is a stand-in"
-        ),
-    )
-
-
-def _with_constants(stored: xr.Dataset) -> xr.Dataset:
-    """No law of format 1 has a fitted constant inside a term."""
-    if "discovery" not in stored.attrs or "kind" not in stored or "constants" in stored:
-        return stored
-    none = np.full(stored.sizes["law"], "{}")
-    return stored.assign(constants=labelled("law", none, "the constants as JSON, or null"))
+    details = {
+        "reason": labelled("law", texts, "why it is no law"),
+        "empirical": labelled("law", np.zeros(texts.size, bool), "whether the form is a stand-in"),
+        "constants": labelled("law", np.full(texts.size, "{}"), "the constants as JSON, or null"),
+    }
+    return stored.assign({name: each for name, each in details.items() if name not in stored})
 
 
 # By the format that they start from. Each step passes on a kind of result that is not its own.
-STEPS: dict[int, list[Step]] = {1: [_with_reasons, _with_constants]}
+STEPS: dict[int, list[Step]] = {1: [_with_details_of_laws]}
 
 
 def upgraded(stored: xr.Dataset) -> xr.Dataset:

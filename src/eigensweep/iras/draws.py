@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, as_vector
+from eigensweep.errors import check_choice
 from eigensweep.iras.limits import (
     ANY_START,
     DIMENSION,
@@ -15,7 +16,6 @@ from eigensweep.iras.limits import (
     SIGNAL_VARIANCE,
     STUDENT_DEGREES,
     Noise,
-    check_choice,
     check_sampling,
     usual_dimension,
 )

@@ -10,7 +10,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, as_vector, labelled
-from eigensweep.errors import InputError
+from eigensweep.errors import InputError, check_choice
 from eigensweep.intervals import SEED, Interval
 from eigensweep.iras import limits
 from eigensweep.iras.draws import sampled_draw
@@ -217,5 +217,5 @@ def _counts(values: ArrayLike, name: str, within: Interval) -> list[int]:
 def _choices(values: str | Sequence[str], name: str, known: Sequence[str]) -> list[str]:
     listed = np.ravel(values).tolist()
     for value in listed or [""]:
-        limits.check_choice(value, known, name)
+        check_choice(value, known, name)
     return listed

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, as_vector
-from eigensweep.errors import InputError
-from eigensweep.iras.limits import DRAWS, ITERATIONS, SIGMA, STEPS, Step, check_choice
+from eigensweep.errors import InputError, check_choice
+from eigensweep.iras.limits import DRAWS, ITERATIONS, SIGMA, STEPS, Step
 from eigensweep.iras.steps import (
     as_covariance,
     paper_step,

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from eigensweep.arrays import Floats
+from eigensweep.errors import check_choice
 from eigensweep.iras.gaussian import advance, as_stacks
-from eigensweep.iras.limits import ITERATIONS, STEPS, TOLERANCE, Step, check_choice
+from eigensweep.iras.limits import ITERATIONS, STEPS, TOLERANCE, Step
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.steps import (
     angle_between,

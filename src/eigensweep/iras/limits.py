@@ -1,10 +1,10 @@
 """What IRAS accepts."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Literal, get_args
 
-from eigensweep.errors import InputError, suggest
+from eigensweep.errors import InputError
 from eigensweep.intervals import Interval
 
 Step = Literal["paper", "power"]
@@ -31,11 +31,6 @@ MAX_DRAWN_VALUES = 5 * 10**8
 def usual_dimension(variances: int) -> int:
     """The dimension that goes with a spectrum of so many values, unless one is given."""
     return variances + 1 if variances > 1 else 5
-
-
-def check_choice(given: object, known: Collection[str], name: str) -> None:
-    if given not in known:
-        raise InputError(f"{name}: {given!r} is not known: {suggest(given, known)}")
 
 
 def check_sampling(

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, as_vector
-from eigensweep.errors import InputError
-from eigensweep.iras.limits import ITERATIONS, STEPS, TOLERANCE, Step, check_choice
+from eigensweep.errors import InputError, check_choice
+from eigensweep.iras.limits import ITERATIONS, STEPS, TOLERANCE, Step
 from eigensweep.iras.moments import effective_size, projected, weighted_image, weighted_scatter
 from eigensweep.iras.steps import (
     angle_between,

@@ -7,7 +7,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from eigensweep.arrays import as_vector, flags, labelled
-from eigensweep.errors import InputError
+from eigensweep.errors import InputError, check_choice
 from eigensweep.iras.limits import (
     ANY_START,
     ITERATIONS,
@@ -17,7 +17,6 @@ from eigensweep.iras.limits import (
     STEPS,
     TOLERANCE,
     Step,
-    check_choice,
 )
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.plane_map import Ends, measure_multipliers

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal, get_args
 
-from eigensweep.errors import InputError, suggest
+from eigensweep.errors import InputError, check_choice
 from eigensweep.intervals import FINITE, Interval
 
 Convention = Literal["eigen", "kozyrev", "crow-kimura"]
@@ -22,9 +22,7 @@ MAX_BAND_OPERATIONS = 3e10
 
 
 def check_convention(convention: str) -> None:
-    if str(convention) not in get_args(Convention):
-        remedy = suggest(convention, get_args(Convention))
-        raise InputError(f"convention: {convention!r} is not known: {remedy}")
+    check_choice(convention, get_args(Convention), "convention")
 
 
 def check_numbers(**numbers: float) -> None:

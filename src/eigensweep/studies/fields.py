@@ -10,7 +10,6 @@ from pydantic import (
     BeforeValidator,
     model_validator,
 )
-from pydantic.fields import FieldInfo
 
 from eigensweep.errors import InputError
 from eigensweep.intervals import Interval
@@ -83,7 +82,3 @@ WholeAxis = Annotated[
     tuple[int, ...], BeforeValidator(_listed_whole, int | list[int] | Span), DISTINCT
 ]
 Replicates = Annotated[int, within(AXIS_LENGTH)]
-
-
-def is_axis(field: FieldInfo) -> bool:
-    return DISTINCT in field.metadata

@@ -4,18 +4,19 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from eigensweep.errors import InputError, suggest
 from eigensweep.intervals import SEED
+from eigensweep.specs import types_in
 from eigensweep.studies.base import Study
-from eigensweep.studies.fields import Spec, is_axis, listed_values, within
+from eigensweep.studies.fields import DISTINCT, Spec, listed_values, within
 from eigensweep.studies.files import matching, short_names
 from eigensweep.studies.messages import explain, under
 
@@ -89,7 +90,9 @@ def _check_size(variants: list[Variant]) -> None:
 
 
 def _is_own_axis(field: FieldInfo, values: list[Any]) -> bool:
-    return is_axis(field) and not any(isinstance(value, list | dict) for value in values)
+    return DISTINCT in field.metadata and not any(
+        isinstance(value, list | dict) for value in values
+    )
 
 
 def _recorded(key: str, given: list[Any], checked: list[Any]) -> list[Any]:
@@ -107,7 +110,7 @@ def _values(key: str, given: Any, fields: dict[str, FieldInfo], folder: Path) ->
     try:
         if key not in fields:
             raise InputError(f"unknown key: {suggest(key, fields)}")
-        takes = set(_types(fields[key].annotation))
+        takes = set(types_in(fields[key].annotation))
         values = listed_values(given, whole=int in takes and float not in takes)
         if Path in takes and all(isinstance(value, str | Path) for value in values):
             values = list(dict.fromkeys(f for value in values for f in matching(value, folder)))
@@ -118,10 +121,3 @@ def _values(key: str, given: Any, fields: dict[str, FieldInfo], folder: Path) ->
     except InputError as error:
         raise InputError(f"vary.{key}: {error}") from None
     return list(values)
-
-
-def _types(annotation: Any) -> Iterator[Any]:
-    if isinstance(annotation, type):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _types(argument)

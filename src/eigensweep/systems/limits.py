@@ -2,7 +2,7 @@
 
 import math
 
-from eigensweep.errors import InputError, suggest
+from eigensweep.errors import check_choice
 from eigensweep.intervals import Interval
 
 RATE = Interval(0, math.inf, "[)", "ribosomes move forwards only")
@@ -30,6 +30,6 @@ HARDER = {
 def locate_system(name: str) -> str:
     """Where a system is defined, as "module:name". The user's own are named so already."""
     modules = SYSTEMS | HARDER
-    if name not in modules and ":" not in name:
-        raise InputError(f"system: {name!r} is not known: {suggest(name, modules)}")
+    if ":" not in name:
+        check_choice(name, modules, "system")
     return name if ":" in name else f"{modules[name]}:{name}"

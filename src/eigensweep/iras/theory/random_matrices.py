@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
 from eigensweep.arrays import Floats, as_floats, as_vector
+from eigensweep.errors import check_choice
 from eigensweep.intervals import POSITIVE, Interval
-from eigensweep.iras.limits import NOISES, SIGNAL_VARIANCE, STUDENT_DEGREES, Noise, check_choice
+from eigensweep.iras.limits import NOISES, SIGNAL_VARIANCE, STUDENT_DEGREES, Noise
 
 RATIO = Interval(0, 1, "[)", "n/N needs more samples than dimensions")
 COUNT = Interval(2, np.inf, "[]", "give two or more")
