@@ -1,6 +1,6 @@
 """The laws in a file of measurements, or in a simulation of a known system."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -23,17 +23,6 @@ FILE_KEYS = (
     "sheet",
 )
 SYSTEM_KEYS = ("trajectories", "samples", "noise")
-SEARCH_KEYS = (
-    "columns",
-    "model",
-    "drift",
-    "rates",
-    "terms",
-    "known",
-    "surrogates",
-    "groups",
-    "significance",
-)
 MAX_SIMULATED_ROWS = 10**7
 
 
@@ -123,7 +112,7 @@ class DiscoveryStudy(Study):
         rows = self._simulated_rows
         return Sweep(
             function="eigensweep.systems.catalogue:sample_system",
-            arguments=self._values("system", *SYSTEM_KEYS) | {"seed": seed},
+            arguments=self.model_dump(include={"system", *SYSTEM_KEYS}) | {"seed": seed},
             loads=(locate_system(self.system),),
             cost=Cost(seconds=0.3 + 1e-5 * rows, stored_bytes=40 * rows, working_bytes=200 * rows),
         )
@@ -131,11 +120,12 @@ class DiscoveryStudy(Study):
     def sweeps(self, seed: int) -> list[Sweep]:
         files = self.file or ()
         values = sum(file.stat().st_size for file in files) / 10 or 4 * self._simulated_rows
-        function, keys = ("in_file", FILE_KEYS) if self.file else ("in_simulation", ("system",))
+        function, idle = ("in_file", ("system",)) if self.file else ("in_simulation", FILE_KEYS)
+        keys = DiscoveryStudy.model_fields.keys() - {"file", *SYSTEM_KEYS, *idle}
         return [
             Sweep(
                 function=f"eigensweep.studies.jobs.discovery:{function}",
-                arguments=self._values(*keys, *SEARCH_KEYS) | {"seed": seed},
+                arguments=self.model_dump(include=keys) | {"seed": seed},
                 files={"file": files[0] if len(files) == 1 else files} if files else {},
                 reader="eigensweep.studies.jobs.discovery:check_file" if self.file else None,
                 uses_dataset=not files,
@@ -159,6 +149,3 @@ class DiscoveryStudy(Study):
     @property
     def _simulated_rows(self) -> int:
         return (self.trajectories or 12) * (self.samples or 200)
-
-    def _values(self, *keys: str) -> dict[str, Any]:
-        return self.model_dump(include=set(keys))

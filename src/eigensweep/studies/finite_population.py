@@ -1,6 +1,6 @@
 """The error threshold of finite populations."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -18,6 +18,7 @@ from eigensweep.studies.landscape_files import OnLandscapeOrFile, or_else
 from eigensweep.studies.landscapes import OnOneLandscape
 
 JOBS = "eigensweep.studies.jobs.finite_population"
+READER = "eigensweep.studies.jobs.measured:read_file"
 RUNS_PER_THRESHOLD = 14  # about 20 rates, at half of which the runs end early
 RUNS = 8
 Runs = Annotated[int, within(COMPARED_REPLICATES)]
@@ -68,44 +69,27 @@ class FinitePopulation(OnLandscapeOrFile, OnOneLandscape):
 
     def sweeps(self, seed: int) -> list[Sweep]:
         replicates, averaged = self.runs_and_averaging
-        model = (
-            {"reading": self.reading(averaged=averaged)}
-            if self.file
-            else {"model": self.model(seed)}
-        )
+        if self.file:
+            model, reader = {"reading": self.reading(averaged=averaged)}, READER
+            solve_seconds, solve_bytes = 1e-3 + 1e-6 * self.rows, self.reading_bytes
+        else:
+            model, reader = {"model": self.model(seed)}, None
+            solve_seconds, solve_bytes = self.solve_cost(self.length, max(self.mutation_rate))
         runs = model | {"generations": self.generations, "replicates": replicates, "seed": seed}
         populations = {"population_size": self.population_size, "recombination": self.recombination}
         rates = {"mutation_rate": self.mutation_rate}
-        solve_seconds, solve_bytes = (
-            (1e-3 + 1e-6 * self.rows, self.reading_bytes)
-            if self.file
-            else self.solve_cost(self.length, max(self.mutation_rate))
-        )
-        sweeps = [
-            Sweep(
-                function=f"{JOBS}:summaries",
-                axes=rates | populations,
-                arguments=runs,
-                cost=self._cost(1),
-            ),
-            Sweep(
-                function=f"{JOBS}:thresholds",
-                axes=populations,
-                arguments=runs,
-                cost=self._cost(RUNS_PER_THRESHOLD),
-            ),
-            Sweep(
-                function=f"{JOBS}:infinite_population",
-                arguments=model | rates,
-                cost=Cost(
-                    seconds=solve_seconds * (len(self.mutation_rate) + 40),
-                    working_bytes=solve_bytes,
-                ),
-            ),
-        ]
-        reader = "eigensweep.studies.jobs.measured:read_file" if self.file else None
+        seconds = solve_seconds * (len(self.mutation_rate) + 40)
+        solving = Cost(seconds=seconds, working_bytes=solve_bytes)
+
+        def sweep(job: str, **keys: Any) -> Sweep:
+            return Sweep(function=f"{JOBS}:{job}", files={**self.files}, reader=reader, **keys)
+
         return [
-            sweep.model_copy(update={"files": self.files, "reader": reader}) for sweep in sweeps
+            sweep("summaries", axes=rates | populations, arguments=runs, cost=self._cost(1)),
+            sweep(
+                "thresholds", axes=populations, arguments=runs, cost=self._cost(RUNS_PER_THRESHOLD)
+            ),
+            sweep("infinite_population", arguments=model | rates, cost=solving),
         ]
 
     def figures(self) -> dict[str, str]:

@@ -48,13 +48,8 @@ class Methods(Study):
             check_model("neural", "method")
 
     def sweeps(self, seed: int) -> list[Sweep]:
-        axes = {
-            "system": self.system,
-            "noise": self.noise,
-            "samples": self.samples,
-            "replicate": tuple(range(self.replicates)),
-            "algorithm": self.method,
-        }
+        axes = self.model_dump(include={"system", "noise", "samples"})
+        axes |= {"replicate": tuple(range(self.replicates)), "algorithm": self.method}
         weights = {
             "algorithm": tuple(SECONDS.get(method, 0.08) for method in self.method),
             "samples": tuple(0.8 + min(self.trajectories * n, 50_000) / 1e4 for n in self.samples),

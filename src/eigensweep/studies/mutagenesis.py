@@ -37,7 +37,7 @@ class Mutagenesis(Study):
     )
 
     def sweeps(self, seed: int) -> list[Sweep]:
-        keys = {"mutation_rate", "length", "lethal_share", "cost", "transition_bias", "fecundity"}
+        keys = set(Mutagenesis.model_fields)
         solves = self.length * len(self.mutation_rate)
         return [
             Sweep(

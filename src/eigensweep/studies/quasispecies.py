@@ -1,6 +1,6 @@
 """Equilibria and transitions on a built-in or a measured landscape."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -103,9 +103,7 @@ class QuasispeciesStudy(OnLandscapeOrFile):
 
     def _measured(self, wanted: dict[str, bool]) -> Sweep:
         reading = self.reading(averaged=self.replicates == "mean") | {"fecundity": self.fecundity}
-        arguments: dict[str, Any] = self.model_dump(
-            include={"mutation_rate", "convention", "transitions"}
-        )
+        arguments = self.model_dump(include={"mutation_rate", "convention", "transitions"})
         rows = self.rows
         # The table may hold independent sites, with a frequency for each row or codon.
         by_site = min(rows, 2e5) * len(self.mutation_rate) * (40 if self.codons else 10)

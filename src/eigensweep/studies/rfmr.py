@@ -123,10 +123,7 @@ class Rfmr(Study):
             ),
             Sweep(
                 function="eigensweep.studies.jobs.rfmr:convergence_map",
-                axes={
-                    "map_noise_variance": self.map_noise_variance,
-                    "map_surrogate_variance": self.map_surrogate_variance,
-                },
+                axes=self.model_dump(include={"map_noise_variance", "map_surrogate_variance"}),
                 arguments={"theta0": self.first_theta, "max_iterations": self.map_max_iterations},
                 uses_dataset=True,
                 cost=Cost(
