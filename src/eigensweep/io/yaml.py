@@ -13,20 +13,13 @@ MAX_BYTES = 2_000_000
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
-    content = _read(path)
-    if not isinstance(content, dict):
-        raise InputError(f"{path}: holds no keys: `eigensweep init` writes a config to start from.")
-    return content
-
-
-def _read(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(
                 f"{path}: is larger than {MAX_BYTES // 10**6} MB: "
                 "write long axes as {start, stop, num}, and keep data in its own file."
             )
-        return YAML(typ="safe", pure=True).load(path.read_text(encoding="utf-8-sig"))
+        content = YAML(typ="safe", pure=True).load(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}): check the path.") from None
     except DuplicateKeyError as error:
@@ -46,3 +39,6 @@ def _read(path: Path) -> Any:
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"{path}: {cause}: save it as plain YAML.") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: holds no keys: `eigensweep init` writes a config to start from.")
+    return content

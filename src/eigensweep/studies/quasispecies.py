@@ -103,13 +103,13 @@ class QuasispeciesStudy(OnLandscapeOrFile):
 
     def _measured(self, wanted: dict[str, bool]) -> Sweep:
         reading = self.reading(averaged=self.replicates == "mean") | {"fecundity": self.fecundity}
-        arguments = self.model_dump(include={"mutation_rate", "convention", "transitions"})
+        options = self.model_dump(include={"mutation_rate", "transitions"}) | wanted
         rows = self.rows
         # The table may hold independent sites, with a frequency for each row or codon.
         by_site = min(rows, 2e5) * len(self.mutation_rate) * (40 if self.codons else 10)
         return Sweep(
             function="eigensweep.studies.jobs.measured:scan_file",
-            arguments=arguments | {"options": wanted, "reading": reading},
+            arguments={"convention": self.convention, "options": options, "reading": reading},
             files={**self.files},
             reader="eigensweep.studies.jobs.measured:read_file",
             cost=Cost(

@@ -22,16 +22,11 @@ SUMMARIES = [
 
 
 def peak_scan(
-    mutation_rate: Sequence[float],
-    *,
-    length: int,
-    alphabet_size: int,
-    convention: Convention,
-    **peak: Any,
+    mutation_rate: Sequence[float], *, alphabet_size: int, convention: Convention, **peak: Any
 ) -> xr.Dataset:
     """`scan` of a single peak, with its analytic threshold."""
-    landscape = ClassLandscape.single_peak(length, alphabet_size=alphabet_size, **peak)
-    threshold = single_peak_threshold(length, convention=convention, **peak)
+    landscape = ClassLandscape.single_peak(alphabet_size=alphabet_size, **peak)
+    threshold = single_peak_threshold(convention=convention, **peak)
     return scan_classes(landscape, mutation_rate, convention).assign(
         threshold=labelled("", threshold, "analytic error threshold, per site")
     )

@@ -1,6 +1,5 @@
 """The computation of a study that names a file."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +16,5 @@ def read_file(
     return read_measured(file, growth_rates=convention == "crow-kimura", **reading, **files)
 
 
-def scan_file(
-    *,
-    mutation_rate: Sequence[float],
-    convention: Convention,
-    transitions: bool,
-    options: dict[str, Any],
-    **source: Any,
-) -> xr.Dataset:
-    measured = read_file(convention=convention, **source)
-    return measured.solve(mutation_rate, convention, transitions, **options)
+def scan_file(convention: Convention, options: dict[str, Any], **source: Any) -> xr.Dataset:
+    return read_file(convention=convention, **source).solve(convention=convention, **options)

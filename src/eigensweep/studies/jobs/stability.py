@@ -1,22 +1,17 @@
 """The stability map, for both steps."""
 
+from typing import Any
+
 import xarray as xr
-from numpy.typing import ArrayLike
 
 from eigensweep.iras.stability import stability_map
 
 
-def compare_steps(
-    sigma: ArrayLike,
-    sigma_bar: ArrayLike,
-    epsilon: ArrayLike,
-    max_iterations: int,
-    tolerance: float,
-) -> xr.Dataset:
+def compare_steps(**keys: Any) -> xr.Dataset:
     """The map of the paper's step, with the power step's outcome and iterations beside it."""
-    result = stability_map(sigma, sigma_bar, epsilon, max_iterations, tolerance)
+    result = stability_map(**keys)
     # The power step does not depend on σ̄, so one value serves for all.
-    power = stability_map(sigma, 1.0, epsilon, max_iterations, tolerance, step="power")
+    power = stability_map(**keys | {"sigma_bar": 1.0}, step="power")
     for name in ("outcome", "iterations", "reached"):
         values = power[name].squeeze("sigma_bar", drop=True)
         long_name = f"{values.long_name}, with the power step"
