@@ -48,12 +48,8 @@ def perron_of_paths(
     margin = excess + (best - fitness + returns)
     # Where the way back to the fittest state underflows, so does δ, and the guess solves nothing.
     if cycles is flows and margin.min() > TINY:
-        tied = np.isnan(guess).any()
-        return (
-            best + excess,
-            guess / (1 + margin),
-            PathOutcome.NOT_UNIQUE if tied else PathOutcome.CONVERGED,
-        )
+        outcome = PathOutcome.NOT_UNIQUE if np.isnan(guess).any() else PathOutcome.CONVERGED
+        return best + excess, guess / (1 + margin), outcome
     balance = flows.matrix(alpha) - sparse.diags_array(margin / (1 + margin))
     pair = perron_pair(balance, start=guess if guess.max() > 0 else None, tolerance=100 * TOLERANCE)
     value = math.nan if math.isnan(pair.value) else best + excess

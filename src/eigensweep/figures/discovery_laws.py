@@ -52,14 +52,9 @@ def draw(result: xr.Dataset) -> Figure:
         _spread(spread, law)
         _search(search, law)
         kind = law.kind.item()
-        kind = (
-            f"{'empirical, ' * law.empirical.item()}{kind}"
-            if kind in LAWS
-            else f"not a law, {kind}"
-        )
-        strip.suptitle(
-            f"{_formula(law, summary['columns'])}\n{kind}, p = {law.p_value:.2g}", fontsize=8
-        )
+        prefix = "empirical, " * law.empirical.item() if kind in LAWS else "not a law, "
+        verdict = f"{prefix}{kind}, p = {law.p_value:.2g}"
+        strip.suptitle(f"{_formula(law, summary['columns'])}\n{verdict}", fontsize=8)
     return figure
 
 

@@ -51,15 +51,11 @@ def lists_every_transition(result: xr.Dataset) -> bool:
 def marks_caption(result: xr.Dataset) -> str:
     """What the marks of `marked_rates` mean, for those that are drawn."""
     result = along_second_axis(result)[0]
+    is_whole = lists_every_transition(result)
     meanings = {
-        "threshold": "Circles mark the thresholds.",
-        "takeover": "Triangles mark the takeovers.",
+        "threshold": f"Circles mark the {'thresholds' if is_whole else 'steepest threshold'}.",
+        "takeover": f"Triangles mark the {'takeovers' if is_whole else 'first takeover'}.",
     }
-    if not lists_every_transition(result):
-        meanings = {
-            "threshold": "Circles mark the steepest threshold.",
-            "takeover": "Triangles mark the first takeover.",
-        }
     marks = " ".join(meanings[kind] for kind in marked_rates(result))
     if marks and result.sizes.get("replicate", 1) > 1:
         marks += " A mark is the median over the replicates that have one."

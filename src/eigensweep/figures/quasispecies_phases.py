@@ -51,5 +51,4 @@ def suits(result: xr.Dataset) -> bool:
     return second in result.mean_distance.dims
 
 
-def caption(result: xr.Dataset) -> str:
-    return marks_caption(result)
+caption = marks_caption

@@ -11,7 +11,7 @@ from eigensweep.arrays import Floats, Integers, as_vector
 from eigensweep.errors import InputError
 from eigensweep.evolution.learning.cells import Sides, Votes, add_answers, tally
 from eigensweep.evolution.learning.problem import LearningProblem, batch_slices
-from eigensweep.evolution.learning.rows import numbers, usable
+from eigensweep.evolution.learning.rows import check_table, numbers, usable
 from eigensweep.evolution.learning.subsets import Subset, Subsets, by_size, subset_graph
 from eigensweep.evolution.limits import CANDIDATES
 from eigensweep.names import find_column
@@ -103,9 +103,10 @@ class Classification(LearningProblem):
             gain[group] = (answers * (lead if rows is train else tally(splits, *votes))).sum(1)
         return (self._truth(rows).sum() - gain) / len(rows)
 
-    def _mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
+    def mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
         if self._overrides("predict"):
-            return super()._mean_prediction(frequency, rows)
+            return super().mean_prediction(frequency, rows)
+        check_table(rows, "rows")
         sides, pattern = self._patterns(rows)
         weights = np.asarray(frequency, np.float64).reshape(-1, len(self.graph))
         mean = np.zeros((len(weights), sides.shape[1]))

@@ -88,14 +88,11 @@ class LearningProblem(ABC):
     def mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
         """The predictions for `rows`, weighted by each line of `frequency`."""
         check_table(rows, "rows")
-        return self._mean_prediction(frequency, rows)
+        batches = self._batches(rows, self.train)
+        return reduce(np.add, (frequency[..., at] @ part for at, part in batches))
 
     def _risk(self, rows: pd.DataFrame, train: pd.DataFrame) -> Floats:
         return np.concatenate([self.loss(part, rows) for _, part in self._batches(rows, train)])
-
-    def _mean_prediction(self, frequency: Floats, rows: pd.DataFrame) -> Floats:
-        batches = self._batches(rows, self.train)
-        return reduce(np.add, (frequency[..., at] @ part for at, part in batches))
 
     def _batches(self, rows: pd.DataFrame, train: pd.DataFrame) -> Iterator[tuple[slice, Floats]]:
         width = len(rows) + len(train) if self.predicts_each_row else 1

@@ -134,12 +134,8 @@ def _lethal_ancestor(
     landscape: SequenceLandscape, index: Integers, fitness: Floats, options: LandscapeOptions
 ) -> list[str]:
     """Logarithms relative to an ancestor that all others surpass look like plain fitness."""
-    if (
-        options.base
-        or options.growth_rates
-        or options.floor is not None
-        or (fitness == 0).sum() != 1
-    ):
+    is_explained = options.base or options.growth_rates or options.floor is not None
+    if is_explained or (fitness == 0).sum() != 1:
         return []
     return [
         f"{landscape.genotype(index[fitness.argmin()])} alone has 0, and so is lethal: if it is "

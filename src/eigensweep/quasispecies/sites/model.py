@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,10 +24,6 @@ class Sites:
 
     fitness: Floats
     """(site, letter), with zeros for the letters that were given no column."""
-    alphabet: tuple[str, ...]
-    positions: NDArray[Any]
-    site_rates: Floats
-    mutation: Mutation
     spelling: Integers
     """The letter that each state spells."""
     wildtype: Integers | None

@@ -51,10 +51,8 @@ def proposition_1(rng: Generator) -> Check:
 
 
 def proposition_2(rng: Generator) -> Check:
-    data, theta = (
-        gaussian.model_covariance(0.6, rng.standard_normal(3)),
-        unit(rng.standard_normal(3)),
-    )
+    data = gaussian.model_covariance(0.6, rng.standard_normal(3))
+    theta = unit(rng.standard_normal(3))
     nodes, weights = hermegauss(60)
     points = 0.8 * np.stack(np.meshgrid(nodes, nodes, nodes), axis=-1).reshape(-1, 3)
     mass = np.einsum("i,j,k->ijk", weights, weights, weights).ravel()
