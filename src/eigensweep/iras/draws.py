@@ -7,18 +7,7 @@ from numpy.typing import ArrayLike
 
 from eigensweep.arrays import Floats, as_vector
 from eigensweep.errors import check_choice
-from eigensweep.iras.limits import (
-    ANY_START,
-    DIMENSION,
-    NOISES,
-    ROWS,
-    SIGMA_BAR,
-    SIGNAL_VARIANCE,
-    STUDENT_DEGREES,
-    Noise,
-    check_sampling,
-    usual_dimension,
-)
+from eigensweep.iras import limits
 from eigensweep.streams import stream
 
 
@@ -32,7 +21,7 @@ def sampled_draw(
     replicate: int = 0,
     *,
     spectrum: ArrayLike = 1.0,
-    noise: Noise = "gaussian",
+    noise: limits.Noise = "gaussian",
     seed: int = 0,
 ) -> tuple[Floats, Floats, Floats]:
     """What one fit of `sampled_map` is given. v¹ is the first axis, and v² the second.
@@ -56,15 +45,16 @@ def sampled_draw(
     >>> iras.SampledIras(data, surrogates).fit(start).status
     'converged'
     """
-    samples, surrogates = ROWS.whole(samples, "samples"), ROWS.whole(surrogates, "surrogates")
-    given = np.sort(as_vector(spectrum, "spectrum", SIGNAL_VARIANCE))
-    dimension = usual_dimension(given.size) if dimension is None else dimension
-    dimension = DIMENSION.whole(dimension, "dimension")
+    samples = limits.ROWS.whole(samples, "samples")
+    surrogates = limits.ROWS.whole(surrogates, "surrogates")
+    given = np.sort(as_vector(spectrum, "spectrum", limits.SIGNAL_VARIANCE))
+    dimension = limits.usual_dimension(given.size) if dimension is None else dimension
+    dimension = limits.DIMENSION.whole(dimension, "dimension")
     variances = given[np.arange(dimension - 1) * given.size // (dimension - 1)]
-    check_sampling([sigma], [samples], [dimension], [surrogates], spectrum=variances)
-    SIGMA_BAR.check(sigma_bar, "sigma_bar")
-    ANY_START.check(epsilon, "epsilon")
-    check_choice(noise, NOISES, "noise")
+    limits.check_sampling([sigma], [samples], [dimension], [surrogates], spectrum=variances)
+    limits.SIGMA_BAR.check(sigma_bar, "sigma_bar")
+    limits.ANY_START.check(epsilon, "epsilon")
+    check_choice(noise, limits.NOISES, "noise")
     # Cells that differ in σ, σ̄ or ε share their random numbers, which keeps the maps smooth.
     spreads = np.append(sigma, np.sqrt(variances))[:, None]
     data = spreads * _standard(seed, "data", replicate, dimension, samples, noise)
@@ -77,7 +67,7 @@ def sampled_draw(
 
 @lru_cache(maxsize=2)
 def _standard(
-    seed: int, purpose: str, replicate: int, dimension: int, size: int, noise: Noise
+    seed: int, purpose: str, replicate: int, dimension: int, size: int, noise: limits.Noise
 ) -> Floats:
     """Columns of variance 1. The first row has the noise's distribution; the others are normal."""
     rng = stream(seed, purpose, replicate, dimension, size)
@@ -87,5 +77,6 @@ def _standard(
     elif noise == "laplace":
         values[0] = rng.laplace(0, 0.5**0.5, size)
     elif noise == "student":
-        values[0] = rng.standard_t(STUDENT_DEGREES, size) * (1 - 2 / STUDENT_DEGREES) ** 0.5
+        degrees = limits.STUDENT_DEGREES
+        values[0] = rng.standard_t(degrees, size) * (1 - 2 / degrees) ** 0.5
     return values

@@ -8,16 +8,7 @@ from numpy.typing import ArrayLike
 
 from eigensweep.arrays import as_vector, flags, labelled
 from eigensweep.errors import InputError, check_choice
-from eigensweep.iras.limits import (
-    ANY_START,
-    ITERATIONS,
-    SIGMA,
-    SIGMA_BAR,
-    SIGMA_RESOLVED,
-    STEPS,
-    TOLERANCE,
-    Step,
-)
+from eigensweep.iras import limits
 from eigensweep.iras.outcome import Outcome
 from eigensweep.iras.plane_map import Ends, measure_multipliers
 from eigensweep.iras.plane_orbits import settle
@@ -36,7 +27,7 @@ def stability_map(
     max_iterations: int = 500,
     tolerance: float = 1e-10,
     *,
-    step: Step = "paper",
+    step: limits.Step = "paper",
 ) -> xr.Dataset:
     """Iterate from θ⁰ ∝ v¹ + εv² in every cell of the grid. The dimension n does not matter.
 
@@ -70,12 +61,12 @@ def stability_map(
     >>> [iras.Outcome(code).name for code in grid.outcome.values.ravel()]
     ['CONVERGED', 'TWO_CYCLE']
     """
-    spread = as_vector(as_vector(sigma, "sigma", SIGMA), "sigma", SIGMA_RESOLVED)
-    surrogate_spread = as_vector(sigma_bar, "sigma_bar", SIGMA_BAR)
-    starts = as_vector(epsilon, "epsilon", ANY_START)
-    max_iterations = ITERATIONS.whole(max_iterations, "max_iterations")
-    TOLERANCE.check(tolerance, "tolerance")
-    check_choice(step, STEPS, "step")
+    spread = as_vector(as_vector(sigma, "sigma", limits.SIGMA), "sigma", limits.SIGMA_RESOLVED)
+    surrogate_spread = as_vector(sigma_bar, "sigma_bar", limits.SIGMA_BAR)
+    starts = as_vector(epsilon, "epsilon", limits.ANY_START)
+    max_iterations = limits.ITERATIONS.whole(max_iterations, "max_iterations")
+    limits.TOLERANCE.check(tolerance, "tolerance")
+    check_choice(step, limits.STEPS, "step")
     shape = (spread.size, surrogate_spread.size, starts.size)
     cells = math.prod(shape)
     if cells > MAX_CELLS:

@@ -5,18 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from eigensweep.errors import InputError
-from eigensweep.evolution.limits import (
-    ALPHA,
-    BETA,
-    CANDIDATES,
-    DEGREE,
-    FEWEST_ROWS,
-    GENERATIONS,
-    NOISE,
-    SAMPLE_SIZE,
-    USUAL_HYPOTHESES,
-    WEIGHT,
-)
+from eigensweep.evolution import limits
 from eigensweep.studies.base import Cost, Study, Sweep
 from eigensweep.studies.fields import Axis, InputFile, Replicates, WholeAxis, within
 
@@ -44,38 +33,38 @@ class Learning(Study):
     trajectory: str | tuple[str, ...] | None = Field(
         None, description="For `conserved`: the columns of `data` that tell trajectories apart."
     )
-    noise: Annotated[float, within(NOISE)] = Field(
+    noise: Annotated[float, within(limits.NOISE)] = Field(
         0.2, description="Of synthetic data: a share of the labels, the variance or the spread."
     )
-    splits: Annotated[int, within(CANDIDATES)] = Field(
+    splits: Annotated[int, within(limits.CANDIDATES)] = Field(
         9, description="For classifying `data`: the least number of candidate splits."
     )
-    degree: Annotated[int, within(DEGREE)] = Field(
+    degree: Annotated[int, within(limits.DEGREE)] = Field(
         1, description="For regression: the most factors in a candidate term."
     )
-    most: Annotated[int, within(CANDIDATES)] | None = Field(
+    most: Annotated[int, within(limits.CANDIDATES)] | None = Field(
         None,
         description="The most splits or terms at once. By default, what 5,000 hypotheses allow.",
     )
-    add_weight: Annotated[float, within(WEIGHT)] = Field(
+    add_weight: Annotated[float, within(limits.WEIGHT)] = Field(
         1, description="The effort of adding a split or term."
     )
-    remove_weight: Annotated[float, within(WEIGHT)] = Field(
+    remove_weight: Annotated[float, within(limits.WEIGHT)] = Field(
         1, description="The effort of removing one."
     )
-    alpha: Annotated[Axis, within(ALPHA)] = Field(
+    alpha: Annotated[Axis, within(limits.ALPHA)] = Field(
         (2.4, 4, 6, 9), description="α: the inverse temperature of mutation."
     )
-    beta: Annotated[Axis, within(BETA)] = Field(
+    beta: Annotated[Axis, within(limits.BETA)] = Field(
         (3, 10), description="β: the inverse temperature of selection."
     )
-    generations: Annotated[WholeAxis, within(GENERATIONS)] = Field(
+    generations: Annotated[WholeAxis, within(limits.GENERATIONS)] = Field(
         (1, 2, 5, 10, 20, 50), description="When to measure, besides at the Perron vector."
     )
-    sample_size: Annotated[WholeAxis, within(SAMPLE_SIZE)] = Field(
+    sample_size: Annotated[WholeAxis, within(limits.SAMPLE_SIZE)] = Field(
         (30, 100), description="Training rows, or whole trajectories if there are several."
     )
-    test_size: Annotated[int, within(SAMPLE_SIZE)] = Field(
+    test_size: Annotated[int, within(limits.SAMPLE_SIZE)] = Field(
         2000, description="About the most rows to test on."
     )
     replicates: Replicates = Field(10, description="Draws of the samples.")
@@ -90,15 +79,15 @@ class Learning(Study):
                 raise InputError(f"{key}: has no meaning for {self.problem}: remove it.")
             if getattr(self, key) and key != "terms" and not self.data:
                 raise InputError(f"{key}: names a column of no table: give the table as data.")
-        if not conserved and min(self.sample_size) < FEWEST_ROWS:
+        if not conserved and min(self.sample_size) < limits.FEWEST_ROWS:
             raise InputError(
-                f"sample_size: is too small to learn from: give {FEWEST_ROWS} or more."
+                f"sample_size: is too small to learn from: give {limits.FEWEST_ROWS} or more."
             )
 
     def sweeps(self, seed: int) -> list[Sweep]:
         options = {"problem", *TABLE_KEYS, "noise", "splits", "degree"}
         subsets = self.model_dump(include={"most", "add_weight", "remove_weight"})
-        hypotheses = 512 if self.data is None and self.degree == 1 else USUAL_HYPOTHESES
+        hypotheses = 512 if self.data is None and self.degree == 1 else limits.USUAL_HYPOTHESES
         populations = len(self.alpha) * len(self.beta)
 
         def seconds(size: int) -> float:
