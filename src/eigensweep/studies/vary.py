@@ -90,9 +90,8 @@ def _check_size(variants: list[Variant]) -> None:
 
 
 def _is_own_axis(field: FieldInfo, values: list[Any]) -> bool:
-    return DISTINCT in field.metadata and not any(
-        isinstance(value, list | dict) for value in values
-    )
+    is_flat = not any(isinstance(value, list | dict) for value in values)
+    return DISTINCT in field.metadata and is_flat
 
 
 def _recorded(key: str, given: list[Any], checked: list[Any]) -> list[Any]:

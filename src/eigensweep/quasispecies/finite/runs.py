@@ -24,6 +24,19 @@ POPULATION = (
 )
 
 
+@np.errstate(over="ignore")  # a long genome's fitness
+def variables_of(courses: Floats) -> list[tuple[str, Floats, str]]:
+    """The name, values and meaning of each variable in what `Runs` gives for a cell."""
+    log_fitness, masters, distance, on_peak = courses
+    return [
+        ("master_frequency", masters, "frequency of the master"),
+        ("peak_frequency", on_peak, "frequency of genotypes at least as fit as the master"),
+        ("mean_distance", distance, "mean distance of the viable from the master"),
+        ("mean_fitness", np.exp(log_fitness), "mean fitness"),
+        ("log_mean_fitness", log_fitness, "natural logarithm of the mean fitness"),
+    ]
+
+
 @dataclass(frozen=True)
 class Runs:
     """What all cells of a grid have in common."""

@@ -8,7 +8,7 @@ from eigensweep.arrays import labelled
 from eigensweep.errors import InputError
 from eigensweep.quasispecies.finite.grids import Cell, over_grid
 from eigensweep.quasispecies.finite.limits import MAX_RECORDS
-from eigensweep.quasispecies.finite.runs import Runs
+from eigensweep.quasispecies.finite.runs import Runs, variables_of
 from eigensweep.quasispecies.finite.traits import AdditiveTrait
 from eigensweep.quasispecies.protocol import Landscape
 
@@ -74,21 +74,8 @@ def wright_fisher(
         )
 
     def course(rate: float, size: int, chance: float) -> Cell:
-        log_fitness, masters, distance, on_peak = runs(rate, size, chance)
-        dims = "replicate generation"
-        with np.errstate(over="ignore"):
-            fitness = np.exp(log_fitness)
-        return {
-            "mean_fitness": (dims, fitness, "mean fitness"),
-            "log_mean_fitness": (dims, log_fitness, "natural logarithm of the mean fitness"),
-            "master_frequency": (dims, masters, "frequency of the master"),
-            "peak_frequency": (
-                dims,
-                on_peak,
-                "frequency of genotypes at least as fit as the master",
-            ),
-            "mean_distance": (dims, distance, "mean distance of the viable from the master"),
-        }
+        found = variables_of(runs(rate, size, chance))
+        return {name: ("replicate generation", values, meaning) for name, values, meaning in found}
 
     return (
         over_grid(course, **grid)

@@ -10,7 +10,7 @@ from eigensweep.proportions import clopper_pearson
 from eigensweep.quasispecies.finite.grids import Cell, over_grid
 from eigensweep.quasispecies.finite.limits import COMPARED_REPLICATES, SUMMED_GENERATIONS
 from eigensweep.quasispecies.finite.loss import loss_frequency, loss_times
-from eigensweep.quasispecies.finite.runs import Runs
+from eigensweep.quasispecies.finite.runs import Runs, variables_of
 from eigensweep.quasispecies.finite.traits import AdditiveTrait
 from eigensweep.quasispecies.protocol import Landscape
 
@@ -63,16 +63,10 @@ def scan_finite(
 
 @np.errstate(over="ignore", invalid="ignore")  # a long genome's fitness, and extinct populations
 def _summary(courses: Floats, floor: float, size: int) -> Cell:
-    log_fitness, masters, distance, on_peak = courses
+    _, masters, distance, on_peak = courses
     replicates, quarter = len(masters), masters.shape[1] // 4
     summary = {}
-    for name, course, meaning in [
-        ("master_frequency", masters, "frequency of the master"),
-        ("peak_frequency", on_peak, "frequency of genotypes at least as fit as the master"),
-        ("mean_distance", distance, "mean distance of the viable from the master"),
-        ("mean_fitness", np.exp(log_fitness), "mean fitness"),
-        ("log_mean_fitness", log_fitness, "natural logarithm of the mean fitness"),
-    ]:
+    for name, course, meaning in variables_of(courses):
         means = course[:, -2 * quarter :].mean(axis=1)
         summary[name] = "", means.mean(), f"{meaning}, over the second half of the runs"
         summary[f"{name}_margin"] = "", _margin(means, CONFIDENCE), "half-width of its 95% interval"

@@ -1,11 +1,16 @@
 """The job of a learning study, which joins a user's file to the experiment."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
+from eigensweep.evolution.learning.classification import Classification, two_labels
+from eigensweep.evolution.learning.regression import Regression
+from eigensweep.evolution.learning.rows import usable
 from eigensweep.evolution.learning.subsets import Subsets
 from eigensweep.io.tables import read_table
 from eigensweep.studies.jobs.learning_experiment import Experiment
@@ -40,7 +45,10 @@ def set_up(
         experiment = Experiment.synthetic(problem, noise, degree)
     else:
         table = read_table(data, needed=columns and [*columns, target])
-        experiment = Experiment.on_table(
-            problem, table, target=target, columns=columns, splits=splits, degree=degree
-        )
+        rows, name, inputs = usable(table, target, columns)
+        pose: Any = partial(Regression, degree=degree)
+        if problem == "classification":
+            pose = partial(Classification, splits=splits, labels=two_labels(rows[name]))
+        pose = partial(pose, target=name, columns=inputs)
+        experiment = Experiment.splitting(problem, pose, table, rows, np.arange(len(rows)))
     return experiment, scan

@@ -12,11 +12,10 @@ import xarray as xr
 from eigensweep.arrays import Integers, labelled
 from eigensweep.errors import InputError
 from eigensweep.evolution.learning import samples
-from eigensweep.evolution.learning.classification import Classification, two_labels
+from eigensweep.evolution.learning.classification import Classification
 from eigensweep.evolution.learning.comparison import compare_learners
 from eigensweep.evolution.learning.problem import LearningProblem
 from eigensweep.evolution.learning.regression import Regression
-from eigensweep.evolution.learning.rows import usable
 from eigensweep.evolution.learning.subsets import Subsets
 from eigensweep.progress import track
 from eigensweep.streams import stream
@@ -45,24 +44,6 @@ class Experiment:
             return sample(train, noise, generator), sample(test, noise, generator)
 
         return cls(draw, pose, {"problem": problem, "sample_unit": "rows"})
-
-    @classmethod
-    def on_table(
-        cls,
-        problem: str,
-        table: pd.DataFrame,
-        *,
-        target: str,
-        columns: Sequence[str] | None,
-        splits: int,
-        degree: int,
-    ) -> Experiment:
-        rows, name, inputs = usable(table, target, columns)
-        pose: Callable[..., LearningProblem] = partial(Regression, degree=degree)
-        if problem == "classification":
-            pose = partial(Classification, splits=splits, labels=two_labels(rows[name]))
-        pose = partial(pose, target=name, columns=inputs)
-        return cls.splitting(problem, pose, table, rows, np.arange(len(rows)))
 
     @classmethod
     def splitting(
