@@ -65,7 +65,7 @@ def scan_finite(
 def _summary(courses: Floats, floor: float, size: int) -> Cell:
     _, masters, distance, on_peak = courses
     replicates, quarter = len(masters), masters.shape[1] // 4
-    summary = {}
+    summary: dict[str, tuple[str, ArrayLike, str]] = {}
     for name, course, meaning in variables_of(courses):
         means = course[:, -2 * quarter :].mean(axis=1)
         summary[name] = "", means.mean(), f"{meaning}, over the second half of the runs"

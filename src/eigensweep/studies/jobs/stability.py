@@ -11,7 +11,8 @@ def compare_steps(**keys: Any) -> xr.Dataset:
     """The map of the paper's step, with the power step's outcome and iterations beside it."""
     result = stability_map(**keys)
     # The power step does not depend on σ̄, so one value serves for all.
-    power = stability_map(**dict(keys, sigma_bar=1.0), step="power")
+    keys["sigma_bar"] = 1.0
+    power = stability_map(**keys, step="power")
     for name in ("outcome", "iterations", "reached"):
         values = power[name].squeeze("sigma_bar", drop=True)
         long_name = f"{values.long_name}, with the power step"
