@@ -20,9 +20,15 @@ from eigensweep.quasispecies.extinction import (
     locate_extinction,
 )
 from eigensweep.quasispecies.heredity import Heredity
-from eigensweep.quasispecies.limits import FECUNDITY, Convention
+from eigensweep.quasispecies.limits import Convention
 from eigensweep.quasispecies.mutation import check_rates
-from eigensweep.quasispecies.protocol import Landscape, ScanOptions, Transition, check_scan
+from eigensweep.quasispecies.protocol import (
+    CourseOptions,
+    Landscape,
+    ScanOptions,
+    Transition,
+    check_scan,
+)
 from eigensweep.quasispecies.sites.census import SiteCensus, SiteCount
 from eigensweep.quasispecies.sites.model import Sites
 from eigensweep.quasispecies.sites.takeovers import takeovers
@@ -64,26 +70,6 @@ class IndependentSites(Sites, Landscape):
     >>> round(found.mutation_load.item(), 3), round(found.extinction_rate.item(), 6)
     (0.632, 0.00046)
     """
-
-    def __init__(
-        self,
-        fitness: ArrayLike,
-        *,
-        alphabet: Sequence[str] | None = None,
-        full_alphabet: Sequence[str] | None = None,
-        site_rates: ArrayLike = 1.0,
-        substitution: ArrayLike | None = None,
-        codons: bool = False,
-        wildtype: Sequence[str] | None = None,
-        positions: ArrayLike | None = None,
-        fecundity: float | None = None,
-    ) -> None:
-        super().__init__(
-            fitness, alphabet, full_alphabet, site_rates, substitution, codons, wildtype, positions
-        )
-        if fecundity is not None:
-            FECUNDITY.check(fecundity, "fecundity")
-        self.fecundity = fecundity
 
     @cached_property
     def extinction_rate(self) -> float:
@@ -130,20 +116,12 @@ class IndependentSites(Sites, Landscape):
         return result.assign_attrs(convention=convention, deleterious_sites=self.deleterious_sites)
 
     def course(
-        self,
-        mutation_rate: float,
-        times: Floats,
-        convention: Convention,
-        *,
-        start: str | ArrayLike,
-        discrete: bool,
-        distribution: bool,
+        self, rate: float, times: Floats, convention: Convention, options: CourseOptions
     ) -> xr.Dataset:
-        rate, census = self._checked(mutation_rate, convention).item(), SiteCensus(self)
-        generations, states = (
-            Generations(self, rate, self._start(start)),
-            census.room(times.size, "time"),
-        )
+        start, discrete, _ = options
+        rate, census = self._checked(rate, convention).item(), SiteCensus(self)
+        generations = Generations(self, rate, self._start(start))
+        states = census.room(times.size, "time")
         if discrete:
             populations = ((x, census(x)) for x, _ in generations.walk(list(map(int, times))))
         else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from eigensweep.arrays import Floats, Integers, as_floats
 from eigensweep.errors import InputError
-from eigensweep.quasispecies.limits import FITNESS
+from eigensweep.quasispecies.limits import FECUNDITY, FITNESS
 from eigensweep.quasispecies.mutation import AMINO_ACIDS, Mutation, as_site_rates
 from eigensweep.quasispecies.sites.perron import perron_vectors
 
@@ -25,10 +24,6 @@ class Sites:
 
     fitness: Floats
     """(site, letter), with zeros for the letters that were given no column."""
-    alphabet: tuple[str, ...]
-    positions: NDArray[Any]
-    site_rates: Floats
-    mutation: Mutation
     spelling: Integers
     """The letter that each state spells."""
     wildtype: Integers | None
@@ -40,13 +35,15 @@ class Sites:
     def __init__(
         self,
         fitness: ArrayLike,
-        alphabet: Sequence[str] | None,
-        full_alphabet: Sequence[str] | None,
-        site_rates: ArrayLike,
-        substitution: ArrayLike | None,
-        codons: bool,
-        wildtype: Sequence[str] | None,
-        positions: ArrayLike | None,
+        *,
+        alphabet: Sequence[str] | None = None,
+        full_alphabet: Sequence[str] | None = None,
+        site_rates: ArrayLike = 1.0,
+        substitution: ArrayLike | None = None,
+        codons: bool = False,
+        wildtype: Sequence[str] | None = None,
+        positions: ArrayLike | None = None,
+        fecundity: float | None = None,
     ) -> None:
         given = as_floats(fitness, "fitness", FITNESS)
         if given.ndim != 2 or not 2 <= given.shape[1] <= MAX_LETTERS:
@@ -84,6 +81,9 @@ class Sites:
         if self.wildtype is not None:
             as_fit = self.fitness[np.arange(length), self.wildtype] == self.fitness.max(axis=1)
             self.master = np.where(as_fit, self.wildtype, self.master)
+        if fecundity is not None:
+            FECUNDITY.check(fecundity, "fecundity")
+        self.fecundity = fecundity
 
     @property
     def length(self) -> int:
