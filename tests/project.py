@@ -72,6 +72,11 @@ class Project:
         }
         self.write({name: text for name, text in files.items() if not (folder / name).exists()})
 
+    @property
+    def environment(self):
+        path = os.pathsep.join(filter(None, [str(self.code.parent), os.environ.get("PYTHONPATH")]))
+        return os.environ | {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
+
     def write(self, files):
         for name, text in files.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -96,7 +101,7 @@ class Project:
         return subprocess.Popen(
             [*under, sys.executable, "-m", *command, *flags],
             cwd=self.folder,
-            env=os.environ | {"PYTHONPATH": str(self.code.parent), "PYTHONDONTWRITEBYTECODE": "1"},
+            env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -63,7 +63,7 @@ def test_a_terminal_shows_the_reason_and_the_time_left_even_with_no_home(tmp_pat
     process = subprocess.Popen(
         [sys.executable, "-m", "eigensweep", "run", "config.yaml", "results/a.nc"],
         cwd=tmp_path,
-        env=os.environ | homeless | {"PYTHONPATH": str(project.code.parent)},
+        env=project.environment | homeless,
         stderr=terminal,
     )
     os.close(terminal)
