@@ -1,6 +1,10 @@
 import xarray as xr
 from project import Project
 
+from eigensweep.pipeline.jobs import jobs_of
+from eigensweep.pipeline.store import Store
+
+WORKER = ("eigensweep.pipeline.worker",)
 RFMR = {
     "kind": "rfmr",
     "replicates": 2,
@@ -26,6 +30,16 @@ def test_results_are_labelled_and_depend_on_neither_chunks_cores_nor_other_studi
     assert len(list(cut.results.glob(".work/chunks/ring/*"))) > 3
     assert cut.outputs().items() <= whole.outputs().items()
     assert len(cut.outputs()) == 5
+
+    # On a cluster, a job is no fork. It must write and import the same.
+    store = Store(cut.results)
+    jobs = jobs_of(store.load_plan("ring"))
+    for job in (jobs[1], next(job for job in jobs if job.name == "ring_map")):
+        forked = store.receipt(job.outputs[0])
+        store.forget(job)
+        cut.run("results", job.stage, "ring", job.digest, "1", command=WORKER)
+        afresh = store.receipt(job.outputs[0])
+        assert (afresh.sha256, afresh.observed) == (forked.sha256, forked.observed)
 
     (cut.results / "datasets" / "ring.nc").write_text("damaged")
     (cut.folder / figure).write_text("damaged")

@@ -17,6 +17,7 @@ from eigensweep.studies.base import Axes, Sweep
 from eigensweep.studies.files import short_names
 
 Stage = Literal["dataset", "chunk", "result", "figure", "table"]
+Library = Literal["xarray", "numba", "matplotlib"]
 WORK = Path(".work")
 
 # Measured on the machine that docs/benchmarks.md names.
@@ -42,6 +43,8 @@ class Job:
     seconds: float = START_SECONDS
     memory_bytes: float = START_BYTES
     threads: int = 1
+    library: Library = "xarray"
+    """What is loaded before the job starts."""
     sweep: Sweep | None = field(default=None, repr=False)
     simulation: Sweep | None = field(default=None, repr=False)
     """The dataset of a variant, which is not stored."""
@@ -93,11 +96,14 @@ def chunk_jobs(
     dataset = dataset if planned.sweep.uses_dataset else None
     needs = (dataset,) if isinstance(dataset, Job) else ()
     segments = [map(digest, parts) for parts in planned.tiling.values()]
+    is_compiled = "library numba" in plan.code(planned.sweep).ingredients
+    library: Library = "numba" if is_compiled else "xarray"
     for axes, cells in zip(chunks(planned.tiling), product(*segments), strict=True):
         key = digest(planned.recipe, cells)
         name = f"{plan.name}/{key}"
         outputs = (WORK / "chunks" / f"{name}.nc",)
-        job = Job("chunk", name, plan.name, key, outputs, needs, **_costs(planned.sweep, axes))
+        costs = _costs(planned.sweep, axes)
+        job = Job("chunk", name, plan.name, key, outputs, needs, library=library, **costs)
         if isinstance(dataset, PlannedSweep):
             first = _costs(dataset.sweep, dataset.sweep.axes)
             job = replace(
@@ -185,6 +191,7 @@ def _figure_job(plan: StudyPlan, figure: str, content: Ingredients, result: Job)
     return replace(
         _view("figure", plan, modules, content | look, outputs, (result,)),
         name=name,
+        library="matplotlib",
         seconds=FIGURE_SECONDS + result.seconds / 40,
         memory_bytes=result.memory_bytes,
     )

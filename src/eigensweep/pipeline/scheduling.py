@@ -1,18 +1,22 @@
 """Fitting Snakemake's scheduler to the machine or the cluster, however the run was started."""
 
+import atexit
+import inspect
 import re
 import signal
 import sys
 import threading
-from contextlib import redirect_stderr
+from contextlib import nullcontext, redirect_stderr
 from dataclasses import dataclass
 from functools import partial
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
+from snakemake.exceptions import WorkflowError
 from snakemake.logging import logger
 from snakemake.utils import available_cpu_count
+lazy from snakemake.benchmark import benchmarked
 lazy from snakemake.cli import parse_args
 
 from eigensweep.machine import machine_bytes, machine_cores
@@ -20,6 +24,7 @@ from eigensweep.pipeline.failures import failure_of, leave_note
 from eigensweep.pipeline.jobs import Job
 from eigensweep.pipeline.run import Run
 from eigensweep.pipeline.slurm import Watch
+lazy from eigensweep.pipeline.forks import Forks
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,8 @@ def prepare_scheduler(workflow: Any, run: Run) -> None:
         # A job that asks for more than all the memory still runs, alone.
         if "mem_mb" not in scheduler.resources:
             workflow.register_resource("mem_mb", machine_bytes() // 10**6)
+        if jobs and sys.platform == "linux":  # elsewhere, system libraries may not survive a fork
+            _fork_jobs(workflow, run, jobs)
     else:
         configs = workflow.config_settings.configfiles
         check_cluster_paths(sys.executable, [Path.cwd(), run.store.folder, *configs])
@@ -92,6 +99,30 @@ def _choose_greedily_by_default(scheduler: Any) -> None:
             parser, _ = parse_args(flags)
         if not names_scheduler(parser, flags):
             scheduler._job_selector = scheduler.job_selector_greedy
+
+
+def _fork_jobs(workflow: Any, run: Run, jobs: dict[int, Job]) -> None:
+    """In place of the shell command, unless an importing workflow adds a job or an environment."""
+    forks = Forks()
+    atexit.register(forks.close)
+
+    def forked(in_shell: Any, *arguments: Any) -> None:
+        given = inspect.signature(in_shell).bind(*arguments).arguments
+        job, record, log = jobs.get(given["jobid"]), given["bench_record"], given["log"][0]
+        if not job or any(given[name] for name in ("conda_env", "container_img", "env_modules")):
+            return in_shell(*arguments)
+        if not forks.succeeds(
+            [str(run.store.folder), job.stage, job.study, job.digest, str(given["threads"])],
+            job.library,
+            log,
+            given["resources"].tmpdir,
+            lambda process: benchmarked(process, record) if record else nullcontext(),
+        ):
+            raise WorkflowError(f"a job of {job.study} failed: see {log}")
+        return None
+
+    for rule in {each.rule for each in workflow.dag.needrun_jobs() if each.jobid in jobs}:
+        rule.run_func = partial(forked, rule.run_func)
 
 
 def _mark_submitted(run: Run, jobs: dict[int, Job], then: Any, submitted: Any) -> None:

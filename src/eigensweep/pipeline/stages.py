@@ -1,9 +1,10 @@
-"""What the job of each stage does. Numerics are imported here, under the eyes of a witness."""
+"""What the job of each stage does. Its modules are imported here, under the eyes of a witness."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from eigensweep.errors import InputError
@@ -26,11 +27,13 @@ if TYPE_CHECKING:
 
 
 class Execution:
-    def __init__(self, job: Job, plan: StudyPlan, store: Store) -> None:
+    def __init__(
+        self, job: Job, plan: StudyPlan, store: Store, unwatched: list[ModuleType]
+    ) -> None:
         self.job, self.plan, self.store = job, plan, store
         modules = {*job.modules, *(m for each in plan.all_sweeps() for m in each.sweep.modules)}
         allow_imports_from(plan.folder, modules)
-        self.witness = Witness(own_packages(*modules), plan.folder)
+        self.witness = Witness(own_packages(*modules), plan.folder, unwatched)
         self.inherited: Ingredients = {}
 
     def run(self) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import IO
 
 from eigensweep.errors import InputError
@@ -24,14 +24,17 @@ def changed(what: object) -> InputError:
 
 
 class Witness:
-    """`own` packages count by their code. Files that no name leads to are named from `folder`."""
+    """`own` packages count by their code. Files that no name leads to are named from `folder`.
 
-    def __init__(self, own: set[str], folder: Path) -> None:
+    Every module counts as used by the job, apart from the `unwatched`.
+    """
+
+    def __init__(self, own: set[str], folder: Path, unwatched: list[ModuleType]) -> None:
         self._own = own
         self._folder = folder
         self._scanner = Scanner()
         self._path = list(sys.path)
-        self._before = {id(module): module for module in sys.modules.values()}
+        self._before = {id(module): module for module in unwatched}
         self._executed: dict[str, tuple[str, str]] = {}
         self._stamps: dict[Path, tuple[int, ...]] = {}
         self._declared: set[Path] = set()

@@ -1,13 +1,12 @@
 """Runs one job: `python -m eigensweep.pipeline.worker FOLDER STAGE STUDY DIGEST THREADS`."""
 
-import os
 import signal
 import sys
 import time
 from pathlib import Path
 
 from eigensweep import progress
-from eigensweep.pipeline import syntax
+from eigensweep.pipeline import preloading, syntax
 from eigensweep.pipeline.failures import explained
 from eigensweep.pipeline.jobs import jobs_of
 from eigensweep.pipeline.stages import Execution
@@ -20,9 +19,11 @@ SECONDS_BETWEEN_LINES = 4
 
 
 def main(folder: str, stage: str, study: str, digest: str, threads: str) -> None:
+    # Slurm cancels with SIGTERM. Leaving by an exception removes the half-written file.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     store = Store(Path(folder))
-    _prepare_process(threads)
     with store.lock.ending_with_run(), explained(store.failures, study, digest):
+        unwatched = preloading.load_common()
         with loading():
             syntax.recall(store.syntax_file)
             plan = store.load_plan(study)
@@ -31,18 +32,9 @@ def main(folder: str, stage: str, study: str, digest: str, threads: str) -> None
         if plan is None or job is None:
             raise changed("its plan")
         store.mark_running(job)
+        preloading.load(job.library, threads)
         with progress.shown_by(ProgressLines(study)), spelled(as_key):
-            Execution(job, plan, store).run()
-
-
-def _prepare_process(threads: str) -> None:
-    """Settings that the numerical libraries read when they are imported."""
-    os.environ["NUMBA_NUM_THREADS"] = threads
-    # The last bits of a BLAS result depend on its thread count.
-    for limit in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
-        os.environ[f"{limit}_THREADS"] = "1"
-    # Each file has one writer, and some cluster file systems grant HDF5 no locks.
-    os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
+            Execution(job, plan, store, unwatched).run()
 
 
 class ProgressLines:
@@ -65,6 +57,4 @@ class ProgressLines:
 
 
 if __name__ == "__main__":
-    # Slurm cancels with SIGTERM. Leaving by an exception removes the half-written file.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     main(*sys.argv[1:])
