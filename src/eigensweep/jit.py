@@ -20,8 +20,10 @@ def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function],
     """Compile with numba, cached on disk and free of the GIL.
 
     The cache notices edits to the kernel's own file alone, so a kernel must not use kernels or
-    constants from another file.
+    constants from another file. Only other kernels may call one that is marked `forceinline`.
     """
+    # The entry points from C and from Python take a quarter of the time to compile.
+    options |= {"no_cfunc_wrapper": True, "no_cpython_wrapper": options.get("forceinline", False)}
 
     def compile_lazily(function: Function) -> Function:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
