@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -21,11 +22,21 @@ STUDY = {"x": [1, 2]}
 
 
 @pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
+def finished(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("undisturbed"))
     project.configure(a=STUDY)
     project.run()
-    return project.outputs()
+    return project
+
+
+@pytest.fixture(scope="module")
+def undisturbed(finished):
+    return finished.outputs()
+
+
+@pytest.fixture
+def built(finished, tmp_path):
+    return Project(shutil.copytree(finished.folder, tmp_path / "built"))
 
 
 @pytest.fixture
@@ -170,15 +181,13 @@ def test_a_truncated_chunk_is_recomputed(project, undisturbed):
     assert project.outputs() == undisturbed
 
 
-def test_a_full_disk_leaves_the_earlier_result_whole(tmp_path):
+def test_a_full_disk_leaves_the_earlier_result_whole(tmp_path, built):
     """A cap on the size of files stands in for the disk: chunks fit under it, the result not."""
     grid = {"x": {"start": 1, "stop": 2, "num": 300}, "y": {"start": 0.1, "stop": 7, "num": 300}}
-    reference, project = Project(tmp_path / "reference"), Project(tmp_path / "full")
+    reference, project = Project(tmp_path / "reference"), built
     reference.configure(a=grid, chunk_seconds=1e6)
     reference.run()
     cap = int(0.8 * (reference.results / "a.nc").stat().st_size)
-    project.configure(a=STUDY)
-    project.run()
     earlier = project.outputs()
     project.configure(a=grid, chunk_seconds=45_000)
     run = project.start()
@@ -192,13 +201,11 @@ def test_a_full_disk_leaves_the_earlier_result_whole(tmp_path):
     assert (project.computed(), project.outputs()) == ([], reference.outputs())
 
 
-def test_a_failed_table_keeps_the_earlier_one(project):
-    project.configure(a={"x": 1})
-    project.run()
-    before = project.outputs()
-    project.edit("code/toy/view.py", "return", "raise MemoryError  #")
-    assert "ran out of memory" in project.run(fails=True).splitlines()[-1]
-    assert project.outputs() == before
+def test_a_failed_table_keeps_the_earlier_one(built):
+    before = built.outputs()
+    built.edit("code/toy/view.py", "return", "raise MemoryError  #")
+    assert "ran out of memory" in built.run(fails=True).splitlines()[-1]
+    assert built.outputs() == before
 
 
 def test_a_failed_simulation_keeps_the_earlier_dataset(project):
