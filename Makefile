@@ -17,7 +17,7 @@ environment: $(READY)
 neural: $(NEURAL)
 
 test: $(NEURAL)
-	.venv/bin/pytest -n auto --maxprocesses 4 --dist loadfile
+	.venv/bin/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(NEURAL)
 	.venv/bin/ruff check .
