@@ -3,6 +3,8 @@ import re
 import shlex
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -62,3 +64,12 @@ def test_a_table_as_people_save_it_gives_the_clean_files_laws(tmp_path):
 def test_options_that_clash_are_refused_before_any_work(flags, message):
     with pytest.raises(InputError, match=message):
         run("discover", "data.nc", *flags)
+
+
+def test_a_score_is_measured_against_the_surrogates_that_are_given(tmp_path):
+    rng = np.random.default_rng(0)
+    x, gap = rng.normal(size=(2, 2000))
+    pd.DataFrame({"x": x, "y": x + 0.1 * gap}).to_csv(data := tmp_path / "data.csv", index=False)
+    pd.DataFrame({"x": x, "y": x + 0.4 * gap}).to_csv(rows := tmp_path / "rows.csv", index=False)
+    printed = run("discover", data, "--score", "x - y", "--surrogates", rows, "--json")
+    assert json.loads(printed)["formulas"][0]["tightness"] == pytest.approx(0.25, rel=0.1)

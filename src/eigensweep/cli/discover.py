@@ -102,11 +102,11 @@ def discover(
         import_module("eigensweep.discovery.api")
     shared = given(context, "trajectory", "groups", "seed", *request.Reading.__annotations__)
     shared["time"] = False if no_time else time
+    shared["surrogates"] = Path(surrogates) if Path(surrogates).suffix else surrogates
     if score:
         _print_scores(scoring.score_formulas(files, score, **shared), as_json)
         return
     search = given(context, "columns", "drift", "rates", "terms", "known", "significance")
-    search["surrogates"] = Path(surrogates) if Path(surrogates).suffix else surrogates
     with progress_bar():
         found = api.discover(files, model=chosen, **search, **shared)
     if out:

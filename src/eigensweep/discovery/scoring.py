@@ -29,6 +29,7 @@ def score_formulas(
     *,
     time: Time = None,
     trajectory: Names = None,
+    surrogates: Any = "shuffle",
     groups: Sequence[Names] = (),
     seed: int = 0,
     **reading: Unpack[Reading],
@@ -41,7 +42,7 @@ def score_formulas(
         The measurements, in any form that `discover` takes.
     formulas
         One or more, as text, SymPy expressions or laws.
-    time, trajectory, groups, seed
+    time, trajectory, surrogates, groups, seed
         As for `discover`.
     **reading
         The options of `discover` for reading a table, such as `errors` and `encoding`.
@@ -65,8 +66,8 @@ def score_formulas(
     if not parsed:
         raise InputError("formulas: none is given: give one or more, such as x**2 + y**2.")
     series = request.select(trajectory, None, parsed).series
-    surrogates = request.surrogates("shuffle", groups)
-    rows = {written(g): _score(g, series, surrogates, seed) for g in parsed}
+    drawn = request.surrogates(surrogates, groups)
+    rows = {written(g): _score(g, series, drawn, seed) for g in parsed}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("formula")
     return table.sort_values("distance", kind="stable")
 

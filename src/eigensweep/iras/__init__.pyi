@@ -1,4 +1,3 @@
-from . import theory as theory
 from .draws import sampled_draw as sampled_draw
 from .finite import sampled_map as sampled_map
 from .gaussian import gaussian_iterates as gaussian_iterates
