@@ -131,3 +131,10 @@ def test_errors_cover_the_truth_where_noise_biases_the_fit():
         misses.append(abs(fit.coefficients.sum()) / fit.errors.max())
     assert max(misses) < 2
     assert np.mean(misses) > 0.4
+
+
+def test_a_fit_may_start_without_one_of_its_variables():
+    x, y = np.random.default_rng(0).normal(size=(2, 100))
+    series = series_of(np.column_stack([x, 2 * x + 0.01 * y]))
+    fit = linear_fit(series, Options())([X1, X2], np.array([1.0, 0]))
+    assert fit.coefficients[0] / fit.coefficients[1] == pytest.approx(-2, rel=0.01)

@@ -163,3 +163,25 @@ def test_a_noisy_variable_is_not_substituted_out_of_a_law_of_one_orbit(name):
 
     case = replace(CASES[name], noise=smooth_and_unequal)
     assert grade(case, discover(case.sample(1)).laws, 1).exact
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_replicates_do_not_make_a_law_of_unrelated_means(seed):
+    rng = np.random.default_rng(seed)
+    means = np.repeat(rng.uniform(2, 9, (5, 3)), 6, axis=0)
+    table = np.column_stack([np.repeat([1, 2, 5, 10, 20], 6), measured(*means.T)])
+    assert not discover(table, time=False).laws
+
+
+def test_two_states_lie_on_a_line_whatever_they_are():
+    is_on = np.arange(300) > 130
+    assert not discover(measured(5 + 2 * is_on, 7 + 3.1 * is_on)).laws
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_round_doses_do_not_make_an_identity_of_a_product_with_a_noisy_sum(seed):
+    rng, total = np.random.default_rng(seed), np.repeat([1, 2, 4, 8, 12, 20, 30], 4)
+    share = rng.uniform(0.2, 0.8, total.size)
+    bound, free = (total * np.array([share, 1 - share]) * rng.normal(1, 0.015, (2, 28))).round(2)
+    (law,) = discover({"total": total, "bound": bound, "free": free}, time=False).laws
+    assert set(law.coefficients) == {"total", "bound", "free"}

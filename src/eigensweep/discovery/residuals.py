@@ -42,7 +42,9 @@ def residuals_of(g: Formula, series: Series, known: Sequence[Formula] = ()) -> R
 def residuals_on(g: Formula, series: Series, known: Sequence[Formula] = ()) -> Residuals:
     """Likewise on a series without gaps, whose other variables are kept."""
     values = Features([g], series.names)(series.values)[0]
-    defined = ~np.isnan(values) & series.resolved([g])
+    defined = ~np.isnan(values)
+    if (resolved := defined & series.resolved([g])).any():
+        defined = resolved
     if not defined.all():
         series, values = series.take(defined), values[defined]
     spread = series.take(plausible_rows(series)).spread

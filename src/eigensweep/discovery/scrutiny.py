@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
-from math import exp, log
+from math import comb, exp, log
 from typing import Self
 
 import numpy as np
@@ -30,8 +30,8 @@ MEMORY = 0.3
 """The autocorrelation from which a variable runs a course."""
 UNEVEN = 2
 """The factor by which the variance of noise may be greater where a formula is flat."""
-SAME_STATE = 0.25
-"""Rows further apart than this, in units of the spreads, are distinct under any noise."""
+SAME_STATE = 0.15
+"""Rows are in one state if no variable or term differs by more than this share of its spread."""
 COMPARED = 8
 OWN = ("residuals", "independence", "gain", "tightness", "predictable", "excess", "hidden")
 
@@ -138,12 +138,16 @@ class Scrutiny:
 
         A system that rests in a few states has no more than those to fit, however many the rows.
         """
-        rows, distance = self._probe.complete(self.proposal.variables), self.distance + EXACT
-        points = rows.values / np.where(rows.spread > 0, rows.spread, 1)[:, None]
-        gaps = np.linalg.norm(points[:, :, None] - points[:, None], axis=0)
-        states = np.sum(1 / np.sum(gaps <= min(5 * distance, SAME_STATE), axis=1))
-        fitted = len(self.proposal.terms) + self.proposal.constants
-        return float((fitted - states) * log(distance) - self.proposal.length)
+        own = self.proposal
+        rows = self.residuals.sound.complete(own.variables).thinned(300, stream(self.seed, "probe"))
+        varying = own.terms if len(own.terms) > 1 else ()
+        points = np.vstack([rows.values, Features(varying, rows.names)(rows.values)])
+        points = np.nan_to_num(points / (points.std(axis=1, keepdims=True) + 1e-300))
+        is_near = (np.abs(points[:, :, None] - points[:, None]) <= SAME_STATE).all(axis=0)
+        perplexity = np.exp(-np.log(is_near.mean(axis=1)).mean())
+        spare = perplexity - len(own.terms) - own.constants
+        length = log(comb(len(self.series.names), own.size)) if own.is_linear else own.length
+        return float(-spare * log(max(self.distance, self.tightness, EXACT)) - length)
 
     @cached_property
     def hidden(self) -> float:

@@ -2,7 +2,7 @@
 
 1. Tight: the rows lie near its level sets. Else it is a correlation.
 2. Knee: its misfit is slight beside what its weakest term explains. Without a knee it must be
-   accurate and tell trajectories apart, and is then a stand-in. It does not just trace one run.
+   accurate and tell trajectories apart, and is then a stand-in. It does not just trace the rows.
 3. Significant: it beats unrelated series with the same spectra, and with the same courses. Unless
    it ties the variables' steps, its departures return to the level, as a random walk's do not.
 4. Unrivalled: no other formula does as well and predicts otherwise. Else it is a stand-in.
@@ -37,7 +37,7 @@ ACCURATE = 0.02
 ONE_RUN = 0.01
 """The most misfit that a law of a single run may be shown to have."""
 SAVING = 3
-"""The nats by which a formula must shorten the description of a single run."""
+"""The nats by which a formula must shorten the description of the distinct states."""
 
 REASONS = {
     Kind.CORRELATION: (
@@ -121,11 +121,9 @@ class Judge:
         return (self.has_own_form(case) or self.stands_in(case)) and not self.only_traces(case)
 
     def only_traces(self, case: Scrutiny) -> bool:
-        """Whether it merely passes near one run: as a weak mode lets it, or few distinct states."""
-        if self.series.starts.size > 1 or not case.has_course:
-            return False
-        is_coincidence = not case.proposal.is_linear and case.saving < SAVING
-        return is_coincidence or case.proven_misfit > ONE_RUN
+        """Whether it merely passes near the rows: as few states let it, or one run's weak mode."""
+        is_one_orbit = self.series.starts.size == 1 and case.has_course
+        return case.saving < SAVING or (is_one_orbit and case.proven_misfit > ONE_RUN)
 
     def stands_in(self, case: Scrutiny) -> bool:
         # A formula's misfit may hide in its scatter. A network would have followed it.

@@ -24,6 +24,7 @@ EXPLAINED = 0.15
 """The share of a rate's spread that must be left once the columns have explained what they can."""
 NEWS = 1e-3
 """The share of its squared gradient by which a law must differ from a consequence of others."""
+CLEARLY = 3
 PROBED_ROWS = 1000
 
 
@@ -73,11 +74,14 @@ def unless_motion(law: Relation, series: Series) -> Relation:
     """
     residuals, terms = law.residuals, law.estimate.terms
     rates = [symbol(name) for name in rates_among(series.names)]
-    if residuals.levels.std() > residuals.scatter:
-        return law
     is_linear = all(t.is_polynomial(*rates) and sympy.total_degree(t, *rates) <= 1 for t in terms)
+    # An equation of motion that lacks a term has somewhat different levels too.
+    if residuals.levels.std() > (CLEARLY if is_linear else 1) * residuals.scatter:
+        return law
     if is_linear or residuals.levels.size > 2:
-        what = "It holds rates, and has one level throughout, as an equation of motion does."
+        what = (
+            "It holds rates, and has much the same level throughout, as an equation of motion does."
+        )
     elif is_of_one_column(variables_of(terms)) and len(series.names) > 2:
         what = "It describes the course of one column, and relates it to no other."
     elif law.reason or len(terms) + len(law.estimate.constants) > len(variables_of(terms)) + 1:

@@ -13,6 +13,8 @@ from eigensweep.discovery.expressions.formulas import Features, Formula, variabl
 DOUBLE, SINGLE = 1e-14, 2.4e-7
 """The relative error that a few operations leave."""
 PROBED_VALUES = 300
+SETTINGS = 10
+"""A column that repeats so few round values, as doses do, was set to them and not rounded."""
 
 Shifts = list[tuple[list[int], Floats]]
 
@@ -40,6 +42,8 @@ class Precision:
         mantissas = probe / _decade(probe) * 10.0 ** np.arange(15)[:, None]
         is_whole = np.abs(mantissas - mantissas.round()) <= 1e-15 * np.abs(mantissas)
         digits = np.where(is_whole.any(axis=0), is_whole.argmax(axis=0) + 1, 17)
+        if probe.size <= min(SETTINGS, values.size / 2) and digits.max() <= 2:
+            return cls(DOUBLE * np.abs(probe).max(), 17, DOUBLE)
         # A few values may have more, as interpolated ones do, or many may have been cut short.
         most = int(np.quantile(digits, 0.98, method="higher"))
         is_common = np.bincount(digits, minlength=18) > digits.size / 30

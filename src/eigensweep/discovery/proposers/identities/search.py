@@ -9,7 +9,7 @@ import sympy
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.budget import Budget
-from eigensweep.discovery.expressions.formulas import Formula, variables_of
+from eigensweep.discovery.expressions.formulas import Formula, symbol, variables_of
 from eigensweep.discovery.proposers.identities.exactness import chance, is_exact
 from eigensweep.discovery.proposers.identities.identity import Identity
 from eigensweep.discovery.proposers.identities.precision import Precision, terms_as_recorded
@@ -51,9 +51,22 @@ class IdentitySearch:
 
     def _established(self, terms: list[Formula], start: Floats) -> Identity | None:
         identity = Identity.fitted(terms, start, self._checked, self._precision)
-        if identity is None or not is_exact(identity):
+        if identity is None or not is_exact(identity) or self._holds_a_plane(identity):
             return None
         return identity if self._budget.admits(self.p_value(identity)) else None
+
+    def _holds_a_plane(self, identity: Identity) -> bool:
+        """Whether a linear relation fits its variables too, which any factor leaves true.
+
+        A column of round settings, such as doses, lends its rounding to the noise of the others.
+        """
+        rows = identity.series
+        if {term.func for term in identity.terms} in ({sympy.Symbol}, {sympy.log}):
+            return False
+        scale = rows.values.std(axis=1)
+        normal = np.linalg.eigh(np.corrcoef(rows.values))[1][:, 0] / scale
+        plane = Identity.fitted(list(map(symbol, rows.names)), normal, rows, self._precision)
+        return plane is not None and plane.beyond(1).mean() <= identity.beyond(1).mean() + 0.1
 
     def _shortened(self, found: list[Identity]) -> list[Identity]:
         """Subtracts one identity from another for as long as that cancels more than it adds."""

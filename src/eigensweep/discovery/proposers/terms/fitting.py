@@ -19,7 +19,7 @@ from eigensweep.discovery.expressions.formulas import (
 from eigensweep.discovery.forms.constants import LinearFit
 from eigensweep.discovery.options import Options
 from eigensweep.discovery.relation import Estimate
-from eigensweep.discovery.residuals import residuals_of
+from eigensweep.discovery.residuals import residuals_on
 from eigensweep.iras.sampled import SampledIras
 from eigensweep.iras.steps import paper_step, whitener
 from eigensweep.streams import stream
@@ -49,7 +49,7 @@ def fit_terms(
     features = Features(terms, series.names)
     series, theta = series.take(~np.isnan(features(series.values).sum(axis=0))), start
     for _ in range(2):
-        sound = residuals_of(combine(theta, terms), series).sound
+        sound = residuals_on(combine(theta, terms), series).sound
         problem = _Problem(sound, features, theta, sound.units)
         theta = problem.nearest()
     return problem.solve(theta, surrogates, rng)
