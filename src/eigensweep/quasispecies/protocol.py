@@ -1,6 +1,7 @@
 """What a kind of landscape has to offer. Each kind is a folder, and knows no other."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -94,10 +95,11 @@ class Landscape(Protocol):
     def length(self) -> int:
         """The number of sites."""
 
+    @abstractmethod
     def equilibria(
         self, mutation_rate: ArrayLike, convention: Convention, options: ScanOptions
     ) -> xr.Dataset:
-        """The result of `scan`."""
+        """The variables of `scan`, along `mutation_rate`, which `mutation.check_rates` checks."""
 
     def course(
         self, rate: float, times: Floats, convention: Convention, options: CourseOptions

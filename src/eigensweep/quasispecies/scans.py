@@ -3,7 +3,7 @@
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from eigensweep.quasispecies.limits import Convention
+from eigensweep.quasispecies.limits import Convention, check_convention
 from eigensweep.quasispecies.protocol import Landscape, ScanOptions, check_landscape
 
 
@@ -53,5 +53,7 @@ def scan(
     [0.29, 0.0]
     """
     check_landscape(landscape)
+    check_convention(convention)
     options = ScanOptions(commonest, distribution, spectral_gap, resolve_rare)
-    return landscape.equilibria(mutation_rate, convention, options)
+    result = landscape.equilibria(mutation_rate, convention, options)
+    return result.assign_attrs(convention=convention)

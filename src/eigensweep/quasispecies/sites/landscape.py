@@ -113,7 +113,7 @@ class IndependentSites(Sites, Landscape):
         result[rate] = labelled(rate, rates, "mutation rate per site")
         if self.fecundity is not None:
             result.update(extinction_variables(self.extinction_rate, self.fecundity))
-        return result.assign_attrs(convention=convention, deleterious_sites=self.deleterious_sites)
+        return result.assign_attrs(deleterious_sites=self.deleterious_sites)
 
     def course(
         self, rate: float, times: Floats, convention: Convention, options: CourseOptions
