@@ -127,6 +127,7 @@ def test_a_curve_through_a_few_resting_states_is_no_law():
     ("name", "seed"),
     [
         ("one_rikitake", 403),  # x⁴ + k y⁴ is shorter, and nearly traces the orbit
+        ("one_rikitake", 803),  # a grown form comes first, and holds the other law inside a root
         ("one_nambu", 501),  # a form with (x² + y² + z²)² traces it too
     ],
 )

@@ -39,7 +39,7 @@ class Engine:
     def simplest_first(self, known: Sequence[Formula]) -> list[Relation]:
         """The laws. On one run, those that came before a simpler one are sought again after it.
 
-        There a law with a noisy variable substituted out is tighter, but holds on that orbit alone.
+        There a law with another one substituted into it fits too, but holds on that orbit alone.
         """
         laws = list(self.laws(known))
         if len(laws) < 2 or self._judge.series.starts.size > 1:
@@ -122,10 +122,12 @@ def _operations(law: Relation) -> int:
 
 
 def _may_substitute(simple: Relation, law: Relation) -> bool:
-    """Whether the law is the tighter, and holds some of the simple one's variables but not all."""
+    """Whether the law may hide the simple one: inside a function, or for a noisy variable."""
     own, theirs = variables_of([simple.formula]), variables_of([law.formula])
     is_tighter = AS_GOOD * law.residuals.distance < simple.residuals.distance
-    return is_tighter and bool(own & theirs) and not own <= theirs
+    return bool(own & theirs) and (
+        not law.formula.is_polynomial() or (is_tighter and not own <= theirs)
+    )
 
 
 def _is_plain(case: Scrutiny) -> bool:
