@@ -2,6 +2,7 @@
 
 python -m benchmarks.validate_neural_and_drift recovery MODEL SEEDS SYSTEM...
 python -m benchmarks.validate_neural_and_drift false_alarms MODEL SETS CONTROL...
+python -m benchmarks.validate_neural_and_drift gain SEEDS
 """
 
 import resource
@@ -16,6 +17,8 @@ from eigensweep.discovery.expressions.formulas import combine, parse
 from eigensweep.discovery.results.law import values_of
 from eigensweep.systems import find_system, sample_system
 from eigensweep.systems.biology import published_lotka_volterra
+from eigensweep.validation.suite import Case, grade
+from eigensweep.validation.suite.builders import hamilton, orbits
 
 FIRST_SEED = 300
 DRIFTING = ("moving_protein", "sizer", "damped_pendulum")
@@ -59,5 +62,27 @@ def false_alarms(model, sets, *names):
         print(f"{name}: of {sets} sets, {laws} give a law and {hints} a drift", flush=True)
 
 
+def _bumpy_well(seed):
+    """A parabola with six random bumps, which has no short formula."""
+    rng = np.random.default_rng(seed)
+    bumps = list(zip(rng.uniform(-0.3, 0.3, 6), rng.uniform(-2, 2, 6), strict=True))
+
+    def energy(x, v):
+        return (x**2 + v**2) / 2 + sum(h * np.exp(-6 * (x - at) ** 2) for h, at in bumps)
+
+    runs = orbits(hamilton(energy), (-0.5, 0.5), (1.2, 2.6))
+    return Case("bumpy_well", "", ("x", "v"), runs, (energy,), duration=15)
+
+
+def gain(seeds):
+    """The suite's ratio on fresh runs, of the law that each model gives for a bumpy well."""
+    for seed in range(FIRST_SEED, FIRST_SEED + int(seeds)):
+        case = _bumpy_well(seed)
+        for model in ("terms", "neural"):
+            laws = discover(case.sample(seed), model=model, rates=False).laws
+            print(seed, model, np.round(grade(case, laws, seed).ratios, 3), laws, flush=True)
+
+
 if __name__ == "__main__":
-    {"recovery": recovery, "false_alarms": false_alarms}[sys.argv[1]](*sys.argv[2:])
+    checks = {check.__name__: check for check in (recovery, false_alarms, gain)}
+    checks[sys.argv[1]](*sys.argv[2:])

@@ -12,7 +12,8 @@ from eigensweep.discovery.expressions.formulas import symbol
 from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.request import Request
 from eigensweep.discovery.scrutiny import Scrutiny
-from eigensweep.validation.suite import CASES, grade, sample_control
+from eigensweep.validation.suite import CASES, Case, grade, sample_control
+from eigensweep.validation.suite.builders import hamilton, orbits
 from eigensweep.validation.suite.noise import low_passed
 
 TIME = np.linspace(0, 1, 80)
@@ -186,3 +187,17 @@ def test_round_doses_do_not_make_an_identity_of_a_product_with_a_noisy_sum(seed)
     bound, free = (total * np.array([share, 1 - share]) * rng.normal(1, 0.015, (2, 28))).round(2)
     (law,) = discover({"total": total, "bound": bound, "free": free}, time=False).laws
     assert set(law.coefficients) == {"total", "bound", "free"}
+
+
+def test_a_parabola_is_not_singled_out_for_a_bumpy_well():
+    rng = np.random.default_rng(306)  # here it has a knee, and is 12% off on fresh runs
+    bumps = list(zip(rng.uniform(-0.3, 0.3, 6), rng.uniform(-2, 2, 6), strict=True))
+
+    def energy(x, v):
+        return (x**2 + v**2) / 2 + sum(h * np.exp(-6 * (x - at) ** 2) for h, at in bumps)
+
+    runs = orbits(hamilton(energy), (-0.5, 0.5), (1.2, 2.6))
+    case = Case("bumpy_well", "", ("x", "v"), runs, (energy,), duration=15)
+    (law,) = discover(case.sample(306), rates=False).laws
+    assert law.empirical
+    assert not grade(case, [law], 306).false

@@ -142,6 +142,8 @@ class Judge:
             return f"A longer formula fits better, in {_listed(better)}."
         if not case.proposal.drifts and not self.has_knee(case):
             return "Its weakest term explains little more than its misfit."
+        if not case.proposal.drifts and case.predictable.least * case.distance**2 > ACCURATE**2:
+            return f"It misses the rows by over {ACCURATE:.0%}, in the same way on each pass."
         if rival := case.rival:
             return f"Another formula fits as well, in {_listed(rival)}."
         return ""

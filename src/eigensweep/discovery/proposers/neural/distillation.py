@@ -57,7 +57,8 @@ def distilled(
             free.remove(at)
     laws = [law for at, law in enumerate(result) if at not in free]
     exact = [formula for formula in formulas if not formula.reason]
-    for law in [*exact, *(networks[at] for at in free), *formulas]:
+    stand_ins = [*(networks[at] for at in free), *formulas]
+    for law in [*exact, *sorted(stand_ins, key=lambda law: law.residuals.distance)]:
         stated = [*known, *(other.formula for other in laws)]
         if not law.kind.is_law or law.formula in stated:
             continue
