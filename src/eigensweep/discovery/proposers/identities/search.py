@@ -66,7 +66,7 @@ class IdentitySearch:
         scale = rows.values.std(axis=1)
         normal = np.linalg.eigh(np.corrcoef(rows.values))[1][:, 0] / scale
         plane = Identity.fitted(list(map(symbol, rows.names)), normal, rows, self._precision)
-        return plane is not None and plane.beyond(1).mean() <= identity.beyond(1).mean() + 0.1
+        return bool(plane and plane.beyond(1).mean() <= identity.beyond(1).mean() + 0.1)
 
     def _shortened(self, found: list[Identity]) -> list[Identity]:
         """Subtracts one identity from another for as long as that cancels more than it adds."""
