@@ -201,3 +201,8 @@ def test_a_parabola_is_not_singled_out_for_a_bumpy_well():
     (law,) = discover(case.sample(306), rates=False).laws
     assert law.empirical
     assert not grade(case, [law], 306).false
+
+
+def test_angular_momentum_is_no_equation_of_motion_though_its_levels_are_close():
+    case = CASES["kepler_positions"]
+    assert grade(case, discover(case.sample(1100)).laws, 1100).exact

@@ -76,7 +76,8 @@ def unless_motion(law: Relation, series: Series) -> Relation:
     rates = [symbol(name) for name in rates_among(series.names)]
     is_linear = all(t.is_polynomial(*rates) and sympy.total_degree(t, *rates) <= 1 for t in terms)
     # An equation of motion that lacks a term has somewhat different levels too.
-    if residuals.levels.std() > (CLEARLY if is_linear else 1) * residuals.scatter:
+    gives_a_rate = is_linear and len(law.formula.free_symbols.intersection(rates)) == 1
+    if residuals.levels.std() > (CLEARLY if gives_a_rate else 1) * residuals.scatter:
         return law
     if is_linear or residuals.levels.size > 2:
         what = (
