@@ -33,7 +33,10 @@ UNEVEN = 2
 SAME_STATE = 0.15
 """Rows are in one state if no variable or term differs by more than this share of its spread."""
 COMPARED = 8
-OWN = ("residuals", "independence", "gain", "tightness", "predictable", "excess", "hidden")
+OWN = (
+    *("residuals", "independence", "gain", "tightness", "saving"),
+    *("predictable", "proven_misfit", "excess", "hidden"),
+)
 
 
 @dataclass(frozen=True, eq=False)

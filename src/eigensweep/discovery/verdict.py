@@ -126,6 +126,7 @@ class Judge:
         return case.saving < SAVING or (is_one_orbit and case.proven_misfit > ONE_RUN)
 
     def stands_in(self, case: Scrutiny) -> bool:
+        """Whether it is accurate enough to be a law without a form of its own."""
         # A formula's misfit may hide in its scatter. A network would have followed it.
         blur = max(case.misfit, 0.02) ** 0.5 if case.proposal.is_flexible else 1
         # Orbits that known laws leave regular have near-invariants, which enough terms follow.

@@ -25,6 +25,7 @@ EXPLAINED = 0.15
 NEWS = 1e-3
 """The share of its squared gradient by which a law must differ from a consequence of others."""
 CLEARLY = 3
+"""How many times its scatter the levels of a formula for one rate must differ."""
 PROBED_ROWS = 1000
 
 

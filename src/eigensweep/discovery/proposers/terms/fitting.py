@@ -47,7 +47,8 @@ def fit_terms(
     """Estimate on the rows that hold the terms' variables, without those that break the law."""
     series = series.complete(variables_of(terms)).thinned(FITTED_ROWS, rng)
     features = Features(terms, series.names)
-    series, theta = series.take(~np.isnan(features(series.values).sum(axis=0))), start
+    series = series.take(~np.isnan(features(series.values).sum(axis=0)))
+    theta = start
     for _ in range(2):
         sound = residuals_on(combine(theta, terms), series).sound
         problem = _Problem(sound, features, theta, sound.units)
