@@ -10,7 +10,7 @@ from numba.extending import is_jitted
 
 import eigensweep
 from eigensweep.bundle import ROOT
-from eigensweep.jit import map_threads
+from eigensweep.jit import SHARED_OPTIONS, inlined, map_threads
 
 SOURCE = ROOT / "src"
 KERNEL_MODULES = sorted(
@@ -24,11 +24,14 @@ KERNEL_MODULES = sorted(
 def test_kernels_use_nothing_from_other_files(name):
     """numba's cache would keep serving the old code after an edit to the other file."""
     module = import_module(name)
-    for kernel in filter(is_jitted, vars(module).values()):
-        if kernel.py_func.__module__ != name:
+    pending = [kernel.py_func for kernel in vars(module).values() if is_jitted(kernel)]
+    for kernel in pending:
+        if kernel.__module__ != name:
             continue
-        for used in kernel.py_func.__code__.co_names:
+        for used in kernel.__code__.co_names:
             value = vars(module).get(used)
+            if isinstance(value, types.FunctionType) and value not in pending:
+                pending.append(value)
             home = value.__name__ if isinstance(value, types.ModuleType) else None
             home = home or getattr(value, "__module__", name)
             assert home == name or not home.startswith(eigensweep.__name__), (kernel, used)
@@ -76,6 +79,20 @@ def test_code_filed_under_another_signature_is_not_run(tmp_path, square):
     for_integers, for_floats = sorted(tmp_path.rglob("*.nbc"))
     for_floats.write_bytes(for_integers.read_bytes())
     assert not square(0.5)
+
+
+def test_code_compiled_with_other_options_is_not_run(square, monkeypatch):
+    square(3)
+    monkeypatch.setitem(SHARED_OPTIONS, "boundscheck", True)
+    assert [square(3), square(3)] == [False, True]
+
+
+def test_an_inlined_part_serves_kernels_and_python():
+    @inlined
+    def twice(x):
+        return 2 * x
+
+    assert twice(3) == numba.njit(lambda x: twice(x))(3) == 6
 
 
 def test_a_read_only_install_without_a_home_still_caches(tmp_path, square, monkeypatch):

@@ -11,38 +11,46 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
+from numba.extending import register_jitable
 
 from eigensweep.machine import machine_cores, provide_cache_folder
 from eigensweep.progress import track
+
+# The entry point from C takes long to compile, and nothing calls it.
+SHARED_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """Compile with numba, cached on disk and free of the GIL.
 
     The cache notices edits to the kernel's own file alone, so a kernel must not use kernels or
-    constants from another file. Only other kernels may call one that is marked `forceinline`.
+    constants from another file.
     """
-    # The entry points from C and from Python take a quarter of the time to compile.
-    options |= {"no_cfunc_wrapper": True, "no_cpython_wrapper": options.get("forceinline", False)}
+    options |= SHARED_OPTIONS
 
     def compile_lazily(function: Function) -> Function:
-        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        compiled = numba.njit(**options)(function)
         # With no folder to write to at all, each process compiles for itself.
         with suppress(RuntimeError, OSError):
-            compiled._cache = _cache_of(function)
+            compiled._cache = _cache_of(function, options)
         return compiled
 
     return compile_lazily
 
 
-def _cache_of(function: Callable[..., Any]) -> FunctionCache:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
+    """A part of the kernels in its file, compiled into each. For Python it stays as written."""
+    return register_jitable(forceinline=True, **SHARED_OPTIONS)(function)
+
+
+def _cache_of(function: Callable[..., Any], options: dict[str, Any]) -> FunctionCache:
     cache: Any
     try:
         cache = FunctionCache(function)
     except RuntimeError:  # neither the package's folder nor the home is writable
         provide_cache_folder()
         cache = FunctionCache(function)
-    cache._cache_file = _CheckedFiles(cache._cache_file)
+    cache._cache_file = _CheckedFiles(cache._cache_file, options)
     return cache
 
 
@@ -51,10 +59,12 @@ class _CheckedFiles:
 
     numba fails on a damaged index, runs damaged code, and can file one entry under another's name
     when two processes compile at once. So each entry carries a checksum, its key and its source.
+    It also carries the compiler's options, which numba's key leaves out.
     """
 
-    def __init__(self, files: Any) -> None:
+    def __init__(self, files: Any, options: dict[str, Any]) -> None:
         self.files = files
+        self.origin = files._source_stamp, options
         self.flush = files.flush
 
     def load(self, key: Any) -> Any:
@@ -62,11 +72,11 @@ class _CheckedFiles:
             checksum, entry = self.files.load(key)
             if zlib.crc32(entry) == checksum:
                 identity, code = pickle.loads(entry)
-                return code if identity == (key, self.files._source_stamp) else None
+                return code if identity == (key, self.origin) else None
         return None
 
     def save(self, key: Any, code: Any) -> None:
-        entry = dumps(((key, self.files._source_stamp), code))
+        entry = dumps(((key, self.origin), code))
         with suppress(OSError):  # a full disk is no reason to fail
             try:
                 self.files._load_index()

@@ -16,7 +16,7 @@ from numba.core.datamodel.models import PrimitiveModel
 from numba.core.registry import cpu_target
 
 from eigensweep.arrays import Floats, Integers
-from eigensweep.jit import kernel
+from eigensweep.jit import inlined, kernel
 
 FIRST_SITES = 7  # the first pass does up to so many binary sites in registers
 GROUP = 16  # so many numbers fill the widest lanes
@@ -131,17 +131,17 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.intp), emit
 
 
-@kernel(forceinline=True)
+@inlined
 def _width(array: Floats) -> int:
     return 1 << _lane_sites(array)
 
 
-@kernel(forceinline=True)
+@inlined
 def _pair(a: Any, b: Any, odds: Any) -> Any:
     return _times_plus(odds, b, a), _times_plus(odds, a, b)
 
 
-@kernel(forceinline=True)
+@inlined
 def _three_sites(out: Floats, at: int, stride: int, values: Any, odds: Any) -> None:
     a, b, c, d, e, f, g, h = values
     (a, b), (c, d) = _pair(a, b, odds[0]), _pair(c, d, odds[0])
@@ -154,7 +154,7 @@ def _three_sites(out: Floats, at: int, stride: int, values: Any, odds: Any) -> N
     _store_four(out, at + 4 * stride, stride, e, f, g, h)
 
 
-@kernel(forceinline=True)
+@inlined
 def _within_lanes(weight: Floats, x: Floats, at: int, factors: Any) -> Any:
     exact, first, second, third, fourth = factors
     value = _times(_times(_load(weight, at), exact), _load(x, at))
@@ -241,7 +241,7 @@ def flip_binary(out: Floats, x: Floats, rates: Floats) -> None:
         _store_two(out, at, low, high)
 
 
-@kernel(forceinline=True)
+@inlined
 def _flips_within_lanes(x: Floats, at: int, rates: Floats) -> Any:
     value = _load(x, at)
     flips = _times(_spread(rates, 0), _partner(value, 1))
@@ -250,7 +250,7 @@ def _flips_within_lanes(x: Floats, at: int, rates: Floats) -> Any:
     return _times_plus(_spread(rates, 3), _partner(value, 8), flips) if _width(x) > 8 else flips
 
 
-@kernel(forceinline=True)
+@inlined
 def _evenly(into: Floats, to: int, apart: int, out: Floats, at: int, site: Any) -> None:
     letters, stride, keep, spread = site
     gain = _splat(out, 0.0)
@@ -276,7 +276,7 @@ def _one_site(
             _store(out, last + letter * stride, _load(spare, letter * width))
 
 
-@kernel(forceinline=True)
+@inlined
 def _row(matrix: Floats, at: int) -> Any:
     return (
         _spread(matrix, at),
@@ -286,7 +286,7 @@ def _row(matrix: Floats, at: int) -> Any:
     )
 
 
-@kernel(forceinline=True)
+@inlined
 def _dot(row: Any, values: Any) -> Any:
     half = _times_plus(row[1], values[1], _times(row[0], values[0]))
     return _times_plus(row[3], values[3], _times_plus(row[2], values[2], half))
@@ -335,7 +335,7 @@ def _close_sites(out: Floats, start: int, given: Floats, columns: Floats, size: 
             _store_four(out, at + 4 * size, size, e, f, g, h)
 
 
-@kernel(forceinline=True)
+@inlined
 def _store_four(out: Floats, at: int, stride: int, a: Any, b: Any, c: Any, d: Any) -> None:
     _store(out, at, a)
     _store(out, at + stride, b)
@@ -410,12 +410,12 @@ def combine(out: Floats, weights: Floats, rows: Floats) -> None:
                 _store_two(out, (r + 3) * step + at, g, h)
 
 
-@kernel(forceinline=True)
+@inlined
 def _store_two(out: Floats, at: int, low: Any, high: Any) -> None:
     _store(out, at, low)
     _store(out, at + _width(out), high)
 
 
-@kernel(forceinline=True)
+@inlined
 def _spread(array: Floats, index: int) -> Any:
     return _splat(array, array[types.uintp(index)])
