@@ -7,6 +7,7 @@ from scipy.signal import lfilter
 from eigensweep.discovery.evidence.budget import Budget
 from eigensweep.discovery.evidence.misfit import periodicity, predictability
 from eigensweep.discovery.evidence.nulls import Paces, Spectra, tail_probability
+from eigensweep.discovery.evidence.replicates import lack_of_fit
 from eigensweep.discovery.evidence.surrogates import Surrogates
 from eigensweep.discovery.expressions.formulas import Features, symbol
 from eigensweep.discovery.options import Options
@@ -138,3 +139,19 @@ def test_a_fit_may_start_without_one_of_its_variables():
     series = series_of(np.column_stack([x, 2 * x + 0.01 * y]))
     fit = linear_fit(series, Options())([X1, X2], np.array([1.0, 0]))
     assert fit.coefficients[0] / fit.coefficients[1] == pytest.approx(-2, rel=0.01)
+
+
+def replicated(bend, rng):
+    """The residuals of y − x on eight doses, whose noise grows with the dose."""
+    dose = np.repeat(np.arange(1.0, 9), 5)
+    reading = dose + bend * (dose - 4.5) ** 2 + 0.01 * dose * rng.standard_normal(dose.size)
+    series = Request({"x": dose, "y": reading}, None).select(None, None, []).series
+    return residuals_of(symbol("y") - symbol("x"), series)
+
+
+def test_replicates_show_a_lack_of_fit_where_there_is_one_and_seldom_else():
+    rng = np.random.default_rng(0)
+    assert sum(lack_of_fit(replicated(0, rng)).least > 0 for _ in range(100)) <= 9
+    # The bend's variance is 21 × 0.02², and that of the noise 25.5 × 0.01².
+    bounds = np.mean([lack_of_fit(replicated(0.02, rng)) for _ in range(20)], axis=0)
+    assert 0.5 < bounds[0] < 84 / (84 + 25.5) < bounds[1] < 0.9

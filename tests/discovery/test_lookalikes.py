@@ -189,6 +189,26 @@ def test_round_doses_do_not_make_an_identity_of_a_product_with_a_noisy_sum(seed)
     assert set(law.coefficients) == {"total", "bound", "free"}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_replicates_keep_a_sum_from_giving_way_to_a_curve_through_its_doses(seed):
+    rng, total = np.random.default_rng(seed), np.repeat([1, 2, 4, 8, 12, 20, 30], 4)
+    bound = (total + 14 - np.sqrt((total + 14) ** 2 - 40 * total)) / 2
+    bound, free = (np.array([bound, total - bound]) * rng.normal(1, 0.015, (2, 28))).round(2)
+    laws = discover({"total": total, "bound": bound, "free": free}, time=False).laws
+    # Off the curve, other splits of a total must move it less than a fifth of what their sum does.
+    split = {"total": np.full(3, 10), "bound": np.array([4, 6, 6]), "free": np.array([6, 4, 6])}
+    values = np.array([law(split) for law in laws])
+    assert (np.abs(values[:, 0] - values[:, 1]) < np.abs(values[:, 1] - values[:, 2]) / 5).any()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_calibration_keeps_its_slope_and_takes_no_whole_numbers_near_it(seed):
+    dose = np.repeat(np.arange(0, 12, 2), 4)
+    reading = np.random.default_rng(seed).normal(0.02 + 0.11 * dose, 0.008).round(3)
+    (law,) = discover({"dose": dose, "reading": reading}, time=False).laws
+    assert 1 in law.coefficients.values()
+
+
 def test_a_parabola_is_not_singled_out_for_a_bumpy_well():
     rng = np.random.default_rng(306)  # here it has a knee, and is 12% off on fresh runs
     bumps = list(zip(rng.uniform(-0.3, 0.3, 6), rng.uniform(-2, 2, 6), strict=True))

@@ -7,10 +7,10 @@ import numpy as np
 import sympy
 
 from eigensweep.discovery.expressions.formulas import Formula, variables_of
-from eigensweep.discovery.proposers.base import AS_GOOD, EXACT, Proposal, Proposer
+from eigensweep.discovery.proposers.base import AS_GOOD, EXACT, LOOSE, Proposal, Proposer
 from eigensweep.discovery.relation import Relation
 from eigensweep.discovery.scrutiny import Scrutiny
-from eigensweep.discovery.verdict import APART, TIGHT, Judge
+from eigensweep.discovery.verdict import APART, Judge
 
 TRIED = 8
 """The proposals of a proposer that are judged for each law."""
@@ -61,34 +61,34 @@ class Engine:
 
     def _next_law(self) -> Relation | None:
         """The best form that is singled out, or else the stand-in of least description length."""
-        laws: list[Scrutiny] = []
+        cases: list[Scrutiny] = []
         for proposer in self._proposers:
             offered = list(proposer.propose(self._known))
             self._offers |= dict.fromkeys(offered, proposer)
             if offered and self._lies_within_a_group(best := min(offered, key=lambda q: q.rank)):
                 return proposer.fit(best, self._known)
             for case in map(self._scrutiny, _shortlist(offered)):
-                if (verdict := self._judge.verdict(case)).kind.is_law:
-                    laws.append(case)
-                    if verdict.is_singled_out or case.proposal.drifts:
-                        break
-            else:
-                continue
-            if _is_plain(case) and self._is_new(law := self._fitted(case), case):
-                return law
-        laws = [case.beside(list(self._offers)) for case in laws]
-        for case in sorted(laws, key=self._preference):
-            if (law := self._fitted(case)).kind.is_law and self._is_new(law, case):
+                cases.append(case)
+                if self._judge.singles_out(case):
+                    if _is_plain(case) and self._is_new(law := self._fitted(case), case):
+                        return law
+                    break
+        for case in self._by_preference([case.beside(list(self._offers)) for case in cases]):
+            if self._judge.is_law(case) and self._is_new(law := self._fitted(case), case):
                 return law
         return None
 
-    def _preference(self, case: Scrutiny) -> tuple[int, float]:
-        """A form that has beaten all others comes first, then those with a knee, by their rank."""
-        if case.proposal.rivals is not None:
-            return -1, 0
-        if self._judge.has_own_form(case):
-            return 0, case.proposal.rank
-        return 1, case.proposal.description_length
+    def _by_preference(self, cases: Sequence[Scrutiny]) -> Iterator[Scrutiny]:
+        """A form that has beaten all others, then those with a knee by rank, then stand-ins."""
+        yield from (case for case in cases if case.proposal.rivals is not None)
+        rest = (case for case in cases if case.proposal.rivals is None)
+        stand_ins = []
+        for case in sorted(rest, key=lambda case: case.proposal.rank):
+            if self._judge.has_own_form(case):
+                yield case
+            else:
+                stand_ins.append(case)
+        yield from sorted(stand_ins, key=lambda case: case.proposal.description_length)
 
     def _scrutiny(self, proposal: Proposal) -> Scrutiny:
         return self._judge.scrutiny(proposal, self._known, list(self._offers))
@@ -142,7 +142,7 @@ def _shortlist(offered: Sequence[Proposal]) -> list[Proposal]:
 
     The best sums of columns come too, or the variants of one short formula could crowd them out.
     """
-    tight = [q for q in offered if q.score < (2 * TIGHT) ** 2 or q.drifts or q.is_flexible]
+    tight = [q for q in offered if q.score < LOOSE or q.drifts or q.is_flexible]
     lean = _lean(sorted(tight, key=lambda q: q.rank))
     sums = sorted((q for q in lean if q.is_linear), key=lambda q: q.description_length)[:2]
     best = sorted(tight, key=lambda q: q.description_length)[:1]

@@ -1,6 +1,7 @@
 """What is left of the data and of a g once some laws are known."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -21,22 +22,32 @@ class Known:
     """
 
     def __init__(self, laws: Sequence[Formula], series: Series, spread: Floats) -> None:
+        self._series = series
+        self._laws: list[tuple[Formula, Floats, Floats]] = []
         self.directions: list[Floats] = []
-        self.offsets: list[Floats] = []
         for law in laws:
-            values = Features([law], series.names)(series.values)[0]
             slopes = np.nan_to_num(gradient(law, series.names, series.values, spread))
-            departures = np.nan_to_num(values - series.per_row(series.medians(values)))
             rest = self.across(slopes)
             length = np.linalg.norm(rest, axis=0)
             is_new = length > 1e-6 * np.linalg.norm(slopes, axis=0)
+            self.directions.append(np.divide(rest, length, out=0 * rest, where=is_new))
             # Where a law is nearly flat, its departure says little about the row's position.
             damped = np.maximum(length, 0.1 * np.median(length)) ** 2
-            offset = (departures - self.explained(slopes)) * length
-            self.offsets.append(np.divide(offset, damped, out=0 * offset, where=is_new))
-            self.directions.append(np.divide(rest, length, out=0 * rest, where=is_new))
+            self._laws.append(
+                (law, slopes, np.divide(length, damped, out=0 * length, where=is_new))
+            )
 
-    @property
+    @cached_property
+    def offsets(self) -> list[Floats]:
+        series, offsets = self._series, list[Floats]()
+        for law, slopes, per_unit in self._laws:
+            values = Features([law], series.names)(series.values)[0]
+            departures = np.nan_to_num(values - series.per_row(series.medians(values)))
+            moved = sum(d * offset for d, offset in zip(self.directions, offsets, strict=False))
+            offsets.append((departures - np.sum(moved * slopes, axis=0)) * per_unit)
+        return offsets
+
+    @cached_property
     def displacements(self) -> Floats | int:
         """Of the rows from the laws' level sets."""
         return sum(d * offset for d, offset in zip(self.directions, self.offsets, strict=True))
@@ -49,8 +60,7 @@ class Known:
 
     def explained(self, slopes: Floats) -> Floats:
         """The part of g's departures that comes from those of the known laws."""
-        parts = zip(self.directions, self.offsets, strict=True)
-        return sum((np.sum(d * slopes, axis=0) * offset for d, offset in parts), 0 * slopes[0])
+        return np.sum(self.displacements * slopes, axis=0)
 
     def independence(self, slopes: Floats) -> float:
         """The share of a squared gradient that is new."""

@@ -49,10 +49,11 @@ def linear_laws(series: Series, options: Options) -> tuple[list[Relation], list[
         proposal = Proposal(terms, (theta / units)[used], score, log(comb(theta.size, used.size)))
         case = judge.scrutiny(proposal, [], [])
         case = replace(case, series=case.series.complete(proposal.variables))
-        if (verdict := judge.verdict(case)).is_singled_out:
+        if judge.singles_out(case):
             estimate = fit(terms, proposal.coefficients)
             residuals, path = residuals_of(estimate.formula, series), {used.size: score}
-            laws.append(Relation(estimate, residuals, judge.p_value(case), verdict.kind, path=path))
+            kind = judge.verdict(case).kind
+            laws.append(Relation(estimate, residuals, judge.p_value(case), kind, path=path))
             normals.append(theta)
     return laws, [view.names[at] for at in _pivots(np.array(normals))] if laws else []
 

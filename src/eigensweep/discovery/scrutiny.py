@@ -11,6 +11,7 @@ import numpy as np
 
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.misfit import Bounds, excess, periodicity, predictability
+from eigensweep.discovery.evidence.replicates import lack_of_fit
 from eigensweep.discovery.evidence.surrogates import Surrogates, tightness
 from eigensweep.discovery.evidence.walks import chance_of_a_walk, durbin_watson
 from eigensweep.discovery.expressions.formulas import Features, Formula, gradient, variables_of
@@ -180,8 +181,12 @@ class Scrutiny:
 
     @cached_property
     def predictable(self) -> Bounds:
-        terms = Features(self.proposal.terms, self.series.names)
-        return predictability(self.residuals, terms, stream(self.seed, "misfit"))
+        terms, rng = Features(self.proposal.terms, self.series.names), stream(self.seed, "misfit")
+        return self._lack_of_fit or predictability(self.residuals, terms, rng)
+
+    @cached_property
+    def _lack_of_fit(self) -> Bounds | None:
+        return lack_of_fit(self.residuals)
 
     @cached_property
     def proven_misfit(self) -> float:
@@ -226,6 +231,8 @@ class Scrutiny:
 
         A function of g also scores better, by weighing the noise anew, but moves none of them.
         """
+        if self._lack_of_fit and not self._lack_of_fit.least:
+            return 0.0, None
         own, feet = self.proposal, replace(self.residuals.sound, values=self.residuals.feet)
 
         def pays(other: Proposal, before: float, after: float) -> bool:

@@ -64,10 +64,6 @@ class Verdict:
     reason: str = ""
     """Why it is no law, or only an empirical one."""
 
-    @property
-    def is_singled_out(self) -> bool:
-        return self.kind.is_law and not self.reason
-
 
 class Judge:
     """Judges proposals on a series without gaps."""
@@ -97,6 +93,19 @@ class Judge:
         kind = Kind.DRIFTING if drifts else Kind.CONSERVED
         return self._insignificance(case) or Verdict(kind, self.doubt(case))
 
+    def is_law(self, case: Scrutiny) -> bool:
+        """As `verdict` says, but the slow nulls are drawn only where they decide."""
+        may_be = case.proposal.drifts or case.is_exact or self.is_tight(case)
+        return may_be and self.verdict(case).kind.is_law
+
+    def singles_out(self, case: Scrutiny) -> bool:
+        """Whether it is a law that drifts, or one in a form that leaves no doubt."""
+        is_clear = case.proposal.drifts or case.is_exact
+        is_clear = is_clear or (
+            self.is_tight(case) and self.has_own_form(case) and not self.doubt(case)
+        )
+        return is_clear and self.is_law(case)
+
     def is_tight(self, case: Scrutiny) -> bool:
         """Where a variable spans decades, most rows are near to anything, so shuffles count too.
 
@@ -114,7 +123,7 @@ class Judge:
         return case.gain >= least and case.gain >= KNEE**2 * case.misfit
 
     def has_own_form(self, case: Scrutiny) -> bool:
-        return self.has_knee(case) and not case.correction and not case.proposal.is_series
+        return not case.proposal.is_series and self.has_knee(case) and not case.correction
 
     def holds(self, case: Scrutiny) -> bool:
         """Whether it has a knee and needs no correction, or else is an accurate stand-in."""

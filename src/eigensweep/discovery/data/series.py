@@ -119,7 +119,7 @@ class Series:
         return self.take(np.arange(len(self)) % (len(self) // count) < most // count)
 
     def per_row(self, per_trajectory: NDArray[Any]) -> NDArray[Any]:
-        return np.repeat(per_trajectory, self.lengths, axis=-1)
+        return np.asarray(per_trajectory).repeat(self.lengths, axis=-1)
 
     def means(self, features: Floats, weights: Floats | None = None) -> Floats:
         """The mean on each trajectory, along the last axis."""

@@ -280,6 +280,8 @@ def _operation(formula: Formula) -> tuple[Callable[..., Any], Sequence[Formula]]
         base, exponent = formula.args
         if exponent.is_Integer and exponent > 1:
             return np.multiply, (base, base ** (exponent - 1))
+        if exponent.is_Integer and exponent < 0:  # the general power is many times slower
+            return np.divide, (sympy.S.One, base**-exponent)
         return np.power, formula.args
     # A network brings its own implementation.
     return getattr(formula, "_imp_", None) or _UFUNCS[formula.func], formula.args

@@ -17,6 +17,8 @@ EXACT = 1e-10
 """Scores below this differ by rounding alone."""
 AS_GOOD = 1.25
 """Scores within this factor do not decide between two forms."""
+LOOSE = 0.25
+"""No g with a score beyond this can be tight."""
 ROWS = 100
 """No model is right, so a description length counts no more independent rows than these."""
 

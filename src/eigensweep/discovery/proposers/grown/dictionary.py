@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from eigensweep.discovery.proposers.grown.atoms import (
     product_of,
     variable,
 )
-from eigensweep.discovery.proposers.grown.shapes import COS, LOG, POWERS, SIN, Range
+from eigensweep.discovery.proposers.grown.shapes import COS, LOG, POWERS, SIN, Range, Shape
 from eigensweep.discovery.proposers.grown.stencil import STEP, Stencil
 from eigensweep.discovery.proposers.grown.trials import RIDGE, Guide, Trial, whitener_of
 
@@ -29,12 +30,32 @@ ALIKE = 12
 OF_DISTANCES = (LOG, POWERS[-1], POWERS[1], POWERS[2], POWERS[-2])
 
 
-class Dictionary:
-    """The shortest atoms, and the shortest of those times each multiplier."""
+class Block(NamedTuple):
+    """The first atoms times some multipliers: their jets, and `lengths` (multiplier, atom)."""
 
-    def __init__(self, stencil: Stencil, places: Sequence[int]) -> None:
+    jets: Floats
+    lengths: Floats
+
+    @property
+    def atoms(self) -> int:
+        return self.lengths.shape[1]
+
+    def sums(self, atoms: Floats, factors: Floats, rows: slice = slice(None)) -> Floats:
+        """(factor, term): the sum over rows of each term times each factor."""
+        weighted = (factors[:, None] * self.jets[:, 0, rows]).reshape(-1, factors.shape[1])
+        return (weighted @ atoms[: self.atoms, rows].T).reshape(len(factors), -1)
+
+
+class Dictionary:
+    """The shortest atoms, and the shortest of those times each multiplier.
+
+    With `only` some shapes that hold no constant, it is quick to make.
+    """
+
+    def __init__(self, stencil: Stencil, places: Sequence[int], only: Sequence[Shape] = ()) -> None:
         self._stencil, count = stencil, len(stencil.points)
-        atoms = sorted(_atoms(stencil, places), key=lambda atom: atom.length(count))[:MAX_ATOMS]
+        lengths = {atom: length_of((atom,), count) for atom in _atoms(stencil, places, only)}
+        atoms = sorted(lengths, key=lengths.__getitem__)[:MAX_ATOMS]
         values, slopes = np.empty((2, len(atoms), len(stencil.series)))
         inners = {inner: at for at, inner in enumerate({atom.inner: 0 for atom in atoms})}
         self._inner_slopes = (
@@ -57,50 +78,55 @@ class Dictionary:
         self.atoms = [atom for atom, is_usable in zip(atoms, usable, strict=True) if is_usable]
         self._values, self._slopes = values[usable], slopes[usable]
         self._inners = np.array([inners[atom.inner] for atom in self.atoms])
-        self.multipliers = _multipliers(self.atoms, places)
-        self._jets = stencil.jets(self.multipliers)
-        self._multiplied = min(len(self.atoms), MAX_PRODUCTS // len(self.multipliers))
-        own = np.array([length_of((atom,), count) for atom in self.atoms])
-        added = [sum(atom.length(count) for atom in term) for term in self.multipliers]
-        self._lengths = np.append(own, own[: self._multiplied, None] + added)
-
-    def __len__(self) -> int:
-        return self._lengths.size
+        self._squares = self._values**2
+        self.lengths = np.array([lengths[atom] for atom in self.atoms])
+        multipliers = _multipliers(self.atoms, places)
+        added = np.array([sum(atom.length(count) for atom in term) for term in multipliers])
+        one = np.zeros_like(stencil.jets(multipliers[:1]))
+        one[:, 0] = 1
+        shortest = self.lengths[: MAX_PRODUCTS // len(multipliers)]
+        self._multipliers = multipliers
+        self._blocks = [
+            Block(one, self.lengths[None]),
+            Block(stencil.jets(multipliers), shortest + added[:, None]),
+        ]
 
     def screen(self, trial: Trial, price: float, most: int, *, swaps: bool) -> list[list[Term]]:
         """The terms that are best added to the trial, and then best put in place of each of its."""
-        guide, series = trial.guide, self._stencil.series
+        guide = trial.guide
         departures, pulls, _ = guide.system(trial.linearised)
         inverse = whitener_of(departures)
-        basis, reached = inverse @ departures, inverse @ pulls
-        overlaps = self._sums(self._values, basis * np.sqrt(guide.weights))
-        squares = self._sums(self._values**2, guide.weights[None], power=2)[0]
-        rest = squares - np.einsum("st,st->t", overlaps, overlaps)
-        for rows in map(slice, series.starts, series.starts + series.lengths, strict=True):
-            weights = guide.weights[None, rows]
-            rest -= self._sums(self._values[:, rows], weights, rows)[0] ** 2 / weights.sum()
-        rest = np.maximum(rest, 0) + 100 * RIDGE * squares
-        excess = self._pulls(guide.pull) - reached @ overlaps
+        basis, reached = inverse @ departures * np.sqrt(guide.weights), inverse @ pulls
         # What each term of the trial alone contributes to the basis.
         own = inverse.T[: len(trial.terms) * swaps]
         own = np.vstack([0 * reached, own / np.linalg.norm(own, axis=1, keepdims=True)])
-        freed, lost = own @ overlaps, (own @ reached)[:, None]
-        gains = reached @ reached - lost**2 + (excess + lost * freed) ** 2 / (rest + freed**2)
-        costs = np.nan_to_num(price * self._lengths - np.log(gains), nan=np.inf)
-        best = np.argpartition(costs, min(most, len(self) - 1), axis=1)[:, :most]
+        lost, along, parts = (own @ reached)[:, None], self._along(guide.pull), []
+        for block in self._blocks:
+            overlaps = block.sums(self._values, basis)
+            rest = self._unexplained(block, guide.weights, overlaps)
+            # Each term's n, by the chain and product rules.
+            moved = np.einsum("mdr,dr->mr", block.jets[:, 2:], guide.pull)
+            excess = block.sums(along, np.ones_like(moved[:1]))[0] - reached @ overlaps
+            excess += (moved @ self._values[: block.atoms].T).ravel()
+            freed = own @ overlaps
+            gains = reached @ reached - lost**2 + (excess + lost * freed) ** 2 / (rest + freed**2)
+            parts.append(price * block.lengths.ravel() - np.log(gains))
+        costs = np.hstack(parts)
+        best = np.argpartition(costs, min(most, costs.shape[1] - 1), axis=1)[:, :most]
         return [
             list(filter(None, map(self._term, chosen[np.argsort(cost[chosen])].tolist())))
             for chosen, cost in zip(best, costs, strict=True)
         ]
 
-    def _sums(
-        self, atoms: Floats, factors: Floats, rows: slice = slice(None), power: int = 1
-    ) -> Floats:
-        """(factor, term): the sum over rows of each term times each factor."""
-        weighted = factors[:, None] * self._jets[:, 0, rows] ** power
-        products = weighted.reshape(-1, factors.shape[1]) @ atoms[: self._multiplied].T
-        products = products.reshape(*weighted.shape[:2], -1).mT.reshape(len(factors), -1)
-        return np.hstack([factors @ atoms.T, products])
+    def _unexplained(self, block: Block, weights: Floats, overlaps: Floats) -> Floats:
+        """Each term's sum of squares, less its parts in the basis and in each run's mean."""
+        series = self._stencil.series
+        squares = (block.jets[:, 0] ** 2 * weights @ self._squares[: block.atoms].T).ravel()
+        rest = squares - np.einsum("st,st->t", overlaps, overlaps)
+        for rows in map(slice, series.starts, series.starts + series.lengths, strict=True):
+            means = weights[None, rows] / np.sqrt(weights[rows].sum())
+            rest -= block.sums(self._values, means, rows)[0] ** 2
+        return np.maximum(rest, 0) + 100 * RIDGE * squares
 
     def system(self, guide: Guide, chosen: Integers) -> tuple[Floats, Floats, Floats]:
         """The guide's system for the atoms alone."""
@@ -111,19 +137,11 @@ class Dictionary:
         along *= self._slopes[chosen]
         return along
 
-    def _pulls(self, pull: Floats) -> Floats:
-        """Each term's n, by the chain and product rules."""
-        along = self._along(pull)
-        pulls = self._sums(along, np.ones((1, pull.shape[1])))[0]
-        moved = np.einsum("mdr,dr->rm", self._jets[:, 2:], pull)
-        pulls[len(self.atoms) :] += (self._values[: self._multiplied] @ moved).ravel()
-        return pulls
-
     def _term(self, at: int) -> Term | None:
         if at < len(self.atoms):
             return (self.atoms[at],)
-        atom, multiplier = divmod(at - len(self.atoms), len(self.multipliers))
-        return product_of(self.atoms[atom], *self.multipliers[multiplier])
+        multiplier, atom = divmod(at - len(self.atoms), self._blocks[1].atoms)
+        return product_of(self.atoms[atom], *self._multipliers[multiplier])
 
 
 def _multipliers(atoms: Sequence[Atom], places: Sequence[int]) -> list[Term]:
@@ -132,7 +150,7 @@ def _multipliers(atoms: Sequence[Atom], places: Sequence[int]) -> list[Term]:
     return [*monomials(places, 1), *monomials(places, 2), *others]
 
 
-def _atoms(stencil: Stencil, places: Sequence[int]) -> Iterator[Atom]:
+def _atoms(stencil: Stencil, places: Sequence[int], only: Sequence[Shape]) -> Iterator[Atom]:
     fineness = max(12 // len(places), 1)
     for inner in _inners(stencil.series.values, places):
         span = Range(stencil.inner(inner)[0], fineness if len(inner) == len(inner[0]) == 1 else 1)
@@ -140,7 +158,8 @@ def _atoms(stencil: Stencil, places: Sequence[int]) -> Iterator[Atom]:
             continue
         is_distance = len(inner) > 1 and len(inner[0]) > 1
         is_total = sum(sign for _, sign in inner[0]) > 1
-        for shape, constants in span.shapes():
+        plain = ((shape, ()) for shape in span.plain_shapes() if not only or shape in only)
+        for shape, constants in plain if only or is_distance else span.shapes():
             if shape in OF_DISTANCES if is_distance else not (is_total and shape is POWERS[1]):
                 yield Atom(shape, inner, constants)
 

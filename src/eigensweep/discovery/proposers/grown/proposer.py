@@ -168,8 +168,8 @@ class GrownProposer:
         )
         near = [trial for trial in trials[:FINALISTS] if trial.cost < trials[0].cost + 0.3]
         many = self._stencil(COMPARED_ROWS, known) if near else few
-        again = [t for t in (_pruned(trial.on(many)) for trial in near) if _is_sound(t)]
-        again = [trial for trial in again if not self._is_a_multiple(trial)]
+        again = [_pruned(trial.on(many), 2 if known else SLIGHT) for trial in near]
+        again = [trial for trial in again if _is_sound(trial) and not self._is_a_multiple(trial)]
         lean = [trial for trial in again if not any(_is_padded(trial, other) for other in again)]
         return sorted(lean, key=lambda trial: trial.cost)
 
@@ -221,10 +221,12 @@ def _is_padded(trial: Trial, other: Trial) -> bool:
     return own > theirs and other.guide.score < SLIGHT ** len(own - theirs) * trial.guide.score
 
 
-def _pruned(trial: Trial) -> Trial:
-    bar = SLIGHT * trial.guide.score
-    while len(trial.terms) > 1 and (shorter := shortened(trial)).guide.score < bar:
-        trial = shorter
+def _pruned(trial: Trial, slack: float) -> Trial:
+    """The shortest within `slack` times its score. The terms of a second law go only together."""
+    bar, shorter = slack * trial.guide.score, trial
+    while len(shorter.terms) > 1 and shorter.guide.score < 2 * bar:
+        shorter = shortened(shorter)
+        trial = shorter if shorter.guide.score < bar else trial
     match trial.terms:
         case [[atom]] if atom.inner:  # any function of u says what u does
             plainest = Atom(POWERS[2 if len(atom.inner) > 1 else 1], atom.inner)

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, combinations
 
 import numpy as np
 
-from eigensweep.arrays import Floats, Integers
+from eigensweep.arrays import Integers
 from eigensweep.discovery.proposers.grown.atoms import (
     Atom,
     Term,
@@ -34,10 +35,14 @@ from eigensweep.discovery.proposers.grown.trials import Guide, Trial, fitted, re
 
 MAX_TERMS = 28
 STARTS = 3
+REACH = 0.25
+"""How much further than hoped a start may lie. From beyond, its gradient is no guide."""
 GROWTH_PRICE = 0.015
 """Of a nat, while constants are still on their grid and terms still stand in for others."""
 GRID = 0.007
 """The distance that constants on their grid leave. Precise data are first searched to this."""
+FAR = 2
+"""A form whose log score is this far behind its guide's after one step is fitted no further."""
 MAX_SWAPS = 4
 SHORT = 5
 MERGED = 10
@@ -61,15 +66,12 @@ class Growth:
 
     def __init__(self, stencil: Stencil, own: Sequence[Term], met: Sequence[Atom]) -> None:
         self._stencil, self._places = stencil, involved(stencil)
-        self._dictionary = Dictionary(stencil, self._places)
         linear = monomials(self._places, 1)
         self._always = [*linear, *monomials(self._places, 2), *own]
         self._always += monomials(self._places, 3) if met else []
         self._met = list(filter(None, (product_of(a, *m) for a in met for m in [(), *linear])))
         self._always += self._met
         self._forms: dict[object, int] = {}
-        self._plain = [(atom,) for atom in self._dictionary.atoms]
-        self._plain_lengths, self._plain_forms = self._described(self._plain)
         self._largest = min(MAX_TERMS, stencil.series.freedom // 4)
         self._trials: dict[object, Trial] = {}
         self._polished: set[object] = set()
@@ -79,22 +81,25 @@ class Growth:
 
         There is none unless a dense stand-in comes within the distance that is `hopeful`.
         """
-        offered = list(starts(self._stencil, self._places, self._dictionary.atoms, self._met))
-        bar = hopeful**2
+        offered = list(starts(self._stencil, self._places, self._met))
         best_first = sorted(offered, key=lambda trial: trial.cost_at(0.002))[:STARTS]
+        best_first = [trial for trial in best_first if trial.guide.score < (hopeful + REACH) ** 2]
         # On one level set a dense start may twist about the rows. A plane cannot.
-        is_one_level = self._stencil.series.starts.size == 1
-        for start in offered[:is_one_level] + best_first:
+        planes = offered[:1] if best_first and self._stencil.series.starts.size == 1 else []
+        bar = hopeful**2
+        for start in planes + best_first:
             dense, screened = self._grown(start)
             score = dense.guide.score / (1 - len(dense.terms) / self._stencil.series.freedom) ** 2
             if score < bar:
                 bar = min(bar, 1.5 * score + GRID**2)
-                if (
-                    _form((short := self._selected(dense, screened, GRID**2)).terms)
-                    in self._polished
-                ):
+                short = self._selected(dense, screened, GRID**2)
+                if _form(short.terms) in self._polished:
                     break
                 self._polish(short, dense.terms)
+                if not planes and self._is_settled(score):
+                    break
+            elif not (planes or self._trials) and score > (2 * hopeful) ** 2:
+                break
         if self._trials:
             best = _cheapest(self._trials.values())
             for shapes in FAMILIES:
@@ -106,6 +111,26 @@ class Growth:
             near = (t for t in self._trials.values() if t.cost < best.cost + 0.5)
             self._polish(_cheapest([t for t in near if t.is_separable] or [best]), best.terms)
         return sorted(self._trials.values(), key=lambda trial: trial.cost)
+
+    @cached_property
+    def _dictionary(self) -> Dictionary:
+        return Dictionary(self._stencil, self._places)
+
+    @cached_property
+    def _plain(self) -> list[Term]:
+        return [(atom,) for atom in self._dictionary.atoms]
+
+    @cached_property
+    def _plain_forms(self) -> Integers:
+        return self._numbered(self._plain)
+
+    def _is_settled(self, dense_score: float) -> bool:
+        """Whether a short form has all the accuracy of the stand-in, so that no start adds any."""
+        return any(
+            len(trial.terms) + len(constants_of(trial.terms)) <= SHORT
+            and trial.guide.score < 1.05 * dense_score
+            for trial in self._trials.values()
+        )
 
     def _grown(self, trial: Trial) -> tuple[Trial, list[Term]]:
         """With terms added while they help much, and all the terms that came near to it."""
@@ -180,7 +205,9 @@ class Growth:
 
     def _full(self, terms: Sequence[Term], guide: Guide) -> Trial:
         if (form := _form(terms)) not in self._trials:
-            self._trials[form] = refined(fitted(terms, guide, rounds=2))
+            trial = refined(fitted(terms, guide, rounds=2), 1)
+            is_near = trial.cost < guide.cost(trial.length, trial.guide.price) + FAR
+            self._trials[form] = refined(trial, 5) if is_near else trial
         return self._trials[form]
 
     def _beams(
@@ -191,10 +218,10 @@ class Growth:
         departures, pulls, _ = map(np.concatenate, zip(*systems, strict=True))
         undefined = ~np.isfinite(pulls)
         departures[undefined], pulls[undefined] = 0, 0
-        lengths, forms = self._described(terms)
+        lengths = [length_of(term, len(self._stencil.points)) for term in terms]
         price = np.clip(guide.price, GROWTH_PRICE / 1.5, GROWTH_PRICE * 1.5)
-        prices = price * np.append(lengths, self._plain_lengths[plain])
-        forms = np.append(forms, self._plain_forms[plain])
+        prices = price * np.append(lengths, self._dictionary.lengths[plain])
+        forms = np.append(self._numbered(terms), self._plain_forms[plain])
         beams = Beams(departures, pulls, prices, forms, floor + self._stencil.floor)
         return beams, terms + [self._plain[at] for at in plain]
 
@@ -214,10 +241,9 @@ class Growth:
             found.append(self._full(terms, guide))
         return found
 
-    def _described(self, terms: Sequence[Term]) -> tuple[Floats, Integers]:
-        forms = [self._forms.setdefault(form_of(term), len(self._forms)) for term in terms]
-        lengths = [length_of(term, len(self._stencil.points)) for term in terms]
-        return np.array(lengths), np.array(forms)
+    def _numbered(self, terms: Sequence[Term]) -> Integers:
+        """The same number for terms of the same form."""
+        return np.array([self._forms.setdefault(form_of(term), len(self._forms)) for term in terms])
 
 
 def _cheapest(trials: Iterable[Trial]) -> Trial:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import Any
 
@@ -95,6 +95,11 @@ _HILL = (
 )
 
 
+@cache
+def _even_steps(count: int) -> Floats:
+    return np.linspace(0, 1, count)
+
+
 class Range:
     """What the values of an inner variable u allow."""
 
@@ -110,28 +115,33 @@ class Range:
     def is_angle(self) -> bool:
         return 0.5 < self.high - self.low < 300
 
+    def plain_shapes(self) -> Iterator[Shape]:
+        """Those that suit, and hold no constant."""
+        yield from (shape for k, shape in POWERS.items() if k > 0 or self.is_clear_of_zero)
+        if self.is_angle:
+            yield from _OF_RADIANS + _OF_HALF_TURN * (self.low > 0.05 and self.high < 3.1)
+        if self.high - self.low > 30 and max(-self.low, self.high) < 400:
+            yield from _OF_DEGREES
+        yield from (LOG, *_OF_POSITIVE) if self.is_positive else _OF_MAGNITUDE * self.is_about_zero
+
     def shapes(self) -> Iterator[tuple[Shape, Constants]]:
         """Each shape that suits, with each of its constants on a coarse grid."""
+        yield from product(self.plain_shapes(), [()])
         for shapes, *grids in self._families():
-            yield from product(shapes, product(*grids))
+            yield from product(shapes, product(*(np.asarray(grid).tolist() for grid in grids)))
 
     def _grid(self, low: float, high: float, count: float) -> Floats:
-        return low * (high / low) ** np.linspace(0, 1, max(round(count * self._fineness), 2))
+        return low * (high / low) ** _even_steps(max(round(count * self._fineness), 2))
 
     def _families(self) -> Iterator[tuple[Any, ...]]:
         reach = self.high - self.low
         rates = self._grid(0.2, 2, 3 + 4 / self._fineness) / self.spread
         gaps = reach * self._grid(0.04, 6, 5)
-        yield ([shape for k, shape in POWERS.items() if k > 0 or self.is_clear_of_zero],)
         yield [EXP], [*rates, *-rates]
         yield [SHIFTED_LOG, SATURATION if self.low >= 0 else HYPERBOLA], gaps - self.low
         yield _BELOW_A_POLE, gaps[gaps < reach] + self.high
         for rate in (self._grid(0.25, 1.5, 1.5) / self.spread).tolist():
             yield [_MORSE], [rate], np.exp(rate * (self.low + reach * self._grid(0.12, 0.5, 1.2)))
-        if self.is_angle:
-            yield (_OF_RADIANS + _OF_HALF_TURN * (self.low > 0.05 and self.high < 3.1),)
-        if reach > 30 and max(-self.low, self.high) < 400:
-            yield (_OF_DEGREES,)
         if self.is_about_zero or self.size < 8 * self.spread:
             yield SOFTENED, (self.size * self._grid(0.2, 1.8, 3)) ** 2
         if self.is_about_zero:
@@ -139,9 +149,7 @@ class Range:
             yield [*_SIGMOIDS, _COSH], self._grid(0.6, 2, 2) / self.size
             yield _WAVES, np.linspace(3, 30, 6 * self._fineness) / reach
         if not self.is_positive:
-            yield (_OF_MAGNITUDE * self.is_about_zero,)
             return
-        yield ([LOG, *_OF_POSITIVE],)
         yield [REAL_POWER], [*-self._grid(0.35, 9, 5), *self._grid(0.35, 3.6, 3)]
         yield [_ARRHENIUS], self.size**2 * rates[::2]
         for steepness in self._grid(1.5, 4.5, 1.2).tolist():

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from eigensweep.discovery.proposers.grown.atoms import Atom, Term, monomials, variable
+from eigensweep.discovery.proposers.grown.dictionary import Dictionary
 from eigensweep.discovery.proposers.grown.shapes import COS, LOG, POWERS, SIN, Shape
 from eigensweep.discovery.proposers.grown.stencil import Stencil
 from eigensweep.discovery.proposers.grown.trials import Guide, Trial, fitted, whitener_of
@@ -12,15 +13,15 @@ from eigensweep.discovery.proposers.grown.trials import Guide, Trial, fitted, wh
 ROWS_PER_TERM = 3
 MAX_VARIABLES = 10
 CUBICS_UP_TO = 6
+SHAPES = (LOG, COS, SIN, *(POWERS[k] for k in (-1, 2, 3, 4)))
 
 
-def starts(
-    stencil: Stencil, places: Sequence[int], atoms: Sequence[Atom], met: list[Term]
-) -> Iterator[Trial]:
+def starts(stencil: Stencil, places: Sequence[int], met: list[Term]) -> Iterator[Trial]:
     """Polynomials, and the usual shapes of pair potentials on every distance or difference.
 
     The terms that were `met` in other laws join the cubics.
     """
+    atoms = Dictionary(stencil, places, only=SHAPES).atoms
     single = [atom for atom in atoms if len(atom.variables) == 1]
     lengths = [atom for atom in atoms if len(atom.inner) > 1]
     differences = [a for a in atoms if len(a.inner) == 1 and sum(s for _, s in a.inner[0]) == 0]

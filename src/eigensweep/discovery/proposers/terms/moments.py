@@ -7,7 +7,7 @@ equals the ratio against shuffles.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -43,9 +43,16 @@ class Moments:
     freedom: int
     row_by_row: Callable[[Integers, Floats], float]
     """The score of one g, with each row's distance taken from its own gradient."""
+    _solved: dict[tuple[int, ...], tuple[float, Floats]] = field(default_factory=dict, init=False)
 
     def solve(self, subsets: Integers) -> tuple[Floats, Floats]:
         """The least score and its θ for each row of `subsets`."""
+        keys, solved = list(map(tuple, subsets.tolist())), self._solved
+        if new := [key for key in keys if key not in solved]:
+            solved.update(zip(new, zip(*self._solve(np.array(new)), strict=True), strict=True))
+        return np.array([solved[k][0] for k in keys]), np.array([solved[k][1] for k in keys])
+
+    def _solve(self, subsets: Integers) -> tuple[Floats, Floats]:
         white = np.linalg.inv(np.linalg.cholesky(blocks(self.scatter, subsets)))
         gains, vectors = np.linalg.eigh(white @ blocks(self.slope, subsets) @ white.mT)
         theta = (white.mT @ vectors[..., -1:])[..., 0]
@@ -62,12 +69,12 @@ class Moments:
 
 
 def blocks(matrix: Floats, subsets: Integers) -> Floats:
-    return matrix[subsets[:, :, None], subsets[:, None, :]]
+    return matrix.take(subsets[:, :, None] * len(matrix) + subsets[:, None, :])
 
 
 def form(matrix: Floats, subsets: Integers, theta: Floats) -> Floats:
     """θ′Mθ for each subset and its θ."""
-    return np.maximum(np.einsum("si,sij,sj->s", theta, blocks(matrix, subsets), theta), 1e-300)
+    return np.maximum(np.vecdot(theta, np.matvec(blocks(matrix, subsets), theta)), 1e-300)
 
 
 class Geometry:
@@ -94,11 +101,13 @@ class Geometry:
         scale = np.maximum(scale, 1e-2 * np.linalg.norm(departures, axis=1))
         scale[scale == 0] = 1
         self._scale = scale[:, None]
-        self._slopes = [(at, self._weighted(slope) / self._scale[at]) for at, slope in slopes]
+        self._slopes = [
+            (np.array(at, int), self._weighted(slope) / self._scale[at]) for at, slope in slopes
+        ]
         self._terms = departures / self._scale
         whole_slope = np.zeros((scale.size, scale.size))
-        for holders, slope in self._slopes:
-            whole_slope[np.ix_(holders, holders)] += slope @ slope.T
+        for at, slope in self._slopes:
+            whole_slope[np.ix_(at, at)] += slope @ slope.T
         self._whole_slope, self._bend = whole_slope, _gram(self._weighted(bends) / self._scale)
 
     def moments(self, known: Sequence[Formula] = ()) -> Moments:
@@ -132,8 +141,9 @@ class Geometry:
         whole[subset] = theta
         slopes = np.zeros_like(self._series.values)
         for total, (holders, slope) in zip(slopes, self._slopes, strict=True):
-            used = np.flatnonzero(whole[holders])
-            total += whole[holders][used] @ slope[used]
+            own = whole[holders]
+            if (used := own.nonzero()[0]).size:
+                total += own[used] @ slope[used]
         steepness = np.sum(given.across(slopes) ** 2, axis=0)
         weights = self._root**2 / (steepness + FLAT * self._root**2 * steepness.sum() + 1e-300)
         return float(weights @ (theta @ terms[subset]) ** 2 / (weights @ steepness or 1e-300))

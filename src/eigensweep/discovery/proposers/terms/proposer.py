@@ -12,7 +12,7 @@ from eigensweep.discovery.data.outliers import ordinary_rows
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import Formula, variables_of
 from eigensweep.discovery.options import Options
-from eigensweep.discovery.proposers.base import Proposal
+from eigensweep.discovery.proposers.base import LOOSE, Proposal
 from eigensweep.discovery.proposers.multiples import vanishes_with_a_factor
 from eigensweep.discovery.proposers.terms.fitting import linear_fit
 from eigensweep.discovery.proposers.terms.library import Library, build_library
@@ -46,7 +46,7 @@ class TermProposer:
         self.sample = _without_outliers(sample.take(defined), terms[_screened(library)][:, defined])
         self.geometry = Geometry(self.sample, library.features, rng)
         self._moments = lru_cache(maxsize=1)(self.geometry.moments)
-        self._candidates = lru_cache(1)(lambda known: candidates(self.moments(known), library))
+        self._proposals = lru_cache(maxsize=1)(lambda known: list(self._searched(known)))
         self._probed = self.sample.thinned(300, rng)
         self._probe = library.features(self._probed.values)
 
@@ -54,7 +54,11 @@ class TermProposer:
         return self._moments(tuple(known))
 
     def propose(self, known: Sequence[Formula]) -> Iterator[Proposal]:
-        for candidate in self._candidates(tuple(known)):
+        return iter(self._proposals(tuple(known)))
+
+    def _searched(self, known: Sequence[Formula]) -> Iterator[Proposal]:
+        # A loose formula can only be a lead, and those are for when nothing is known.
+        for candidate in candidates(self.moments(known), self.library, LOOSE if known else np.inf):
             if not self._is_a_multiple(candidate):
                 yield as_proposal(candidate, self.library)
         for candidate in self._powers.candidates(known):
@@ -81,10 +85,8 @@ class TermProposer:
         if not all(term.is_polynomial() for term in terms):
             return False
         parts = candidate.coefficients[:, None] * self._probe[subset]
-        if (
-            len(variables_of(terms)) == 2
-            and (sympy.Add(*terms).as_poly().homogeneous_order() or 0) > 1
-        ):
+        degrees = set().union(*map(_degrees, terms))
+        if len(variables_of(terms)) == 2 and len(degrees) == 1 and min(degrees) > 1:
             g = parts.sum(axis=0)
             if np.mean(g**2) < 2 * np.mean(self._probed.centred(g) ** 2):
                 return True
@@ -101,12 +103,18 @@ def as_proposal(candidate: Candidate, library: Library) -> Proposal:
     )
 
 
+@lru_cache(maxsize=4096)
+def _degrees(polynomial: Formula) -> frozenset[int]:
+    """Those of its monomials."""
+    return frozenset(map(sum, sympy.Poly(polynomial, *polynomial.free_symbols).monoms()))
+
+
 def _screened(library: Library) -> list[int]:
     """The terms in which outliers are looked for. High powers would single out sound rows."""
     return [
         at
         for at, term in enumerate(library.terms)
-        if not term.is_polynomial() or sympy.total_degree(term) <= 2
+        if not term.is_polynomial() or max(_degrees(term)) <= 2
     ]
 
 

@@ -35,10 +35,15 @@ class Candidate:
     tier: str
 
 
-def candidates(moments: Moments, library: Library) -> list[Candidate]:
-    """The best few subsets of each size in each tier, cheapest first."""
+def candidates(moments: Moments, library: Library, bar: float = np.inf) -> list[Candidate]:
+    """The best few subsets of each size in each tier, cheapest first.
+
+    A nonlinear tier is passed over if all its terms together do not score below the `bar`.
+    """
     found: dict[tuple[int, ...], Candidate] = {}
     for tier, members in library.tiers.items():
+        if tier != "linear" and moments.solve(members[None])[0][0] > bar:
+            continue
         largest = moments.freedom - SPARE_ROWS if tier == "linear" else MAX_NONLINEAR
         least, idle = np.inf, 0
         for subsets in _promising(moments, members, largest):

@@ -9,6 +9,7 @@ import numpy as np
 from eigensweep.arrays import Floats
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.expressions.formulas import Formula, combine
+from eigensweep.discovery.forms.constants import COINCIDENCE
 from eigensweep.discovery.proposers.terms.fitting import FITTED_ROWS
 from eigensweep.discovery.proposers.terms.library import multiplied_out
 from eigensweep.discovery.relation import Estimate
@@ -55,6 +56,9 @@ def _in_whole_numbers(fit: Estimate, series: Series) -> Estimate:
     common = np.lcm.reduce([fraction.denominator for fraction in fractions])
     whole, factor = np.array([float(f) for f in fractions]) * common, factor * common
     if np.abs(whole).max() > MAX_WHOLE or not np.allclose(whole, factor * fit.coefficients, 1e-3):
+        return fit
+    # Some fraction lies within wide errors, and whole doses pass for coarsely rounded ones.
+    if common * factor * fit.errors.max() > COINCIDENCE:
         return fit
     old, new = (residuals_of(combine(c, fit.terms), series) for c in (fit.coefficients, whole))
     if not (new.is_exact or new.distance < 1e-12) or new.distance > 1.05 * old.distance + 1e-12:
