@@ -45,8 +45,7 @@ def residuals_on(g: Formula, series: Series, known: Sequence[Formula] = ()) -> R
     defined = ~np.isnan(values)
     if (resolved := defined & series.resolved([g])).any():
         defined = resolved
-    if not defined.all():
-        series, values = series.take(defined), values[defined]
+    series, values = series.take(defined), values[defined]
     spread = series.take(plausible_rows(series)).spread
     spread = np.where(spread > 0, spread, 1.0)
     slopes = np.nan_to_num(gradient(g, series.names, series.values, spread))

@@ -46,15 +46,18 @@ def evident_codes(values: Floats) -> list[float]:
 
 
 def _is_code(levels: Floats, counts: np.ndarray, at: int) -> bool:
-    value, count, others = levels[at], counts[at], np.delete(levels, at)
+    value, count = levels[at], counts[at]
     is_nines = bool(_NINES.fullmatch(f"{value:.7g}"))
+    if not is_nines and not (value and count > 1):
+        return False
+    others = np.delete(levels, at)
     if not others.size:
         return is_nines and value < 0
     # Another code at the far end must not pass for the range of the measurements.
     inner = others[1:-1] if others.size >= MIN_LEVELS else others
     gap, extent = np.abs(others - value).min(), np.ptp(inner)
     if not is_nines:
-        return bool(value and count > 1 and others.size >= MIN_LEVELS and gap > FAR * extent)
+        return bool(others.size >= MIN_LEVELS and gap > FAR * extent)
     if value <= -999 and (gap > extent / FAR or count > 2 * np.delete(counts, at).max()):
         return True
     is_outside = at in (0, others.size) and (count > 1 or value < 0 or value >= 999)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.data.series import Series
+from eigensweep.discovery.data.series import QUANTILE_ROWS, Series
 from eigensweep.iras.steps import whitener
 
 Mask = NDArray[np.bool_]
@@ -65,6 +65,7 @@ def _in_gradual_excursion(series: Series, position: Floats, distance: Floats, fa
 
 def plausible_rows(series: Series) -> Mask:
     """All rows but those with a value far outside the range of its own variable."""
-    low, high = np.quantile(series.values, [0.03, 0.97], axis=1, keepdims=True)
+    values = series.values[:, :: len(series) // QUANTILE_ROWS + 1]
+    low, high = np.quantile(values, [0.03, 0.97], axis=1, keepdims=True)
     margin = np.where(high > low, 2 * (high - low), np.inf)
     return ((series.values >= low - margin) & (series.values <= high + margin)).all(axis=0)

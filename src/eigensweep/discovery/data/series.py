@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from eigensweep.arrays import Floats, Integers
 from eigensweep.discovery.expressions.formulas import Formula, under_logarithms
 
+QUANTILE_ROWS = 50_000
+"""So many rows settle a quantile."""
+
 
 @dataclass(frozen=True)
 class Series:
@@ -80,9 +83,13 @@ class Series:
         return self.spread * stretch
 
     def take(self, rows: NDArray[Any] | slice) -> Self:
+        if isinstance(rows, slice) or rows.dtype == bool:
+            rows = np.arange(len(self))[rows]
+            if rows.size == len(self):
+                return self
         return replace(
             self,
-            values=np.ascontiguousarray(self.values[:, rows]),
+            values=self.values.take(rows, axis=1),
             trajectory=self.trajectory[rows],
             time=self.time[rows],
             row=self.row[rows],
@@ -98,8 +105,7 @@ class Series:
     def complete(self, names: Collection[str]) -> Self:
         """These variables alone, on the rows that hold them all."""
         part = self.without(set(self.names).difference(names))
-        present = ~np.isnan(part.values.sum(axis=0))
-        return part if present.all() else part.take(present)
+        return part.take(~np.isnan(part.values.sum(axis=0)))
 
     def thinned(self, most: int, rng: np.random.Generator) -> Self:
         """About `most` rows at random, from few enough trajectories that each keeps its course."""
@@ -114,9 +120,12 @@ class Series:
 
     def stretches(self, most: int, count: int = 20) -> Self:
         """About `most` rows in unbroken runs, for what depends on neighbouring rows."""
+        return self.take(self._in_stretches(most, count))
+
+    def _in_stretches(self, most: int, count: int = 20) -> NDArray[np.bool_]:
         if len(self) <= most:
-            return self
-        return self.take(np.arange(len(self)) % (len(self) // count) < most // count)
+            return np.ones(len(self), dtype=bool)
+        return np.arange(len(self)) % (len(self) // count) < most // count
 
     def per_row(self, per_trajectory: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(per_trajectory).repeat(self.lengths, axis=-1)
@@ -178,7 +187,8 @@ class Series:
 
         Fourth differences cancel smooth motion, and a quantile ignores outliers.
         """
-        differences = self.differences(values, 4, lag)
+        rows = self._in_stretches(QUANTILE_ROWS)
+        differences = self.take(rows).differences(values[..., rows], 4, lag)
         if differences.shape[-1] < 20:
             return np.full(values.shape[:-1], np.nan)
         return np.quantile(np.abs(differences), 0.9, axis=-1) / (1.645 * np.sqrt(70))

@@ -231,15 +231,15 @@ class Features:
         self._steps: list[tuple[Callable[..., Any], list[int]]] = []
         self._outputs = [self._slot(formula) for formula in formulas]
 
-    def __call__(self, values: Floats) -> Floats:
+    def __call__(self, values: Floats | list[Floats]) -> Floats:
         slots = list(values)
-        features = np.empty((len(self._outputs), values.shape[1]))
+        features = np.empty((len(self._outputs), np.shape(values[0] if slots else values)[-1]))
         with np.errstate(all="ignore"):
             for function, arguments in self._steps:
                 slots.append(function(*[slots[argument] for argument in arguments]))
         for row, slot in zip(features, self._outputs, strict=True):
             row[:] = slots[slot]
-        features[np.abs(features) > 1e150] = np.nan
+        np.copyto(features, np.nan, where=np.abs(features) > 1e150)
         return features
 
     def slopes(self, values: Floats, spread: Floats) -> list[tuple[list[int], Floats]]:
@@ -252,10 +252,9 @@ class Features:
                 continue
             is_whole = len(holders) == len(held)
             part = self if is_whole else Features([self.formulas[at] for at in holders], self.names)
-            above, below = values.copy(), values.copy()
+            above, below = list(values), list(values)
             step = np.maximum(1e-5 * spread[variable], 1e-15 * np.abs(values[variable]))
-            above[variable] += step
-            below[variable] -= step
+            above[variable], below[variable] = values[variable] + step, values[variable] - step
             with np.errstate(all="ignore"):
                 per_spread = spread[variable] / (above[variable] - below[variable])
             slopes.append((holders, (part(above) - part(below)) * per_spread))
@@ -289,8 +288,11 @@ def _operation(formula: Formula) -> tuple[Callable[..., Any], Sequence[Formula]]
 
 def gradient(formula: Formula, names: Sequence[str], values: Floats, spread: Floats) -> Floats:
     """∇g (variable, row), per unit of each variable's spread."""
-    slopes = Features([formula], names).slopes(values, spread)
-    return np.stack([slope.sum(axis=0) for _, slope in slopes])
+    whole = np.zeros(values.shape)
+    for at, (holders, slope) in enumerate(Features([formula], names).slopes(values, spread)):
+        if holders:
+            whole[at] = slope[0]
+    return whole
 
 
 def combine(coefficients: Iterable[float], terms: Iterable[Formula]) -> Formula:

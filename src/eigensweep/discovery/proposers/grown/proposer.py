@@ -42,7 +42,8 @@ LEAST_ROWS = 20
 SPARING = 9
 LONG = 30
 """The nats beyond which a Bonferroni correction is too crude, and spared trajectories decide."""
-FINALISTS = 10
+FINALISTS, FINAL_TERMS = 10, 80
+"""The most forms that are fitted again, and the most terms in them all."""
 HOPEFUL = 0.25
 """The distance that a dense stand-in must reach for a short form to be looked for."""
 SLIGHT = 1.12
@@ -83,7 +84,7 @@ class GrownProposer:
         if is_fixed or any(offer.parts == q.parts for q in fixed):
             return []
         # Enough terms follow any orbits that the known laws leave regular.
-        if known and len(trial.terms) > 1 and shortened(trial).guide.score < 2 * trial.guide.score:
+        if known and not _has_knee(trial, 2):
             return []
         costs = {q: guides[q].cost(self._length(q)) for q in fixed}
         costs = {q: cost for q, cost in costs.items() if cost < trial.cost + margin}
@@ -167,7 +168,10 @@ class GrownProposer:
             np.clip(1.7 * noise, HOPEFUL / 12, HOPEFUL)
         )
         near = [trial for trial in trials[:FINALISTS] if trial.cost < trials[0].cost + 0.3]
-        many = self._stencil(COMPARED_ROWS, known) if near else few
+        if not near or (known and not _has_knee(_pruned(near[0], 2), 1.5)):
+            return []
+        near = near[: FINAL_TERMS // len(near[0].terms)]
+        many = self._stencil(COMPARED_ROWS, known)
         again = [_pruned(trial.on(many), 2 if known else SLIGHT) for trial in near]
         again = [trial for trial in again if _is_sound(trial) and not self._is_a_multiple(trial)]
         lean = [trial for trial in again if not any(_is_padded(trial, other) for other in again)]
@@ -221,10 +225,15 @@ def _is_padded(trial: Trial, other: Trial) -> bool:
     return own > theirs and other.guide.score < SLIGHT ** len(own - theirs) * trial.guide.score
 
 
+def _has_knee(trial: Trial, factor: float) -> bool:
+    """Whether its weakest term divides the score by the `factor`."""
+    return len(trial.terms) == 1 or shortened(trial).guide.score >= factor * trial.guide.score
+
+
 def _pruned(trial: Trial, slack: float) -> Trial:
     """The shortest within `slack` times its score. The terms of a second law go only together."""
     bar, shorter = slack * trial.guide.score, trial
-    while len(shorter.terms) > 1 and shorter.guide.score < 2 * bar:
+    while len(shorter.terms) > 1 and shorter.guide.score < slack * bar:
         shorter = shortened(shorter)
         trial = shorter if shorter.guide.score < bar else trial
     match trial.terms:

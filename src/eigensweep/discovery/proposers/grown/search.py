@@ -125,12 +125,14 @@ class Growth:
         return self._numbered(self._plain)
 
     def _is_settled(self, dense_score: float) -> bool:
-        """Whether a short form has all the accuracy of the stand-in, so that no start adds any."""
-        return any(
-            len(trial.terms) + len(constants_of(trial.terms)) <= SHORT
-            and trial.guide.score < 1.05 * dense_score
-            for trial in self._trials.values()
-        )
+        """Whether a short form has all the accuracy of the stand-in, so that no start adds any.
+
+        Constants can mimic that, and beyond two variables another start may find a plainer law.
+        """
+        best = min(self._trials.values(), key=lambda trial: trial.cost, default=None)
+        if best is None or (len(self._places) > 2 and constants_of(best.terms)):
+            return False
+        return len(best.terms) <= SHORT and best.guide.score < 1.05 * dense_score
 
     def _grown(self, trial: Trial) -> tuple[Trial, list[Term]]:
         """With terms added while they help much, and all the terms that came near to it."""

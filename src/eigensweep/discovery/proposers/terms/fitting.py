@@ -49,8 +49,8 @@ def fit_terms(
     features = Features(terms, series.names)
     series = series.take(~np.isnan(features(series.values).sum(axis=0)))
     theta = start
-    for _ in range(2):
-        sound = residuals_on(combine(theta, terms), series).sound
+    for rows in (series.stretches(SURROGATE_ROWS), series):  # the first pass is only a start
+        sound = residuals_on(combine(theta, terms), rows).sound
         problem = _Problem(sound, features, theta, sound.units)
         theta = problem.nearest()
     return problem.solve(theta, surrogates, rng)
