@@ -1,33 +1,41 @@
 """What each criterion of the verdict buys: the suite and the controls, with it left out.
 
-python -m benchmarks.validate_criteria [SEEDS [SETS [FIRST]]]
+python -m benchmarks.validate_criteria [SEEDS [SETS [FIRST [CONTROL ...]]]]
 
 Each table is searched once. Its proposals, fits and figures then serve every variant.
-Only the fixed terms are offered, which is quick, and leaves many cases with stand-ins to judge.
+The cases are offered only the fixed terms, which leaves many of them with stand-ins to judge.
 """
 
 import sys
 from collections import Counter, defaultdict
 from contextlib import ExitStack
-from functools import cache
-from itertools import islice
+from functools import cache, partial
+from itertools import islice, product
 from math import inf
 from unittest.mock import patch
 
 import pandas as pd
 
-from benchmarks.validate_discovery import unrelated
+from benchmarks.lookalikes import HARD_TO_TELL, WITHOUT_A_LAW, sample_lookalike
+from benchmarks.validate_discovery import UNRELATED, unrelated
 from eigensweep import discover
 from eigensweep.discovery import search
 from eigensweep.discovery.engine import Engine
 from eigensweep.discovery.evidence.misfit import Bounds
 from eigensweep.discovery.proposers.base import Proposal
+from eigensweep.discovery.proposers.grown.proposer import GrownProposer
 from eigensweep.discovery.scrutiny import Scrutiny
 from eigensweep.discovery.verdict import Judge
+from eigensweep.streams import stream
 from eigensweep.validation.suite import CASES, CONTROLS, grade, sample_control
 
 P_VALUES, LAWS = Judge.p_values, Engine.laws
 MAX_VARIABLES = 9
+SAMPLERS = (
+    {name: partial(sample_control, name) for name in CONTROLS}
+    | {kind: partial(unrelated, kind) for kind in UNRELATED}
+    | {make.__name__: partial(sample_lookalike, make) for make in WITHOUT_A_LAW}
+)
 LEFT_OUT = {
     "nothing": [],
     "tight": [(Judge, "is_tight", lambda *_: True)],
@@ -36,6 +44,7 @@ LEFT_OUT = {
     "misfit, by other laws": [(Scrutiny, "excess", property(lambda _: 0))],
     "misfit, on flat rows": [(Scrutiny, "hidden", property(lambda _: 0))],
     "misfit, by a longer formula": [(Scrutiny, "corrected", property(lambda _: (0, None)))],
+    "misfit, by replicates": [(Scrutiny, "_lack_of_fit", None)],
     "misfit of one run": [(Scrutiny, "proven_misfit", property(lambda _: 0))],
     "saving": [(Scrutiny, "saving", property(lambda _: inf))],
     "null of spectra": [(Judge, "p_values", lambda *given: (0, P_VALUES(*given)[1]))],
@@ -44,6 +53,8 @@ LEFT_OUT = {
     "unrivalled": [(Scrutiny, "rival", property(lambda _: None))],
     "no series": [(Proposal, "is_series", False)],
 }
+DEEP = {"misfit, by prediction", "misfit, on flat rows", "misfit, by replicates", "null of walks"}
+"""Other figures are worked out from these, so no remembered one may serve."""
 
 
 def remembering(kind, *methods):
@@ -67,32 +78,42 @@ def remembering(kind, *methods):
     return make
 
 
-def variants(data, most, **options):
+def variants(data, most, grows, **options):
     """At `most` so many laws in the columns, without each criterion in turn."""
     with ExitStack() as stack:
         first_laws = lambda *given: islice(LAWS(*given), most)  # noqa: E731
         stack.enter_context(patch.object(Engine, "laws", first_laws))
         stack.enter_context(patch.object(Engine, "leads", lambda _: []))
-        for name in ("TermProposer", "TotalProposer"):
+        for name in ("TermProposer", "TotalProposer", "GrownProposer"):
             stand_in = remembering(getattr(search, name), "propose", "fit")
             stack.enter_context(patch.object(search, name, stand_in))
-        stack.enter_context(patch.object(search, "Judge", remembering(Judge, "scrutiny")))
-        stack.enter_context(patch.object(search.GrownProposer, "propose", lambda *_: []))
+        if not grows:
+            stack.enter_context(patch.object(GrownProposer, "propose", lambda *_: []))
+        judge = remembering(Judge, "scrutiny")
         stack.enter_context(patch.object(search.DriftSearch, "proposers", lambda *_: []))
         for name, changes in LEFT_OUT.items():
             with ExitStack() as changed:
+                changed.enter_context(
+                    patch.object(search, "Judge", Judge if name in DEEP else judge)
+                )
                 for change in changes:
                     changed.enter_context(patch.object(*change))
                 yield name, discover(data, rates=False, **options).laws
 
 
-def main(seeds=1, sets=6, first=100):
+def marks_of(laws, is_true):
+    return [
+        "exact" if is_true(law) else "unmarked" for law in laws if is_true(law) or not law.empirical
+    ]
+
+
+def main(seeds=1, sets=6, first=100, *chosen):
     counts = defaultdict(Counter)
 
     def count(table, results):
         for name, marks in results.items():
             counts[name].update(marks)
-            if marks != results["nothing"]:
+            if marks != results["nothing"] or (name == "nothing" and "controls" in marks):
                 print(f"{table}, without {name}: {marks}", flush=True)
 
     cases = [c for c in CASES.values() if not c.hidden and len(c.variables) <= MAX_VARIABLES]
@@ -100,19 +121,20 @@ def main(seeds=1, sets=6, first=100):
         for seed in range(first, first + seeds):
             results, graded = {}, {}
             for name, laws in variants(
-                case.sample(seed), len(case.invariants) + 1, time="t", trajectory="run"
+                case.sample(seed), len(case.invariants) + 1, grows=False, time="t", trajectory="run"
             ):
                 marks = graded[repr(laws)] = graded.get(repr(laws)) or grade(case, laws, seed)
                 results[name] = [m for m in ("exact", "false", "unmarked") if getattr(marks, m)]
             count(f"{case.name} {seed}", results)
-    for seed in range(first, first + sets):
-        tables = {name: sample_control(name, seed) for name in CONTROLS}
-        tables |= {kind: unrelated(kind, seed) for kind in ("walk", "warming", "waves")}
-        for table, data in tables.items():
-            results = {name: ["controls"] * bool(laws) for name, laws in variants(data, 1)}
-            count(f"{table} {seed}", results)
+    for kind, seed in product(chosen or SAMPLERS, range(first, first + sets)):
+        found = variants(SAMPLERS[kind](seed), 1, grows=True)
+        count(f"{kind} {seed}", {name: ["controls"] * bool(laws) for name, laws in found})
+    for make, seed in product(() if chosen else HARD_TO_TELL, range(first, first + sets)):
+        data, is_true = make(stream(seed, "lookalike", make.__name__))
+        found = variants(data, 1, grows=True, time=False)
+        count(f"{make.__name__} {seed}", {name: marks_of(laws, is_true) for name, laws in found})
     print(pd.DataFrame(counts).T.fillna(0).astype(int))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:4]), *sys.argv[4:])

@@ -144,14 +144,17 @@ class Scrutiny:
         """
         own = self.proposal
         rows = self.residuals.sound.complete(own.variables).thinned(300, stream(self.seed, "probe"))
-        varying = own.terms if len(own.terms) > 1 else ()
+        varying = own.terms if len(own.terms) > 1 and own.has_pole else ()
         points = np.vstack([rows.values, Features(varying, rows.names)(rows.values)])
         points = np.nan_to_num(points / (points.std(axis=1, keepdims=True) + 1e-300))
         is_near = (np.abs(points[:, :, None] - points[:, None]) <= SAME_STATE).all(axis=0)
         perplexity = np.exp(-np.log(is_near.mean(axis=1)).mean())
-        spare = perplexity - len(own.terms) - own.constants
+        spare = perplexity - (fitted := len(own.terms) + own.constants)
+        # So near do unrelated states come to some such g: the Marchenko–Pastur edge.
+        by_chance = max(1 - ((fitted - 1) / max(perplexity - 1, 1)) ** 0.5, EXACT)
         length = log(comb(len(self.series.names), own.size)) if own.is_linear else own.length
-        return float(-spare * log(max(self.distance, self.tightness, EXACT)) - length)
+        closeness = max(self.distance, self.tightness, EXACT) / by_chance
+        return float(-max(spare, 0) * log(closeness) - length)
 
     @cached_property
     def hidden(self) -> float:

@@ -54,7 +54,9 @@ def measurements_in(records: Records, needed: Collection[str] = ()) -> Measureme
         rows = _shuffled(rows, ordering.codes)
     times = ordering.times[rows] if ordering.is_sequence else np.arange(rows.size, dtype=float)
     errors = {name: column[rows] for name, column in records.errors.items()}
-    series = Series(tuple(numbers), values.take(rows, axis=1), ordering.codes[rows], times, rows, errors)
+    series = Series(
+        tuple(numbers), values.take(rows, axis=1), ordering.codes[rows], times, rows, errors
+    )
     reasons = records.set_aside | _without_variation(series)
     aside = reasons.keys() - needed
     reasons = {name: reasons[name] for name in records.header if name in aside}
