@@ -223,6 +223,11 @@ def test_a_parabola_is_not_singled_out_for_a_bumpy_well():
     assert not grade(case, [law], 306).false
 
 
+def test_a_function_that_dies_away_is_not_constant():
+    orbits = CASES["kepler_positions"].sample(1106)  # exp(−7r) cos y is near 0 on nearly all rows
+    assert not discover(orbits, rates=False).laws
+
+
 def test_angular_momentum_is_no_equation_of_motion_though_its_levels_are_close():
     case = CASES["kepler_positions"]
     assert grade(case, discover(case.sample(1100)).laws, 1100).exact

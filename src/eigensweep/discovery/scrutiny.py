@@ -35,7 +35,7 @@ SAME_STATE = 0.15
 """Rows are in one state if no variable or term differs by more than this share of its spread."""
 COMPARED = 8
 OWN = (
-    *("residuals", "independence", "gain", "tightness", "saving"),
+    *("residuals", "independence", "gain", "tightness", "saving", "shortfall"),
     *("predictable", "proven_misfit", "excess", "hidden"),
 )
 
@@ -115,8 +115,23 @@ class Scrutiny:
     @cached_property
     def dilution(self) -> float:
         """The factor by which the known laws in g lower its squared distance."""
-        whole = residuals_on(self.proposal.formula, self.series) if self.known else self.residuals
-        return (self.distance**2 + EXACT) / (whole.distance**2 + EXACT)
+        return (self.distance**2 + EXACT) / (self._whole.distance**2 + EXACT)
+
+    @cached_property
+    def shortfall(self) -> float:
+        """What is left of a usual row's departure after a step of its estimated distance.
+
+        A g that dies away, such as exp(−9x), seems near to the level 0 and never reaches it.
+        """
+        whole = self._whole
+        after = Features([self.proposal.formula], self.series.names)(whole.feet)[0]
+        before, levels = (x[~whole.broken] for x in (whole.departures, whole.values))
+        left = np.nan_to_num(np.abs(after - levels + before), nan=np.inf)
+        return float(np.median(left / (np.abs(before) + EXACT * np.abs(levels) + 1e-300)))
+
+    @cached_property
+    def _whole(self) -> Residuals:
+        return residuals_on(self.proposal.formula, self.series) if self.known else self.residuals
 
     @property
     def levels_apart(self) -> float:

@@ -28,6 +28,8 @@ from eigensweep.discovery.scrutiny import Scrutiny
 JUDGED_ROWS = 3000
 TIGHT = 0.25
 """The most that the rows may lie from a law's level sets, in units of the variables' spreads."""
+SHORTFALL = 0.2
+"""Beyond this, distances by the gradient mean nothing. A fold (g − c)² has 0.25."""
 KNEE = 10
 """How many times its misfit each term must explain."""
 APART = 20
@@ -112,7 +114,8 @@ class Judge:
         A power law's tightness is its distance in logarithms. A closed orbit's is some times more.
         """
         is_power_law = case.proposal.has_logs
-        return case.distance <= TIGHT and case.tightness <= TIGHT * (1 if is_power_law else 2)
+        is_near = case.distance <= TIGHT and case.tightness <= TIGHT * (1 if is_power_law else 2)
+        return is_near and (case.proposal.is_linear or case.shortfall < SHORTFALL)
 
     def has_knee(self, case: Scrutiny) -> bool:
         """Noise adds to neither side of the second comparison, so its colour does not count."""

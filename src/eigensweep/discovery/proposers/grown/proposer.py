@@ -231,11 +231,16 @@ def _has_knee(trial: Trial, factor: float) -> bool:
 
 
 def _pruned(trial: Trial, slack: float) -> Trial:
-    """The shortest within `slack` times its score. The terms of a second law go only together."""
-    bar, shorter = slack * trial.guide.score, trial
-    while len(shorter.terms) > 1 and shorter.guide.score < slack * bar:
+    """Without the terms that gain less than a factor of `slack` each, and its square in all.
+
+    Those of a second law that is mixed in go only together, so it looks further ahead.
+    """
+    whole = shorter = trial
+    while len(shorter.terms) > 1 and shorter.guide.score < slack**3 * whole.guide.score:
         shorter = shortened(shorter)
-        trial = shorter if shorter.guide.score < bar else trial
+        bar = slack ** (len(trial.terms) - len(shorter.terms)) * trial.guide.score
+        if shorter.guide.score < min(bar, slack**2 * whole.guide.score):
+            trial = shorter
     match trial.terms:
         case [[atom]] if atom.inner:  # any function of u says what u does
             plainest = Atom(POWERS[2 if len(atom.inner) > 1 else 1], atom.inner)

@@ -145,6 +145,8 @@ class Geometry:
             if (used := own.nonzero()[0]).size:
                 total += own[used] @ slope[used]
         steepness = np.sum(given.across(slopes) ** 2, axis=0)
+        if not steepness.any():
+            return np.inf
         weights = self._root**2 / (steepness + FLAT * self._root**2 * steepness.sum() + 1e-300)
         return float(weights @ (theta @ terms[subset]) ** 2 / (weights @ steepness or 1e-300))
 
