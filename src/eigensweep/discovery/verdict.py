@@ -1,11 +1,12 @@
-"""The verdict on a proposal, from four criteria. docs/discovery.md gives the reasons for them.
+"""The verdict on a proposal, from five criteria. docs/discovery.md gives the reasons for them.
 
 1. Tight: the rows lie near its level sets. Else it is a correlation.
 2. Knee: its misfit is slight beside what its weakest term explains. Without a knee it must be
-   accurate and tell trajectories apart, and is then a stand-in. It does not just trace the rows.
-3. Significant: it beats unrelated series with the same spectra, and with the same courses. Unless
+   accurate and tell trajectories apart, and is then a stand-in.
+3. More than a trace: it shortens the description of the distinct states.
+4. Significant: it beats unrelated series with the same spectra, and with the same courses. Unless
    it ties the variables' steps, its departures return to the level, as a random walk's do not.
-4. Unrivalled: no other formula does as well and predicts otherwise. Else it is a stand-in.
+5. Unrivalled: no other formula does as well and predicts otherwise. Else it is a stand-in.
 """
 
 from collections.abc import Sequence
