@@ -209,6 +209,30 @@ def test_a_calibration_keeps_its_slope_and_takes_no_whole_numbers_near_it(seed):
     assert 1 in law.coefficients.values()
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_two_columns_never_hold_two_laws(seed):
+    rng = np.random.default_rng(seed)
+    tare, solids, water = rng.uniform([[14], [20], [3]], [[22], [60], [14]], (3, 200))
+    found = discover({"tare": tare, "dry": tare + solids, "wet": tare + solids + water}, time=False)
+    assert sum(law.variables == ["dry", "wet"] for law in found.laws) <= 1
+
+
+def test_a_factorial_design_gives_its_law_in_logarithms():
+    acid, base = np.tile(np.meshgrid(*[[10, 25, 50, 100]] * 2), 2).reshape(2, -1)
+    ph = np.random.default_rng(0).normal(4.76 + np.log10(base / acid), 0.015)
+    (law,) = discover({"acid": acid, "base": base, "pH": ph}, time=False).laws
+    slope = law.coefficients["log(acid)"] / law.coefficients["pH"]
+    assert slope == pytest.approx(1 / np.log(10), rel=0.03)
+
+
+def test_pi_is_not_taken_for_22_sevenths():
+    diameter = np.random.default_rng(0).uniform(4, 13, 60).round(2)
+    table = {"diameter": diameter, "area": (np.pi / 4 * diameter**2).round(2)}
+    (law,) = discover(table, time=False).laws
+    ratio = law.coefficients["diameter**2"] / law.coefficients["area"]
+    assert ratio == pytest.approx(-np.pi / 4, rel=1e-4)
+
+
 def test_a_parabola_is_not_singled_out_for_a_bumpy_well():
     rng = np.random.default_rng(306)  # here it has a knee, and is 12% off on fresh runs
     bumps = list(zip(rng.uniform(-0.3, 0.3, 6), rng.uniform(-2, 2, 6), strict=True))

@@ -63,7 +63,7 @@ class Engine:
         """The best form that is singled out, or else the stand-in of least description length."""
         cases: list[Scrutiny] = []
         for proposer in self._proposers:
-            offered = list(proposer.propose(self._known))
+            offered = [q for q in proposer.propose(self._known) if self._leaves_motion(q)]
             self._offers |= dict.fromkeys(offered, proposer)
             if offered and self._lies_within_a_group(best := min(offered, key=lambda q: q.rank)):
                 return proposer.fit(best, self._known)
@@ -109,6 +109,11 @@ class Engine:
         """A fit to all rows may slide onto a known law, or be a product with one."""
         fitted = Proposal((law.formula,), np.ones(1), 0, 0)
         return self._scrutiny(fitted).independence_on_known > case.independence / 3
+
+    def _leaves_motion(self, proposal: Proposal) -> bool:
+        """Whether it and the known laws in its variables are fewer than those variables."""
+        among = sum(variables_of([law]) <= proposal.variables for law in self._known)
+        return not among or among + 1 < len(proposal.variables)
 
     def _lies_within_a_group(self, proposal: Proposal) -> bool:
         """Such a relation is no law, but later ones must not restate it."""

@@ -8,6 +8,7 @@ from math import comb, exp, log
 from typing import Self
 
 import numpy as np
+from scipy.special import chdtri
 
 from eigensweep.discovery.data.series import Series
 from eigensweep.discovery.evidence.misfit import Bounds, excess, periodicity, predictability
@@ -63,6 +64,12 @@ class Scrutiny:
     @property
     def distance(self) -> float:
         return self.residuals.distance
+
+    @property
+    def most_distance(self) -> float:
+        """The upper end of its 95% interval, which matters in a small table."""
+        rows = len(self.residuals.sound)
+        return self.distance * (rows / chdtri(max(rows - self.proposal.size, 1), 0.95)) ** 0.5
 
     @cached_property
     def tightness(self) -> float:

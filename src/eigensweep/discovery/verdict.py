@@ -44,12 +44,12 @@ SAVING = 3
 
 REASONS = {
     Kind.CORRELATION: (
-        f"It is a correlation, whose scatter is over {TIGHT:.0%} of the spread. Less noise, or a "
-        "missing variable, would show whether a law lies behind it."
+        f"It is a correlation, whose scatter may be over {TIGHT:.0%} of the spread. Less noise, "
+        "or a missing variable, would show whether a law lies behind it."
     ),
     Kind.APPROXIMATE: (
-        "Many formulas come this near to the rows, and its scatter may be a misfit. Runs from "
-        "other starts, or the missing term, would settle it."
+        "Many formulas come this near to the rows, and its scatter may be a misfit. More "
+        "settings, runs from other starts or the missing term would settle it."
     ),
     Kind.CHANCE: (
         "Unrelated columns like these often do as well. More rows or runs would settle it."
@@ -92,13 +92,15 @@ class Judge:
                 Kind.CORRELATION, REASONS[Kind.CORRELATION]
             )
         if not drifts and not self.holds(case):
-            return Verdict(Kind.APPROXIMATE, REASONS[Kind.APPROXIMATE])
+            return self._insignificance(case) or Verdict(
+                Kind.APPROXIMATE, REASONS[Kind.APPROXIMATE]
+            )
         kind = Kind.DRIFTING if drifts else Kind.CONSERVED
         return self._insignificance(case) or Verdict(kind, self.doubt(case))
 
     def is_law(self, case: Scrutiny) -> bool:
         """As `verdict` says, but the slow nulls are drawn only where they decide."""
-        may_be = case.proposal.drifts or case.is_exact or self.is_tight(case)
+        may_be = case.proposal.drifts or case.is_exact or (self.is_tight(case) and self.holds(case))
         return may_be and self.verdict(case).kind.is_law
 
     def singles_out(self, case: Scrutiny) -> bool:
@@ -115,7 +117,8 @@ class Judge:
         A power law's tightness is its distance in logarithms. A closed orbit's is some times more.
         """
         is_power_law = case.proposal.has_logs
-        is_near = case.distance <= TIGHT and case.tightness <= TIGHT * (1 if is_power_law else 2)
+        most = TIGHT * (1 if is_power_law else 2)
+        is_near = case.most_distance <= TIGHT and case.tightness <= most
         return is_near and (case.proposal.is_linear or case.shortfall < SHORTFALL)
 
     def has_knee(self, case: Scrutiny) -> bool:

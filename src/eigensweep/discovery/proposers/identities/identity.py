@@ -61,10 +61,11 @@ class Identity:
         if best.broken.mean() > 1 - MAJORITY:
             return None
         rows = len(series)
-        # Whole numbers need only hold. Decimals must not fit significantly worse than θ does.
+        # Plain whole numbers need only hold. Others, such as 22/7, must fit as well as θ does.
+        as_well = best.misfit * (1 + 4 / rows) + 1e-3 / rows
         limits = chain(
-            zip(_whole_numbers(theta), repeat(best.most_misfit)),
-            zip(_decimals(theta), repeat(best.misfit * (1 + 4 / rows) + 1e-3 / rows)),
+            ((n, best.most_misfit if _are_plain(n) else as_well) for n in _whole_numbers(theta)),
+            zip(_decimals(theta), repeat(as_well)),
         )
         for numbers, limit in limits:
             short = replace(best, coefficients=numbers)
@@ -166,6 +167,10 @@ class Identity:
         sizes = np.abs(self.coefficients)
         plain = (sizes % 1 == 0) & (sizes <= SMALL) | (np.log10(sizes) % 1 == 0)
         return min(int(np.sum(~plain)), len(self.terms) - 1)
+
+
+def _are_plain(whole: Floats) -> bool:
+    return bool(np.abs(whole).min() == 1 or np.abs(whole).max() <= SMALL)
 
 
 def _whole_numbers(theta: Floats) -> Iterator[Floats]:

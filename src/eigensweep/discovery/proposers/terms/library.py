@@ -144,17 +144,20 @@ def _distinct(values: Floats) -> int:
     return np.unique(values[:: max(values.size // 500, 1)]).size
 
 
-def _is_curved(values: Floats) -> bool:
-    """Whether the range is wide enough for a logarithm to differ from a straight line."""
-    return _distinct(values) > 7 and bool(values.std() > 1e-3 * abs(values.mean()))
+def _is_curved(values: Floats, levels: int = 8) -> bool:
+    """Whether so many values span enough for a logarithm to differ from a straight line."""
+    return _distinct(values) >= levels and bool(values.std() > 1e-3 * abs(values.mean()))
 
 
 def _logarithms(series: Series, columns: dict[Formula, Floats]) -> dict[Formula, float]:
-    """Noise may take a positive variable below zero. Such rows are given up, if enough remain."""
+    """Noise may take a positive variable below zero. Such rows are given up, if enough remain.
+
+    Three positive values will do, as in a factorial design.
+    """
     clear = {
         variable: series.clear_of_zero(variable.name)
         for variable, values in columns.items()
-        if _is_curved(values) and values.min() > -0.3 * values.std()
+        if _is_curved(values, 3 if values.min() > 0 else 8) and values.min() > -0.3 * values.std()
     }
     needed = np.clip(ROWS_FOR_LOGARITHMS, 0.3 * len(series), 0.8 * len(series))
     terms, kept = {}, np.ones(len(series), dtype=bool)
