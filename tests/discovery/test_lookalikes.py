@@ -8,7 +8,7 @@ from scipy.integrate import solve_ivp
 from scipy.signal import lfilter
 
 from eigensweep import discover
-from eigensweep.discovery.expressions.formulas import symbol
+from eigensweep.discovery.expressions.formulas import parse, symbol
 from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.request import Request
 from eigensweep.discovery.scrutiny import Scrutiny
@@ -250,6 +250,22 @@ def test_a_parabola_is_not_singled_out_for_a_bumpy_well():
 def test_a_function_that_dies_away_is_not_constant():
     orbits = CASES["kepler_positions"].sample(1106)  # exp(−7r) cos y is near 0 on nearly all rows
     assert not discover(orbits, rates=False).laws
+
+
+@pytest.mark.parametrize(
+    ("terms", "is_series"),
+    [
+        ("x, x**2, x**3", False),
+        ("x, x**2, x**3, x**4", True),
+        ("x, x**2, cos(x)", True),
+        ("x*y, x**2*y, x*y**2, x**2*y**2", False),
+        ("x*abs(y), x*cos(y), y, cos(y)", False),
+        ("x*abs(y), x*cos(y), x*y", True),
+    ],
+)
+def test_many_functions_of_the_same_variables_are_a_series(terms, is_series):
+    parts = tuple(parse(term, ["x", "y"], "terms") for term in terms.split(", "))
+    assert Proposal(parts, np.ones(len(parts)), 0, 0).is_series == is_series
 
 
 def test_angular_momentum_is_no_equation_of_motion_though_its_levels_are_close():

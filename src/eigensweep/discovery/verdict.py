@@ -154,7 +154,7 @@ class Judge:
     def doubt(self, case: Scrutiny) -> str:
         """Why the data do not single out this form, if they do not."""
         if case.proposal.is_flexible or case.proposal.is_series:
-            return "A network, or a series in one variable, follows any smooth function."
+            return "A network, or a series of like terms, follows any smooth function."
         if not case.proposal.drifts and (better := case.correction):
             return f"A longer formula fits better, in {_listed(better)}."
         if not case.proposal.drifts and not self.has_knee(case):

@@ -10,7 +10,7 @@ import numpy as np
 import sympy
 
 from eigensweep.arrays import Floats
-from eigensweep.discovery.expressions.formulas import Formula, combine, symbol, variables_of
+from eigensweep.discovery.expressions.formulas import Formula, combine, variables_of
 from eigensweep.discovery.relation import Relation
 
 EXACT = 1e-10
@@ -81,10 +81,12 @@ class Proposal:
 
     @property
     def is_series(self) -> bool:
-        """Whether it holds four functions of one variable, or three that are not all powers."""
-        for variable in map(symbol, self.variables):
-            own = [part for part in self.parts if part.free_symbols == {variable}]
-            if len(own) + any(not part.is_polynomial() for part in own) > 3:
+        """Whether it holds four powers of one variable, or three functions of the same variables
+        that are not all polynomials."""
+        for variables in {frozenset(part.free_symbols) for part in self.parts}:
+            own = [part for part in self.parts if part.free_symbols == variables]
+            is_polynomial = all(part.is_polynomial() for part in own)
+            if len(own) > 2 + is_polynomial and (len(variables) == 1 or not is_polynomial):
                 return True
         return False
 
