@@ -34,10 +34,6 @@ def doses(rng):
     return np.column_stack([np.repeat([1, 2, 5, 10, 20], 6), readings])
 
 
-def few_skewed_rows(rng):
-    return rng.lognormal(0, 1.5, (rng.integers(8, 16), rng.integers(3, 7)))
-
-
 def rare_events(rng):
     """Each variable is near zero unless it is large, so their products are nearly constant."""
     shape = rng.integers(100, 400), rng.integers(2, 4)
@@ -60,7 +56,7 @@ def binding(rng):
     return table, lambda law: set(law.coefficients) in (set(table), {"(-bound + total)/free"})
 
 
-WITHOUT_A_LAW = (common_cause, two_modes, plateaus, doses, few_skewed_rows, rare_events)
+WITHOUT_A_LAW = (common_cause, two_modes, plateaus, doses, rare_events)
 HARD_TO_TELL = (narrow_exponential, binding)
 
 

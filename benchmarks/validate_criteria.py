@@ -1,6 +1,6 @@
 """What each criterion of the verdict buys: the suite and the controls, with it left out.
 
-python -m benchmarks.validate_criteria [SEEDS [SETS [FIRST [CONTROL ...]]]]
+python -m benchmarks.validate_criteria [SEEDS [SETS [FIRST]]]
 
 Each table is searched once. Its proposals, fits and figures then serve every variant.
 The cases are offered only the fixed terms, which leaves many of them with stand-ins to judge.
@@ -17,7 +17,7 @@ from unittest.mock import patch
 import pandas as pd
 
 from benchmarks.lookalikes import HARD_TO_TELL, WITHOUT_A_LAW, sample_lookalike
-from benchmarks.validate_discovery import UNRELATED, unrelated
+from benchmarks.validate_discovery import unrelated
 from eigensweep import discover
 from eigensweep.discovery import search
 from eigensweep.discovery.engine import Engine
@@ -26,16 +26,16 @@ from eigensweep.discovery.proposers.base import Proposal
 from eigensweep.discovery.proposers.grown.proposer import GrownProposer
 from eigensweep.discovery.scrutiny import Scrutiny
 from eigensweep.discovery.verdict import Judge
-from eigensweep.streams import stream
-from eigensweep.validation.suite import CASES, CONTROLS, grade, sample_control
+from eigensweep.validation.suite import CASES, grade, sample_control
 
 P_VALUES, LAWS = Judge.p_values, Engine.laws
 MAX_VARIABLES = 9
 SAMPLERS = (
-    {name: partial(sample_control, name) for name in CONTROLS}
-    | {kind: partial(unrelated, kind) for kind in UNRELATED}
+    {name: partial(sample_control, name) for name in ("chua", "rising_market", "very_short")}
+    | {"warming": partial(unrelated, "warming")}
     | {make.__name__: partial(sample_lookalike, make) for make in WITHOUT_A_LAW}
 )
+"""The controls that come nearest to a law."""
 LEFT_OUT = {
     "nothing": [],
     "tight": [(Judge, "is_tight", lambda *_: True)],
@@ -107,7 +107,7 @@ def marks_of(laws, is_true):
     ]
 
 
-def main(seeds=1, sets=6, first=100, *chosen):
+def main(seeds=2, sets=10, first=0):
     counts = defaultdict(Counter)
 
     def count(table, results):
@@ -126,15 +126,15 @@ def main(seeds=1, sets=6, first=100, *chosen):
                 marks = graded[repr(laws)] = graded.get(repr(laws)) or grade(case, laws, seed)
                 results[name] = [m for m in ("exact", "false", "unmarked") if getattr(marks, m)]
             count(f"{case.name} {seed}", results)
-    for kind, seed in product(chosen or SAMPLERS, range(first, first + sets)):
+    for kind, seed in product(SAMPLERS, range(first, first + sets)):
         found = variants(SAMPLERS[kind](seed), 1, grows=True)
         count(f"{kind} {seed}", {name: ["controls"] * bool(laws) for name, laws in found})
-    for make, seed in product(() if chosen else HARD_TO_TELL, range(first, first + sets)):
-        data, is_true = make(stream(seed, "lookalike", make.__name__))
+    for make, seed in product(HARD_TO_TELL, range(first, first + sets)):
+        data, is_true = sample_lookalike(make, seed)
         found = variants(data, 1, grows=True, time=False)
         count(f"{make.__name__} {seed}", {name: marks_of(laws, is_true) for name, laws in found})
     print(pd.DataFrame(counts).T.fillna(0).astype(int))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:4]), *sys.argv[4:])
+    main(*map(int, sys.argv[1:]))
